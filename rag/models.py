@@ -1,0 +1,41 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from pgvector.django import VectorField
+
+
+class Passage(models.Model):
+    """A piece of one user's text that can be found by meaning: a summary, a history entry, a note."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    source = models.CharField(max_length=40)
+    key = models.CharField(max_length=200)
+    title = models.TextField()
+    text = models.TextField()
+    meta = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)
+    # Lower is sooner; null once every indexed model has a vector for this text.
+    pending = models.SmallIntegerField(null=True, default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "source", "key"], name="passage_identity")]
+        indexes = [
+            models.Index(
+                fields=["pending", "id"], condition=models.Q(pending__isnull=False), name="passage_pending"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.source}:{self.key}"
+
+
+class PassageVector(models.Model):
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
+    model = models.CharField(max_length=200)
+    vector = VectorField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["passage", "model"], name="passage_vector_identity")]
+
+    def __str__(self) -> str:
+        return f"{self.passage_id} by {self.model}"

@@ -1,0 +1,107 @@
+"""Storing, embedding and finding users' passages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from pgvector.django import MaxInnerProduct
+
+from uistate import locks, workers
+from uistate.redaction import redact_text
+
+from . import embeddings
+from .models import Passage, PassageVector
+
+STATE = "state"
+HISTORY = "history"
+# Small, so that a fresh summary waits for one batch of a bulk import at most.
+BATCH = 16
+EMBEDDED_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    score: float
+
+
+def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
+    """Add or replace by user, source and key. Only changed text is embedded, and `bulk` text last."""
+    from .tasks import embed_passages
+
+    latest = {(passage.user_id, passage.source, passage.key): passage for passage in passages}
+    if not latest:
+        return
+    users, sources, keys = map(set, zip(*latest, strict=True))
+    stored = Passage.objects.filter(user_id__in=users, source__in=sources, key__in=keys)
+    known = {row[:3]: row[3:] for row in stored.values_list("user_id", "source", "key", "title", "text")}
+    changed: list[Passage] = []
+    unchanged: list[Passage] = []
+    for identity, passage in latest.items():
+        passage.title, passage.text = redact_text(passage.title), redact_text(passage.text)
+        passage.pending = int(bulk)
+        (unchanged if known.get(identity) == (passage.title, passage.text) else changed).append(passage)
+    for group, fields in ((changed, ["title", "text", "pending"]), (unchanged, [])):
+        Passage.objects.bulk_create(
+            group,
+            batch_size=500,
+            update_conflicts=True,
+            unique_fields=["user", "source", "key"],
+            update_fields=[*fields, "meta", "at"],
+        )
+    if changed:
+        workers.enqueue(embed_passages)
+
+
+def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None:
+    """Delete some or all of a source's passages, with their vectors."""
+    passages = Passage.objects.filter(user_id=user_id, source=source)
+    (passages if keys is None else passages.filter(key__in=list(keys))).only("id").delete()
+
+
+def embedded_text(passage: Passage) -> str:
+    text = passage.text if passage.text.startswith(passage.title) else f"{passage.title}. {passage.text}"
+    return text[:EMBEDDED_CHARS]
+
+
+def _embed(batch: list[Passage]) -> None:
+    texts = [embedded_text(passage) for passage in batch]
+    vectors = {model: embeddings.embed(texts, model) for model in embeddings.indexed_models()}
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL synchronous_commit = off")
+        # A passage that was edited or deleted meanwhile is left for the next batch.
+        locked = Passage.objects.filter(pk__in=[p.pk for p in batch]).select_for_update(skip_locked=True)
+        now = {passage.pk: embedded_text(passage) for passage in locked}
+        fresh = [index for index, passage in enumerate(batch) if now.get(passage.pk) == texts[index]]
+        PassageVector.objects.bulk_create(
+            [
+                PassageVector(passage=batch[index], model=model, vector=rows[index])
+                for model, rows in vectors.items()
+                for index in fresh
+            ],
+            update_conflicts=True,
+            unique_fields=["passage", "model"],
+            update_fields=["vector"],
+        )
+        Passage.objects.filter(pk__in=[batch[index].pk for index in fresh]).update(pending=None)
+
+
+def embed_pending() -> None:
+    pending = Passage.objects.filter(pending__isnull=False).order_by("pending", "id")
+    locks.work_off("embed", pending, lambda: _embed(list(pending[:BATCH])))
+
+
+def nearest(passages: QuerySet[Passage], query: str, limit: int) -> list[Hit]:
+    """An exact scan: an approximate index filters by owner only afterwards, and so misses rows."""
+    model = embeddings.active_model()
+    distance = MaxInnerProduct("vectors__vector", embeddings.embed([query], model)[0])
+    rows = passages.filter(Q(vectors__model=model)).annotate(distance=distance).order_by("distance", "-at")
+    return [Hit(row, -row.distance) for row in rows[:limit]]
+
+
+def search(user_id: Any, sources: Sequence[str], query: str, limit: int = 10) -> list[Hit]:
+    """The user's own passages that are nearest in meaning. Needs the model, so call it in a worker."""
+    return nearest(Passage.objects.filter(user_id=user_id, source__in=sources), query, limit)

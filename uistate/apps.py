@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+
+
+class UIStateConfig(AppConfig):
+    name = "uistate"
+    verbose_name = "UI state"
+    default_auto_field = "django.db.models.BigAutoField"

@@ -1,0 +1,40 @@
+"""The `SAMEPAGE` settings dictionary, with its defaults."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.core.signals import setting_changed
+from django.dispatch import receiver
+
+
+@dataclass(frozen=True)
+class Options:
+    EMBEDDING_MODEL: str = "sentence-transformers/all-MiniLM-L6-v2"
+    WORKER_TIMEOUT_SECONDS: float = 20
+
+    HISTORY_DAYS: int = 7
+    SOCKET_LEASE_SECONDS: int = 45
+    HTTP_LEASE_SECONDS: int = 30 * 60
+    RESTORE_HOURS: int = 24
+
+    MAX_STATE_BYTES: int = 256 * 1024
+    MAX_STATE_DEPTH: int = 16
+    MAX_SUMMARY_CHARS: int = 2000
+    MAX_WIDGETS_PER_TAB: int = 500
+    MAX_TABS_PER_USER: int = 500
+    MAX_MESSAGE_BYTES: int = 2 * 1024 * 1024
+    MAX_COMMANDS_PER_SECOND: int = 200
+    MAX_SOCKETS_PER_USER: int = 100
+
+
+@cache
+def options() -> Options:
+    return Options(**getattr(settings, "SAMEPAGE", {}))
+
+
+@receiver(setting_changed)
+def forget_options(setting: str, **kwargs: Any) -> None:
+    if setting == "SAMEPAGE":
+        options.cache_clear()

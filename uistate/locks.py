@@ -1,0 +1,33 @@
+"""PostgreSQL advisory locks, which end with the process that holds them."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+from django.db.models import QuerySet
+
+
+@contextmanager
+def exclusive(name: str) -> Iterator[bool]:
+    """Yield whether this caller, among all processes, holds `name`. Never waits."""
+    key = zlib.crc32(f"samepage.{name}".encode())
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_lock(%s)", [key])
+        (held,) = cursor.fetchone()
+    try:
+        yield held
+    finally:
+        if held:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+def work_off(name: str, pending: QuerySet, step: Callable[[], object]) -> None:
+    """Repeat `step` until nothing is pending, unless another worker is doing so."""
+    # Looked at again after each release: a caller turned away just before it relies on us.
+    while pending.exists():
+        with exclusive(name) as held:
+            if not held:
+                return
+            step()

@@ -1,0 +1,144 @@
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+
+class TabQuerySet(models.QuerySet["Tab"]):
+    def live(self) -> Self:
+        return self.filter(expires_at__gt=timezone.now())
+
+
+class Tab(models.Model):
+    """One browser tab of one user. Personas see it while its lease lasts."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    key = models.UUIDField()
+    epoch = models.IntegerField(default=0, help_text="Raised by each mount. 0 if no socket has had the tab.")
+    expires_at = models.DateTimeField(db_index=True)
+    path = models.CharField(max_length=500, blank=True)
+    title = models.CharField(max_length=200, blank=True)
+    hidden = models.JSONField(default=list, blank=True, help_text="Instances scrolled away or collapsed.")
+    focus = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = TabQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="tab_identity")]
+
+    def __str__(self) -> str:
+        return self.title or str(self.key)
+
+
+class WidgetStateQuerySet(models.QuerySet["WidgetState"]):
+    def live(self) -> Self:
+        """The states that personas may see, without their private part."""
+        return self.filter(mounted=True, tab__expires_at__gt=timezone.now()).defer("private")
+
+
+class WidgetState(models.Model):
+    """One widget in one tab. Changed rows are also the outbox that workers drain."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    tab = models.ForeignKey(Tab, models.CASCADE, related_name="states", db_index=False)
+    widget_type = models.CharField(max_length=100)
+    instance = models.CharField(max_length=200)
+    label = models.CharField(max_length=200)
+    position = models.IntegerField(default=0, help_text="Order on the page.")
+    frame = models.BooleanField(default=False, help_text="Part of the page's furniture, like the chat.")
+
+    state = models.JSONField(default=dict, help_text="The shared fields.")
+    private = models.JSONField(default=dict, editable=False)
+    params = models.JSONField(default=dict, editable=False)
+    summary = models.TextField()
+    problems = models.JSONField(default=list, blank=True)
+    layout = models.JSONField(null=True, blank=True, help_text="This widget's part of the uiContext bundle.")
+    recent_actions = models.JSONField(default=list, blank=True)
+
+    version = models.BigIntegerField(default=1)
+    epoch = models.IntegerField(default=0, help_text="The mount that may write. 0 if published over HTTP.")
+    command = models.BigIntegerField(default=0, help_text="The last command applied.")
+    mounted = models.BooleanField(default=True)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    dirty = models.BooleanField(default=True, editable=False)
+    drained_at = models.DateTimeField(null=True, editable=False)
+
+    objects = WidgetStateQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tab", "instance"], name="widget_state_identity")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(dirty=True), name="widget_state_dirty")]
+
+    def __str__(self) -> str:
+        return f"{self.widget_type} {self.instance}"
+
+
+class Kind(models.TextChoices):
+    CREATED = "created"
+    UPDATED = "updated"
+    DELETED = "deleted"
+    FAILED = "failed"
+    NAVIGATED = "navigated"
+
+
+class Snapshot(models.Model):
+    """What a widget showed at one moment. It outlives the widget and its tab."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    tab_key = models.UUIDField()
+    state_id = models.BigIntegerField(null=True)
+    widget_type = models.CharField(max_length=100)
+    instance = models.CharField(max_length=200)
+    label = models.CharField(max_length=200)
+    frame = models.BooleanField(default=False)
+    summary = models.TextField()
+    problems = models.JSONField(default=list, blank=True)
+    action = models.CharField(max_length=200, blank=True, help_text="The action behind the change.")
+    error = models.TextField(blank=True, help_text="Why the action failed.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.label} {self.kind}"
+
+
+class Event(Snapshot):
+    """A change that must not be coalesced away. Deleted once a worker has handled it."""
+
+
+class HistoryEntry(Snapshot):
+    class Meta:
+        verbose_name_plural = "history entries"
+        indexes = [
+            models.Index(fields=["user", "-at"], name="history_by_user"),
+            models.Index(fields=["state_id", "-id"], name="history_by_state"),
+            models.Index(fields=["at"], name="history_by_time"),
+        ]
+
+
+class HistoryPause(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Paused by user {self.pk}"
+
+
+class Notice(models.Model):
+    """A durable copy of a channel-layer hint, for the processes that missed it."""
+
+    # No constraint: the notice that closes a deleted user's sockets must outlive the user.
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+    topic = models.CharField(max_length=200)
+    at = models.DateTimeField(db_default=Now(), db_index=True)
+
+    def __str__(self) -> str:
+        return self.topic

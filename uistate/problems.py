@@ -1,0 +1,78 @@
+"""What is wrong with a widget: declared by its class, or read from published state."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .schemas import Camel
+from .wording import name_of, words
+
+MAX_PROBLEMS = 20
+
+_ERROR_FIELD = re.compile(r"(?:\w+ )?(?:error|failure|problem|exception)s?(?: messages?| text| list)?")
+_STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|availability|phase)$")
+_FAILING = re.compile(
+    r"\b(?:fail(?:ed|ing|ure)?|error(?:ed)?|invalid|rejected|declined|denied|rate limit(?:ed)?|throttled"
+    r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|down|broken|crash(?:ed)?|expired|overdue"
+    r"|timed? ?out|blocked|degraded|disconnected|critical|out of (?:credit|stock|memory|space)|bounced|stalled)\b"
+)
+_NEGATED = re.compile(r"^(?:no|not|none|never|without|0|ok|null|n/a)\b(?:$| (?:error|fail|problem|block))")
+
+
+class Problem(Camel):
+    """`key` names the problem for as long as it lasts, even if its message changes."""
+
+    key: str
+    message: str
+    advice: str = ""
+
+
+def is_failing(status: str) -> bool:
+    text = words(status)
+    return bool(_FAILING.search(text)) and not _NEGATED.search(text)
+
+
+def _messages(value: Any) -> Iterator[str]:
+    if isinstance(value, str) and value.strip() and not _NEGATED.search(words(value)):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _messages(item)
+    elif isinstance(value, dict) and "message" in value:
+        yield from _messages(value["message"])
+    elif isinstance(value, dict):
+        for field, item in value.items():
+            yield from (f"{words(field).capitalize()}: {message}" for message in _messages(item))
+
+
+def _find(value: Any, subject: str) -> Iterator[Problem]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _find(item, subject)
+    elif isinstance(value, dict):
+        subject = name_of(value) or subject
+        errors = [field for field in value if _ERROR_FIELD.fullmatch(words(field))]
+        messages = [message for field in errors for message in _messages(value[field])]
+        failing = [
+            (field, item)
+            for field, item in value.items()
+            if isinstance(item, str) and _STATUS_FIELD.search(words(field)) and is_failing(item)
+        ]
+        for field, status in failing:
+            owner = _STATUS_FIELD.sub("", words(field)).strip()
+            sentence = f"{subject} {owner}".strip() + f" is {status}"
+            detail = f": {messages.pop(0)}" if messages else ""
+            yield Problem(key=f"{subject}.{field}"[:200], message=(sentence + detail)[:500])
+        for message in messages:
+            # Without its digits, so that "retry in 29 s" is still the problem that "retry in 30 s" was.
+            key = f"{subject}:{re.sub(r'[0-9]+', '#', message)}"
+            yield Problem(key=key[:200], message=message[:500])
+        for field, item in value.items():
+            if field not in errors and isinstance(item, dict | list):
+                yield from _find(item, field if isinstance(item, dict) else subject)
+
+
+def find_problems(label: str, state: dict[str, Any]) -> list[Problem]:
+    """Problems stated by error fields and failing statuses, at any depth."""
+    found = {problem.key: problem for problem in _find(state, label)}
+    return list(found.values())[:MAX_PROBLEMS]

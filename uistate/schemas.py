@@ -1,0 +1,27 @@
+"""What every JSON shape of the API has in common."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+
+def storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("NUL characters are not allowed")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ValueError("unpaired surrogates are not allowed") from None
+    return text
+
+
+Text = Annotated[str, AfterValidator(storable)]
+
+
+class Camel(BaseModel):
+    """snake_case in Python, camelCase in JSON."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, from_attributes=True
+    )

@@ -1,0 +1,25 @@
+"""How `uistate` reaches the packages above it."""
+
+from django.dispatch import Signal
+
+# Sent by a worker once widget changes are committed, with `changes`, a list of `outbox.Change`.
+# Receivers run in the transaction that marks the changes as handled, so their writes happen once.
+states_changed = Signal()
+
+# With `entries`: history entries that were added or rewritten.
+history_recorded = Signal()
+
+# With `entries`: a queryset of history entries that are about to be deleted.
+history_erasing = Signal()
+
+# Every few seconds, in one worker: find work whose task message was lost.
+sweep = Signal()
+
+# Hourly, in one worker: delete what has outlived its retention.
+prune = Signal()
+
+# With `user`. Each receiver returns a dictionary of file name to JSON data, text or bytes.
+exporting = Signal()
+
+# In each worker process before it takes tasks: load what the first task should not wait for.
+warming = Signal()

@@ -1,0 +1,113 @@
+"""Handing work to Celery: to be done later, or to be awaited."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from enum import StrEnum
+from functools import partial, wraps
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import orjson
+from celery import Task, shared_task
+from channels.layers import get_channel_layer
+from django.db import transaction
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from . import errors, layer
+from .conf import options
+
+logger = logging.getLogger(__name__)
+
+
+class Queue(StrEnum):
+    STATE = "samepage.state"
+    REPLIES = "samepage.replies"
+    SEARCH = "samepage.search"
+    BULK = "samepage.bulk"
+
+
+def task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+    return shared_task(queue=queue.value, ignore_result=True)
+
+
+def send(job: Task, *args: Any, expires: float | None = None) -> bool:
+    try:
+        job.apply_async(args, retry=False, expires=expires, argsrepr="(…)")
+    except (OperationalError, RedisError):
+        logger.warning("The broker is down, so %s waits for the next sweep", job.name)
+        return False
+    return True
+
+
+def enqueue(job: Task, *args: Any) -> None:
+    """Send after commit. The message can be lost, so keep a pending row that a `sweep` receiver finds."""
+    transaction.on_commit(partial(send, job, *args))
+
+
+def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+    """Declare a task for `call`. Its JSON result, or the `Refused` that it raises, reaches the caller."""
+
+    def declare(function: Callable[..., Any]) -> Task:
+        @wraps(function)
+        def answer(channel: str, call_id: str, *args: Any) -> None:
+            reply: dict[str, Any] = {"error": "Unavailable", "message": "The worker failed. Try again."}
+            try:
+                reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
+            except errors.Refused as refusal:
+                reply = {"error": type(refusal).__name__, "message": str(refusal)}
+            finally:
+                layer.send(channel, {"id": call_id, **reply})
+
+        return shared_task(queue=queue.value, ignore_result=True, typing=False)(answer)
+
+    return declare
+
+
+class _Replies:
+    """One channel for all of a loop's calls, so that a call costs no subscription."""
+
+    def __init__(self) -> None:
+        self.waiting: dict[str, asyncio.Future[dict[str, Any]]] = {}
+        self.channel = ""
+        self.opening = asyncio.Lock()
+
+    async def address(self) -> str:
+        async with self.opening:
+            if not self.channel:
+                self.channel = await get_channel_layer().new_channel()
+                self.reader = asyncio.create_task(self.read())
+        return self.channel
+
+    async def read(self) -> None:
+        while True:
+            reply = await get_channel_layer().receive(self.channel)
+            if (future := self.waiting.get(reply["id"])) and not future.done():
+                future.set_result(reply)
+
+
+_replies: WeakKeyDictionary[asyncio.AbstractEventLoop, _Replies] = WeakKeyDictionary()
+
+
+async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
+    """Await an `awaitable_task`, holding no thread or database connection meanwhile."""
+    loop = asyncio.get_running_loop()
+    replies = _replies.setdefault(loop, _Replies())
+    seconds = seconds or options().WORKER_TIMEOUT_SECONDS
+    call_id = uuid.uuid4().hex
+    future = replies.waiting[call_id] = loop.create_future()
+    reply: dict[str, Any] = {"error": "Unavailable", "message": "No worker answered in time. Try again."}
+    try:
+        with suppress(RedisError, OSError):
+            async with asyncio.timeout(seconds):
+                channel = await replies.address()
+                if await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
+                    reply = await future
+    finally:
+        del replies.waiting[call_id]
+    if "error" in reply:
+        raise getattr(errors, reply["error"], errors.Refused)(reply["message"])
+    return orjson.loads(reply["result"])
