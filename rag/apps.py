@@ -5,3 +5,10 @@ class RagConfig(AppConfig):
     name = "rag"
     verbose_name = "Retrieval"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from uistate.signals import warming
+
+        from .answers import warm
+
+        warming.connect(warm)
