@@ -1,65 +1,90 @@
 """Text to unit vectors. Only workers and commands call this: the web process never imports torch."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from uistate.conf import options
 
+from .models import EmbeddingModel
+
 Vectors = NDArray[np.float32]
 
 BATCH = 16
-REMEMBERED = 10_000
+BULK_BATCH = 64
 
 _loading = threading.Lock()
 _remembering = threading.Lock()
-_recent: OrderedDict[tuple[str, str], Vectors] = OrderedDict()
+_recent: LRUCache[tuple[str, str], Vectors] = LRUCache(10_000)
+_encoders: dict[str, Any] = {}
 
 
 def active_model() -> str:
     """The model that searches use."""
-    return options().EMBEDDING_MODEL
+    return indexed_models()[0]
 
 
 def indexed_models() -> list[str]:
-    """Every model that new text must be embedded with."""
-    return [active_model()]
+    """Every model that new text must be embedded with, the active one first."""
+    roles = dict(EmbeddingModel.objects.values_list("role", "name"))
+    return [roles.pop(EmbeddingModel.Role.ACTIVE, options().EMBEDDING_MODEL), *roles.values()]
 
 
-@cache
+def _encoder(name: str) -> Any:
+    # Looked up before the lock, so that downloading a new model does not stall the loaded one.
+    if name not in _encoders:
+        with _loading:
+            if name not in _encoders:
+                _encoders[name] = _load(name)
+    return _encoders[name]
+
+
 def _load(name: str) -> Any:
     import torch
     from sentence_transformers import SentenceTransformer
 
     # Two threads are slower than one on a busy machine.
     torch.set_num_threads(1)
+    # Three times as fast where the processor has it, and far slower where it is emulated.
+    dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    load = partial(SentenceTransformer, name, device="cpu", model_kwargs={"dtype": dtype})
     try:
-        return SentenceTransformer(name, device="cpu", local_files_only=True)
+        return load(local_files_only=True)
     except OSError:
-        return SentenceTransformer(name, device="cpu")
+        return load()
+
+
+def _encode(model: str, texts: Sequence[str]) -> Vectors:
+    vectors = _encoder(model).encode(list(texts), batch_size=BATCH, show_progress_bar=False)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def embed(texts: Sequence[str], model: str | None = None) -> Vectors:
-    """One row per text. Recently embedded texts are not computed again."""
-    name = model or active_model()
+    """One row per text. Recently embedded texts are not computed again.
+
+    Name the model when the vectors are stored or compared with stored ones. Without a name, the
+    configured model is used, which a migration leaves alone.
+    """
+    name = model or options().EMBEDDING_MODEL
     with _remembering:
         found = {text: _recent[name, text] for text in texts if (name, text) in _recent}
     if missing := list(dict.fromkeys(text for text in texts if text not in found)):
-        with _loading:
-            encoder = _load(name)
-        vectors = encoder.encode(
-            missing, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False
-        )
-        found.update(zip(missing, vectors, strict=True))
-    with _remembering:
-        for text, vector in found.items():
-            _recent[name, text] = vector
-            _recent.move_to_end((name, text))
-        while len(_recent) > REMEMBERED:
-            _recent.popitem(last=False)
+        found.update(zip(missing, _encode(name, missing), strict=True))
+        with _remembering:
+            _recent.update({(name, text): found[text].copy() for text in missing})
     return np.array([found[text] for text in texts], dtype=np.float32)
+
+
+def embed_many(texts: Sequence[str], model: str, threads: int = 1) -> Iterator[tuple[list[str], Vectors]]:
+    """Batches of texts with their vectors, in any order, leaving the memory of recent texts alone."""
+    # Texts of like length share a batch, so that little time goes into padding.
+    ordered = sorted(texts, key=len)
+    batches = [ordered[start : start + BULK_BATCH] for start in range(0, len(ordered), BULK_BATCH)]
+    with ThreadPoolExecutor(threads) as pool:
+        yield from zip(batches, pool.map(partial(_encode, model), batches), strict=True)

@@ -39,3 +39,19 @@ class PassageVector(models.Model):
 
     def __str__(self) -> str:
         return f"{self.passage_id} by {self.model}"
+
+
+class EmbeddingModel(models.Model):
+    """A model's part in a change of embedding model. With no rows, the configured model is active."""
+
+    class Role(models.TextChoices):
+        ACTIVE = "active"
+        CANDIDATE = "candidate"
+        PREVIOUS = "previous"
+
+    name = models.CharField(max_length=200, unique=True)
+    role = models.CharField(max_length=10, choices=Role, unique=True)
+    validated = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.role})"
