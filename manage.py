@@ -2,7 +2,7 @@
 import os
 import sys
 
-from django.core.management import execute_from_command_line
+from samepage.launcher.cli import execute_from_command_line
 
 if __name__ == "__main__":
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")

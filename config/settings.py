@@ -1,3 +1,97 @@
-SECRET_KEY = "bootstrap"
-INSTALLED_APPS = ["django.contrib.auth", "django.contrib.contenttypes", "uistate", "rag"]
-DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "x"}}
+"""The standalone site. The wheel carries this package under another name, so it never spells its own."""
+
+import hashlib
+from dataclasses import fields
+from urllib.parse import urlsplit
+
+from environ import Env
+
+from samepage.launcher.home import Home
+from samepage.settings import configure
+from uistate.conf import Options
+
+env = Env()
+
+SAMEPAGE = {"CELERY_APP": f"{__package__}.celery.app"} | {
+    option.name: env(name) if option.type is str else env.json(name)
+    for option in fields(Options)
+    if (name := f"SAMEPAGE_{option.name}") in env
+}
+
+SECRET_KEY = env.str("SAMEPAGE_SECRET_KEY", "") or Home.current().secret_key()
+DEBUG = env.bool("SAMEPAGE_DEBUG", False)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+if (public := urlsplit(SAMEPAGE.get("SITE_URL", ""))).hostname:
+    ALLOWED_HOSTS.append(public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc}"]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+
+# Cookies ignore ports, so instances on one host need names of their own.
+instance = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"sessionid_{instance}"
+CSRF_COOKIE_NAME = f"csrftoken_{instance}"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "samepage.middleware.content_security_policy",
+    "django.middleware.security.SecurityMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = f"{__package__}.urls"
+ASGI_APPLICATION = f"{__package__}.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"},
+}
+TIME_ZONE = "UTC"
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "samepage:sign_in"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+    },
+}
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+configure(globals())

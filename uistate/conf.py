@@ -14,6 +14,14 @@ class Options:
     EMBEDDING_MODEL: str = "sentence-transformers/all-MiniLM-L6-v2"
     WORKER_TIMEOUT_SECONDS: float = 20
 
+    CELERY_APP: str = ""
+    SITE_URL: str = ""
+    LINK_MINUTES: int = 60
+    MAX_TOKENS_PER_USER: int = 100
+    MAX_SIGN_IN_ATTEMPTS: int = 10
+    MAX_REQUESTS_PER_MINUTE: int = 60_000
+    MAX_JSON_DEPTH: int = 64
+
     HISTORY_DAYS: int = 7
     SOCKET_LEASE_SECONDS: int = 45
     HTTP_LEASE_SECONDS: int = 30 * 60

@@ -1,0 +1,18 @@
+"""Every app's router, as one API."""
+
+from ninja import NinjaAPI
+
+from .gate import auth, failures, parsing
+
+ROUTERS: list[str] = []
+
+api = NinjaAPI(
+    title="Samepage",
+    description="Publish what is on a screen, and ask about it.",
+    urls_namespace="samepage:api",
+    auth=[auth.Bearer(), auth.Cookie()],
+    parser=parsing.StrictParser(),
+)
+failures.explain(api)
+for router in ROUTERS:
+    api.add_router("", router)

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class SamepageConfig(AppConfig):
+    name = "samepage"
+    verbose_name = "Samepage access"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from .background import application, clock  # noqa: F401
+
+        application.celery_app()

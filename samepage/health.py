@@ -1,0 +1,55 @@
+"""Whether the parts of the site are ready."""
+
+import os
+import socket
+from contextlib import suppress
+
+from django.core.cache import cache
+from django.db import Error, connection
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.cache import never_cache
+from redis import RedisError
+
+BEAT_SECONDS = 2
+WORKER_KEY = "samepage.worker"
+
+
+def worker_name(pid: int | None = None) -> str:
+    return f"samepage-{pid or os.getpid()}@{socket.gethostname()}"
+
+
+def report_worker() -> None:
+    cache.set(WORKER_KEY, worker_name(), 5 * BEAT_SECONDS)
+
+
+def warm_worker() -> str | None:
+    """The worker that reported last, if it did so lately."""
+    with suppress(RedisError):
+        return cache.get(WORKER_KEY)
+    return None
+
+
+def forget_worker(pid: int) -> None:
+    if warm_worker() == worker_name(pid):
+        with suppress(RedisError):
+            cache.delete(WORKER_KEY)
+
+
+def database() -> bool:
+    with suppress(Error), connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+        return True
+    return False
+
+
+def broker() -> bool:
+    with suppress(RedisError):
+        cache.has_key(WORKER_KEY)
+        return True
+    return False
+
+
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    parts = {"database": database(), "broker": broker(), "worker": bool(warm_worker())}
+    return JsonResponse(parts, status=200 if all(parts.values()) else 503)

@@ -1,0 +1,78 @@
+"""Processes that end with the launcher, however it ends."""
+
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from .home import LaunchError
+
+# Its input is a pipe from the launcher, so the read returns when the launcher dies, even by SIGKILL.
+REAPER = 'read _; kill -s "$0" "$1"'
+PATIENCE_SECONDS = 5
+
+
+class Child:
+    name: str
+    stop_signal = signal.SIGTERM
+    orphan_signal = signal.SIGKILL
+    log: Path | None = None
+    process: subprocess.Popen[bytes]
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def ready(self) -> bool:
+        raise NotImplementedError
+
+    def spawn(self, command: Sequence[str | Path], **options: Any) -> None:
+        if self.log:
+            self.log.parent.mkdir(exist_ok=True)
+            with suppress(FileNotFoundError):
+                self.log.replace(self.log.with_suffix(".previous.log"))
+            options.update(stdout=self.log.open("ab"), stderr=subprocess.STDOUT)
+        # In a session of its own, Ctrl-C reaches the launcher alone, which stops its children in order.
+        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True, **options)
+        self.reaper = subprocess.Popen(
+            ["/bin/sh", "-c", REAPER, self.orphan_signal.name.removeprefix("SIG"), str(self.process.pid)],
+            stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        if self.log:
+            options["stdout"].close()
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
+    def wait_until_ready(self, seconds: float = 300) -> None:
+        deadline = time.monotonic() + seconds
+        while not self.ready():
+            if not self.alive or time.monotonic() > deadline:
+                raise LaunchError(f"{self.name} did not start: see {self.log or 'the messages above'}.")
+            time.sleep(0.05)
+
+    def stop(self) -> None:
+        self.process.send_signal(self.stop_signal)
+        try:
+            self.process.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.send_signal(self.orphan_signal)
+            self.process.wait()
+        self.reaper.kill()
+        self.reaper.communicate()
+
+    def restart(self) -> None:
+        self.stop()
+        self.start()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()

@@ -1,0 +1,84 @@
+"""The folder that holds one instance's data. Settings import this, so it needs no Django set-up."""
+
+import fcntl
+import hashlib
+import os
+import secrets
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from platformdirs import user_data_path
+
+# The kernel's limit is 103 bytes on macOS and 107 on Linux, and the socket's own name takes 14.
+MAX_SOCKET_FOLDER_BYTES = 85
+
+
+class LaunchError(Exception):
+    """The message is one sentence for the person at the terminal."""
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def current(cls) -> "Home":
+        path = Path(os.environ.get("SAMEPAGE_HOME") or user_data_path("samepage")).expanduser().resolve()
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise LaunchError(f"Cannot use {path} for data ({error.strerror}): set SAMEPAGE_HOME.") from None
+        return cls(path)
+
+    @property
+    def static(self) -> Path:
+        return self.path / "static"
+
+    @property
+    def site_url(self) -> Path:
+        """A file with the address that the site was last started on."""
+        return self.path / "url"
+
+    @property
+    def sockets(self) -> Path:
+        """Only its owner may enter this folder, which is why the services need no password."""
+        folder = self.path / "sockets"
+        name = os.fsencode(folder)
+        if len(name) > MAX_SOCKET_FOLDER_BYTES or not set(name).isdisjoint(b',"?#%'):
+            folder = Path(f"/tmp/samepage-{os.getuid()}-{hashlib.sha256(name).hexdigest()[:16]}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid != os.getuid() or status.st_mode & 0o077:
+            raise LaunchError(f"Other users can enter {folder}: remove it and start again.")
+        return folder
+
+    @property
+    def valkey_socket(self) -> Path:
+        return self.sockets / "valkey.sock"
+
+    def secret_key(self) -> str:
+        file = self.path / "secret_key"
+        if not file.exists():
+            # Linked into place when whole, so that processes that start together agree on one key.
+            with tempfile.NamedTemporaryFile("w", dir=self.path) as draft, suppress(FileExistsError):
+                print(secrets.token_urlsafe(50), file=draft, flush=True)
+                os.fsync(draft.fileno())
+                os.link(draft.name, file)
+        return file.read_text().strip()
+
+    def lock(self, name: str, seconds: float = 0) -> IO[str] | None:
+        """An open file that holds the lock until every copy of it is closed, or None if it is taken."""
+        file = (self.path / f"{name}.lock").open("w")
+        deadline = time.monotonic() + seconds
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return file
+            if time.monotonic() >= deadline:
+                file.close()
+                return None
+            time.sleep(0.05)

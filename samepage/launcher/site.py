@@ -1,0 +1,99 @@
+"""The web and worker processes, and what must be in place before they start."""
+
+import os
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+from samepage import health
+from uistate.conf import options
+
+from .children import Child
+from .home import Home, LaunchError
+
+
+def migrate() -> None:
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError:
+        raise LaunchError("Cannot reach PostgreSQL: check DATABASE_URL and that the server is up.") from None
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", interactive=False, verbosity=0)
+    connection.close()
+
+
+def check_broker() -> None:
+    if not health.broker():
+        raise LaunchError("Cannot reach Valkey or Redis: check REDIS_URL and that the server is up.")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bound by the launcher, so that a busy port is found first and requests queue while daphne restarts."""
+    try:
+        return socket.create_server((host, port), backlog=1024)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno).lower() if isinstance(error, OSError) and error.errno else error
+        raise LaunchError(
+            f"Cannot listen on {host} port {port} ({cause}): choose another with --port."
+        ) from None
+
+
+class Python(Child):
+    def __init__(self, log: Path | None = None) -> None:
+        self.log = log
+        self.environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": "1"}
+
+    def run(self, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
+        self.spawn([sys.executable, "-P", "-m", *arguments], env=self.environment, pass_fds=pass_fds)
+
+
+class Web(Python):
+    name = "The web server"
+
+    def __init__(self, home: Home, listener: socket.socket, log: Path | None = None) -> None:
+        super().__init__(log)
+        self.home = home
+        self.listener = listener
+        host, port = listener.getsockname()
+        self.address = ("127.0.0.1" if host == "0.0.0.0" else host, port)
+        self.url = "http://{}:{}".format(*self.address)
+
+    def start(self) -> None:
+        self.home.site_url.write_text(self.url)
+        if not settings.DEBUG and Path(settings.STATIC_ROOT) == self.home.static:
+            call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+        limit = options().MAX_MESSAGE_BYTES
+        self.run(
+            *("daphne", "--verbosity=0", f"--fd={self.listener.fileno()}"),
+            *(f"--websocket-max-message-size={limit}", f"--websocket-max-frame-size={limit}"),
+            ":".join(settings.ASGI_APPLICATION.rsplit(".", 1)),
+            pass_fds=(self.listener.fileno(),),
+        )
+
+    def ready(self) -> bool:
+        with suppress(OSError), socket.create_connection(self.address, timeout=2) as probe:
+            probe.sendall(f"HEAD {settings.STATIC_URL}admin/css/base.css HTTP/1.0\r\n\r\n".encode())
+            return bool(probe.recv(1))
+        return False
+
+
+class Worker(Python):
+    name = "The worker"
+
+    def start(self) -> None:
+        self.run("django", "worker", "--skip-checks")
+        # Clicks come first when cores are few.
+        os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 5)
+
+    def ready(self) -> bool:
+        return health.warm_worker() == health.worker_name(self.process.pid)
+
+    def stop(self) -> None:
+        super().stop()
+        health.forget_worker(self.process.pid)

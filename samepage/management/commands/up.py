@@ -1,0 +1,75 @@
+import signal
+import time
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from samepage.accounts import links
+from samepage.launcher import downloads, services, site
+from samepage.launcher.children import Child
+from samepage.launcher.home import Home, LaunchError
+from uistate.conf import options
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def interrupt(*arguments: object) -> None:
+    for number in STOP_SIGNALS:
+        # Stopping takes a few seconds at most, and a second Ctrl-C would only cut it short.
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+class Command(BaseCommand):
+    help = "Start the services, the web server and a worker, and keep them running until Ctrl-C."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
+        parser.add_argument("--host", default="127.0.0.1", help="IPv4 address to listen on")
+
+    def handle(self, host: str, port: int, **kwargs: Any) -> None:
+        for number in STOP_SIGNALS:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, interrupt)
+        try:
+            with suppress(KeyboardInterrupt), ExitStack() as stack:
+                self.supervise(self.start(stack, host, port))
+        except LaunchError as error:
+            self.stderr.write(str(error))
+            raise SystemExit(1) from None
+
+    def start(self, stack: ExitStack, host: str, port: int) -> list[Child]:
+        home = Home.current()
+        if not (lock := home.lock("site", seconds=0.5)):
+            raise LaunchError(f"Samepage is already running on {home.path}: stop it, or set SAMEPAGE_HOME.")
+        stack.enter_context(lock)
+        listener = stack.enter_context(site.listen(host, port))
+        downloads.model(options().EMBEDDING_MODEL)
+        self.say(f"Starting Samepage with its data in {home.path}")
+        started = stack.enter_context(services.running(home))
+        site.migrate()
+        site.check_broker()
+        worker = stack.enter_context(site.Worker())
+        web = stack.enter_context(site.Web(home, listener))
+        web.wait_until_ready()
+        worker.wait_until_ready()
+        self.say(f"Ready on port {web.address[1]}. Ctrl-C stops it. This sign-in link works once:")
+        self.say(links.for_operator())
+        services.disconnect()
+        return [*started, worker, web]
+
+    def supervise(self, children: list[Child]) -> None:
+        while True:
+            time.sleep(0.5)
+            for child in children:
+                if not child.alive:
+                    self.say(f"{child.name} ended with status {child.process.returncode}. Restarting it.")
+                    try:
+                        child.restart()
+                    except LaunchError as error:
+                        self.stderr.write(str(error))
+
+    def say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

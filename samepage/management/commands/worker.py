@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from samepage.background.application import celery_app
+from samepage.background.lanes import THREADS, Lanes
+from samepage.health import worker_name
+
+
+class Command(BaseCommand):
+    help = "Run a Celery worker for Samepage's queues, with separate threads for each queue."
+
+    def handle(self, **kwargs: Any) -> None:
+        worker = celery_app().Worker(
+            hostname=worker_name(),
+            queues=[queue.value for queue in THREADS],
+            pool_cls=Lanes,
+            concurrency=sum(THREADS.values()),
+            # A prefetch limit is shared by all queues, so one queue's backlog would block the others.
+            prefetch_multiplier=0,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+            quiet=True,
+        )
+        worker.start()
+        raise SystemExit(worker.exitcode)

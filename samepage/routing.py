@@ -1,0 +1,11 @@
+"""Socket routes. Each checks origin and credentials itself, so a host needs no middleware around them."""
+
+from typing import Any
+
+from django.urls import path
+
+from .sockets import guarded
+
+CONSUMERS: dict[str, Any] = {}
+
+websocket_urlpatterns = [path(route, guarded(consumer.as_asgi())) for route, consumer in CONSUMERS.items()]

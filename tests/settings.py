@@ -1,0 +1,27 @@
+"""The standalone site on a throwaway home. The site and worker of a run load this too, and share its home."""
+
+import atexit
+import os
+import shutil
+import socket
+import tempfile
+
+if "SAMEPAGE_TEST_HOME" not in os.environ:
+    os.environ["SAMEPAGE_TEST_HOME"] = tempfile.mkdtemp(prefix="samepage-test-")
+    atexit.register(shutil.rmtree, os.environ["SAMEPAGE_TEST_HOME"], ignore_errors=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        os.environ["SAMEPAGE_TEST_STAND_IN_PORT"] = str(free.getsockname()[1])
+os.environ["SAMEPAGE_HOME"] = os.environ["SAMEPAGE_TEST_HOME"]
+for real in ("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL", "SAMEPAGE_SITE_URL"):
+    os.environ.pop(real, None)
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import INSTALLED_APPS, SAMEPAGE  # noqa: E402
+
+# Free for a server that stands in for outside services. Options set below reach every process of the run.
+STAND_IN_PORT = int(os.environ["SAMEPAGE_TEST_STAND_IN_PORT"])
+SAMEPAGE = {**SAMEPAGE}
+
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp"]
+ROOT_URLCONF = "tests.urls"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("test/", include("tests.testapp.urls")),
+    path("", include("config.urls")),
+]
