@@ -34,7 +34,7 @@ def chromium():
 @pytest.fixture
 def browser(chromium, site, monkeypatch):
     browser, loop = chromium
-    # The loop runs only inside Playwright's calls, so the ORM blocks nothing. The site has its own environment.
+    # The loop runs only inside Playwright's calls, so the ORM blocks nothing.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
     asyncio._set_running_loop(loop)
     yield browser

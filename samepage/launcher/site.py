@@ -48,6 +48,7 @@ class Python(Child):
     def __init__(self, log: Path | None = None) -> None:
         self.log = log
         self.environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": "1"}
+        self.environment["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 
     def run(self, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
         self.spawn([sys.executable, "-P", "-m", *arguments], env=self.environment, pass_fds=pass_fds)

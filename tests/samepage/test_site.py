@@ -19,4 +19,4 @@ def test_admin_and_api_docs_work_under_the_content_security_policy(open_page, ma
     admin.refresh_from_db()
     assert admin.first_name == "Changed"
     assert "default-src 'self'" in page.goto("/api/docs").headers["content-security-policy"]
-    page.get_by_role("button", name="Authorize").wait_for()
+    page.get_by_text("Publish what is on a screen").wait_for()
