@@ -5,3 +5,6 @@ class UIStateConfig(AppConfig):
     name = "uistate"
     verbose_name = "UI state"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from . import tasks  # noqa: F401

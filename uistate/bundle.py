@@ -1,7 +1,7 @@
 """The uiContext bundle: what is on screen now, as metadata only."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -14,6 +14,10 @@ MAX_NOTES = 5
 MAX_DOCK_ITEMS = 5
 
 Name = Annotated[Text, AfterValidator(lambda text: redact_text(text)[:200])]
+
+
+def _absent(value: Any) -> bool:
+    return value is None
 
 
 class VisibleWidget(Camel):
@@ -44,10 +48,10 @@ class DashboardLayout(Camel):
     entry_name: Name = ""
     visible_widgets: list[VisibleWidget] = []
     total_visible_widgets: int = 0
-    total_widgets: int = Field(0, description="Includes those scrolled away or collapsed.")
-    open_drawer: Drawer | None = None
-    floating_dock: Dock | None = None
-    focused_panel: Drawer | None = None
+    total_widgets: int = Field(default=0, description="Includes those scrolled away or collapsed.")
+    open_drawer: Drawer | None = Field(default=None, exclude_if=_absent)
+    floating_dock: Dock | None = Field(default=None, exclude_if=_absent)
+    focused_panel: Drawer | None = Field(default=None, exclude_if=_absent)
 
     @model_validator(mode="after")
     def cap(self) -> Self:
@@ -69,7 +73,7 @@ class WorkspaceLayout(Camel):
     open_notes: list[OpenNote] = []
     total_open_notes: int = 0
     active_panel_id: Name | None = None
-    focused_panel: Drawer | None = None
+    focused_panel: Drawer | None = Field(default=None, exclude_if=_absent)
 
     @model_validator(mode="after")
     def cap(self) -> Self:
@@ -87,8 +91,8 @@ class UIContext(Camel):
     """Validation applies the caps, so a bundle that a client sends obeys them too."""
 
     mode: Literal["dashboard", "workspace"]
-    dashboard: DashboardLayout | None = None
-    workspace: WorkspaceLayout | None = None
+    dashboard: DashboardLayout | None = Field(default=None, exclude_if=_absent)
+    workspace: WorkspaceLayout | None = Field(default=None, exclude_if=_absent)
 
     @model_validator(mode="after")
     def keep_active_branch(self) -> Self:

@@ -18,6 +18,7 @@ class Tab(models.Model):
     key = models.UUIDField()
     epoch = models.IntegerField(default=0, help_text="Raised by each mount. 0 if no socket has had the tab.")
     expires_at = models.DateTimeField(db_index=True)
+    present = models.BooleanField(default=True, help_text="False once the end of the lease was announced.")
     path = models.CharField(max_length=500, blank=True)
     title = models.CharField(max_length=200, blank=True)
     hidden = models.JSONField(default=list, blank=True, help_text="Instances scrolled away or collapsed.")
@@ -28,6 +29,7 @@ class Tab(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="tab_identity")]
+        indexes = [models.Index(fields=["expires_at"], condition=models.Q(present=True), name="tab_present")]
 
     def __str__(self) -> str:
         return self.title or str(self.key)

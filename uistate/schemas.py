@@ -1,7 +1,8 @@
 """What every JSON shape of the API has in common."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
+from django.http import HttpRequest
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
@@ -25,3 +26,9 @@ class Camel(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, from_attributes=True
     )
+
+
+class Request(HttpRequest):
+    """What an API view receives: `auth` is the user."""
+
+    auth: Any

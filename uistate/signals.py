@@ -2,7 +2,7 @@
 
 from django.dispatch import Signal
 
-# Sent by a worker once widget changes are committed, with `changes`, a list of `outbox.Change`.
+# Sent by a worker once widget changes are committed, with `changes`, a list of `models.Event`, oldest first.
 # Receivers run in the transaction that marks the changes as handled, so their writes happen once.
 states_changed = Signal()
 

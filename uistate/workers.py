@@ -31,12 +31,13 @@ class Queue(StrEnum):
 
 
 def task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
-    return shared_task(queue=queue.value, ignore_result=True)
+    """Declare a task for `send` and `enqueue`, which pick its queue so that a host needs no routes."""
+    return shared_task(samepage_queue=queue.value, ignore_result=True)
 
 
 def send(job: Task, *args: Any, expires: float | None = None) -> bool:
     try:
-        job.apply_async(args, retry=False, expires=expires, argsrepr="(…)")
+        job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
     except (OperationalError, RedisError):
         logger.warning("The broker is down, so %s waits for the next sweep", job.name)
         return False
@@ -62,7 +63,7 @@ def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
             finally:
                 layer.send(channel, {"id": call_id, **reply})
 
-        return shared_task(queue=queue.value, ignore_result=True, typing=False)(answer)
+        return shared_task(samepage_queue=queue.value, ignore_result=True, typing=False)(answer)
 
     return declare
 

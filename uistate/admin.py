@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from .console import Ledger
+from .models import HistoryEntry, Tab, WidgetState
+
+
+class LiveFilter(admin.SimpleListFilter):
+    title = parameter_name = "presence"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("live", "Live")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Tab]:
+        return queryset.live() if self.value() else queryset
+
+
+@admin.register(Tab)
+class TabAdmin(Ledger):
+    list_display = ["key", "user", "title", "path", "present", "expires_at"]
+    list_filter = [LiveFilter]
+
+
+@admin.register(WidgetState)
+class WidgetStateAdmin(Ledger):
+    list_display = ["instance", "widget_type", "user", "summary", "version", "mounted", "updated_at"]
+    list_filter = ["mounted", "frame"]
+    exclude = ["private", "params"]
+
+
+@admin.register(HistoryEntry)
+class HistoryEntryAdmin(Ledger):
+    list_display = ["at", "user", "kind", "widget_type", "summary"]
+    list_filter = ["kind", "at"]

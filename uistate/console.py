@@ -1,0 +1,57 @@
+"""Admin lists that stay quick at a million rows."""
+
+from functools import cached_property
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import get_user_model
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+COUNTED = 10_000
+MATCHED_USERS = 50
+
+
+class CappedPaginator(Paginator):
+    """Counting is what makes a long list slow. Past the cap, search and filters narrow it."""
+
+    @cached_property
+    def count(self) -> int:
+        return self.object_list.order_by()[:COUNTED].count()  # type: ignore[attr-defined]
+
+
+class Ledger(admin.ModelAdmin):
+    """Rows that the product writes and an operator reads. A search finds a user's rows by name."""
+
+    owner = "user"
+    paginator = CappedPaginator
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    ordering = ["-pk"]
+    sortable_by = ()
+    search_fields = ["pk"]
+    search_help_text = "The start of a user's name, or a row's number."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        if not (term := search_term.strip()):
+            return queryset, False
+        users: Any = get_user_model()
+        named = users._default_manager.filter(**{f"{users.USERNAME_FIELD}__istartswith": term})
+        found = Q(**{f"{self.owner}__in": list(named.values_list("pk", flat=True)[:MATCHED_USERS])})
+        return queryset.filter(found | Q(pk=term) if term.isdecimal() and len(term) < 18 else found), False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # Only along with their owner: a row deleted from here would leave its vectors and sockets behind.
+        own_page = request.resolver_match and (request.resolver_match.url_name or "").startswith(
+            self.opts.app_label
+        )
+        return not own_page and super().has_delete_permission(request, obj)

@@ -1,0 +1,127 @@
+"""What a web process does once for all of its sockets: hear notices, and catch up on those it missed."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
+
+from channels.layers import get_channel_layer
+from django.db import Error as DatabaseError
+from django.utils import timezone
+from redis import RedisError
+
+from . import notices, presence
+from .conf import options
+from .errors import TooFast
+from .threads import in_thread
+
+PULSE_SECONDS = 2
+# A notice is visible only once its transaction commits, which is some time after it was dated.
+LOOK_BACK = timedelta(seconds=30)
+BURST_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class Listener(Protocol):
+    def hear(self, topic: str, notice_id: int) -> None: ...
+
+    @property
+    def leased_tab(self) -> int | None: ...
+
+
+@dataclass(slots=True)
+class Member:
+    """One user's sockets in this process. They share one allowance of messages."""
+
+    listeners: set[Listener] = field(default_factory=set)
+    spent: float = 0
+    spent_at: float = 0
+
+    def spend(self) -> None:
+        rate, now = options().MAX_COMMANDS_PER_SECOND, time.monotonic()
+        self.spent, self.spent_at = max(0, self.spent - (now - self.spent_at) * rate), now
+        if self.spent >= rate * BURST_SECONDS:
+            raise TooFast(f"A user may send at most {rate} messages a second.")
+        self.spent += 1
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.members: dict[str, Member] = {}
+        self.heard: set[int] = set()
+        self.subscribed = asyncio.Event()
+        self.tasks = [asyncio.create_task(self.listen()), asyncio.create_task(self.pulse())]
+
+    async def join(self, user_id: Any, listener: Listener) -> Member:
+        if not self.subscribed.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.subscribed.wait(), 1)
+        member = self.members.setdefault(str(user_id), Member())
+        if len(member.listeners) >= (most := options().MAX_SOCKETS_PER_USER):
+            raise TooFast(f"A user may have at most {most} sockets open.")
+        member.listeners.add(listener)
+        return member
+
+    def leave(self, user_id: Any, listener: Listener) -> None:
+        if member := self.members.get(str(user_id)):
+            member.listeners.discard(listener)
+            if not member.listeners:
+                del self.members[str(user_id)]
+
+    def deliver(self, notice_id: int, user_id: Any, topic: str) -> None:
+        if (member := self.members.get(str(user_id))) and notice_id not in self.heard:
+            self.heard.add(notice_id)
+            for listener in member.listeners:
+                listener.hear(topic, notice_id)
+
+    async def listen(self) -> None:
+        layer = get_channel_layer()
+        while True:
+            try:
+                channel = await layer.new_channel()
+                await layer.group_add(notices.GROUP, channel)
+                self.subscribed.set()
+                while True:
+                    message = await layer.receive(channel)
+                    self.deliver(message["id"], message["user"], message["topic"])
+            except (RedisError, OSError):
+                await asyncio.sleep(PULSE_SECONDS)
+
+    async def pulse(self) -> None:
+        polled_at, renewed_at = timezone.now(), time.monotonic()
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            started = timezone.now()
+            try:
+                if self.members:
+                    earlier = set(self.heard)
+                    recent = await in_thread(notices.since, polled_at - LOOK_BACK)
+                    for notice in recent:
+                        self.deliver(*notice)
+                    self.heard -= earlier - {notice[0] for notice in recent}
+                polled_at = started
+                if time.monotonic() - renewed_at > options().SOCKET_LEASE_SECONDS / 4:
+                    await self.renew_leases()
+                    renewed_at = time.monotonic()
+            except DatabaseError as error:
+                logger.warning("Sockets cannot catch up while the database is down: %s", type(error).__name__)
+
+    async def renew_leases(self) -> None:
+        listeners = [listener for member in self.members.values() for listener in member.listeners]
+        if tabs := [tab for listener in listeners if (tab := listener.leased_tab)]:
+            await in_thread(presence.renew_sockets, tabs)
+
+
+_hubs: WeakKeyDictionary[asyncio.AbstractEventLoop, Hub] = WeakKeyDictionary()
+
+
+def hub() -> Hub:
+    loop = asyncio.get_running_loop()
+    if loop not in _hubs:
+        _hubs[loop] = Hub()
+    return _hubs[loop]

@@ -1,0 +1,33 @@
+"""Refusing JSON that is too large, too deep or not storable."""
+
+import re
+
+from .conf import options
+from .errors import Refused, TooLarge
+
+_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
+_SQUARE = bytes.maketrans(b"{}", b"[]")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+def _nested_deeper(encoded: bytes, depth: int) -> bool:
+    if encoded.count(b"[") + encoded.count(b"{") <= depth:
+        return False
+    brackets = _STRING.sub(b"", encoded).translate(_SQUARE, _NOT_BRACKETS)
+    for _ in range(depth):
+        brackets = brackets.replace(b"[]", b"")
+    return bool(brackets)
+
+
+def refuse_nul(encoded: bytes) -> None:
+    if b"\\u0000" in encoded and b"\\u0000" in encoded.replace(b"\\\\", b""):
+        raise Refused("Text must not contain NUL characters.")
+
+
+def check_state(encoded: bytes) -> None:
+    limits = options()
+    if len(encoded) > limits.MAX_STATE_BYTES:
+        raise TooLarge(f"A widget's state may be at most {limits.MAX_STATE_BYTES:,} bytes.")
+    if _nested_deeper(encoded, limits.MAX_STATE_DEPTH):
+        raise Refused(f"A widget's state may be nested at most {limits.MAX_STATE_DEPTH} levels deep.")
+    refuse_nul(encoded)
