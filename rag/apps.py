@@ -9,6 +9,6 @@ class RagConfig(AppConfig):
     def ready(self) -> None:
         from uistate.signals import warming
 
-        from .answers import warm
+        from . import answers, states, tasks  # noqa: F401
 
-        warming.connect(warm)
+        warming.connect(answers.warm)

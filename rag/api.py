@@ -1,0 +1,57 @@
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from ninja import Query, Router
+
+from uistate import presence, workers
+from uistate.errors import NotFound
+from uistate.models import Tab
+from uistate.redaction import redact_text
+from uistate.schemas import Camel, Request
+from uistate.screen import Screen, other_screens, screen
+
+from . import prompt, tasks
+
+router = Router(tags=["UI state"], by_alias=True)
+
+
+class TabContext(Screen):
+    prompt: str
+
+
+class Found(Camel):
+    widget_type: str
+    widget_instance_id: str
+    tab: UUID
+    summary: str
+    timestamp: datetime
+    score: float
+
+
+class Results(Camel):
+    results: list[Found]
+
+
+@router.get("/tabs/{tab}/context", response=TabContext)
+def tab_context(request: Request, tab: UUID) -> TabContext:
+    """What a persona sees of this tab."""
+    user_id = request.auth.pk
+    if not Tab.objects.filter(user_id=user_id, key=tab).exists():
+        raise NotFound("You have no tab with this id.")
+    presence.touch(user_id, tab)
+    seen = screen(user_id, tab)
+    section = prompt.ui_section(seen, other_screens(user_id, tab))
+    return TabContext(**dict(seen), prompt=f"{prompt.RULE}\n\n{section}")
+
+
+@router.get("/ui-state/search", response=Results)
+async def search_states(
+    request: Request,
+    q: Annotated[str, Query(max_length=2000, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")],
+    limit: Annotated[int, Query(ge=1, le=100)] = 10,
+    scope: Literal["current", "history"] = "current",
+) -> dict[str, Any]:
+    """Your own widget states by meaning, best first: those in your open tabs, or their history."""
+    found = await workers.call(tasks.search_states, str(request.auth.pk), redact_text(q), scope, limit)
+    return {"results": found}

@@ -1,0 +1,94 @@
+"""Keeping widget summaries and their history searchable."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import CharField, QuerySet
+from django.db.models.functions import Cast
+from django.dispatch import receiver
+
+from uistate import signals
+from uistate.models import Event, HistoryEntry, Kind, Snapshot, WidgetState
+
+from . import embeddings, passages
+from .models import Passage
+
+# "Rate-limited" is not near "problem" in meaning. A query that is near these lifts every troubled state.
+TROUBLE = ["errors and problems", "something is wrong, broken or failing", "the user is stuck or struggling"]
+UNRELATED = 0.3
+# History repeats itself, so more is fetched than is asked for, and repeats are dropped.
+REPEATS = 10
+
+
+def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
+    trouble = [problem["message"] for problem in snapshot.problems] + [snapshot.error] * bool(snapshot.error)
+    lead = f"Problem: {'; '.join(trouble[:3])}. " if trouble else ""
+    return Passage(
+        user_id=snapshot.user_id,
+        source=source,
+        key=str(key),
+        title=snapshot.label,
+        text=lead + snapshot.summary,
+        at=snapshot.at,
+        meta={
+            "widgetType": snapshot.widget_type,
+            "widgetInstanceId": snapshot.instance,
+            "tab": str(snapshot.tab_key),
+            "summary": snapshot.summary,
+            "troubled": bool(trouble),
+        },
+    )
+
+
+def _remove(source: str, owned_keys: list[tuple[Any, int | None]]) -> None:
+    keys = defaultdict(list)
+    for user_id, key in owned_keys:
+        keys[user_id].append(str(key))
+    for user_id, own in keys.items():
+        passages.remove(user_id, source, own)
+
+
+@receiver(signals.states_changed)
+def index_states(changes: list[Event], **kwargs: Any) -> None:
+    shown = (Kind.CREATED, Kind.UPDATED, Kind.DELETED)
+    latest = {change.state_id: change for change in changes if change.kind in shown}.values()
+    _remove(passages.STATE, [(c.user_id, c.state_id) for c in latest if c.kind == Kind.DELETED])
+    passages.put([_passage(c, passages.STATE, c.state_id) for c in latest if c.kind != Kind.DELETED])
+
+
+@receiver(signals.history_recorded)
+def index_history(entries: list[HistoryEntry], **kwargs: Any) -> None:
+    passages.put([_passage(e, passages.HISTORY, e.pk) for e in entries if e.kind != Kind.DELETED])
+
+
+@receiver(signals.history_erasing)
+def forget_history(entries: QuerySet[HistoryEntry], **kwargs: Any) -> None:
+    _remove(passages.HISTORY, list(entries.values_list("user_id", "id")))
+
+
+def _rank(own: QuerySet[Passage], query: str, limit: int) -> list[passages.Hit]:
+    hits = passages.nearest(own, query, limit)
+    asked, *trouble = embeddings.embed([query, *TROUBLE])
+    concern = (max(float(asked @ vector) for vector in trouble) - UNRELATED) / (1 - UNRELATED)
+    if concern <= 0:
+        return hits
+    lifted = [
+        passages.Hit(hit.passage, hit.score + (1 - hit.score) * concern)
+        for hit in passages.nearest(own.filter(meta__troubled=True), query, limit)
+    ]
+    merged = {hit.passage.pk: hit for hit in hits + lifted}
+    return sorted(merged.values(), key=lambda hit: -hit.score)[:limit]
+
+
+def search_current(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
+    live = WidgetState.objects.live().filter(user_id=user_id).values(text=Cast("id", CharField()))
+    return _rank(Passage.objects.filter(user_id=user_id, source=passages.STATE, key__in=live), query, limit)
+
+
+def search_history(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
+    distinct: dict[str, passages.Hit] = {}
+    for hit in _rank(
+        Passage.objects.filter(user_id=user_id, source=passages.HISTORY), query, limit * REPEATS
+    ):
+        distinct.setdefault(hit.passage.text, hit)
+    return list(distinct.values())[:limit]
