@@ -4,7 +4,10 @@ from ninja import NinjaAPI
 
 from .gate import auth, failures, parsing
 
-ROUTERS: list[str] = []
+ROUTERS = [
+    "uistate.api.router",
+    "rag.api.router",
+]
 
 api = NinjaAPI(
     title="Samepage",

@@ -4,8 +4,12 @@ from typing import Any
 
 from django.urls import path
 
+from widgets.consumer import TabConsumer
+
 from .sockets import guarded
 
-CONSUMERS: dict[str, Any] = {}
+CONSUMERS: dict[str, Any] = {
+    "ws/samepage/tab/": TabConsumer,
+}
 
 websocket_urlpatterns = [path(route, guarded(consumer.as_asgi())) for route, consumer in CONSUMERS.items()]

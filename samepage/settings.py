@@ -12,6 +12,7 @@ APPS = [
     "ninja",
     "uistate",
     "rag",
+    "widgets",
     "samepage",
 ]
 

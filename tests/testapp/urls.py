@@ -1,1 +1,7 @@
-urlpatterns = []
+from django.urls import path
+from django.views.generic import TemplateView
+
+urlpatterns = [
+    path("shop/", TemplateView.as_view(template_name="shop.html")),
+    path("counter/", TemplateView.as_view(template_name="counter.html")),
+]

@@ -1,0 +1,2 @@
+// Evaluated before our copy of htmx, which overwrites the global.
+export const hostHtmx = window.htmx;

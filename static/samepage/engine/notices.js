@@ -1,0 +1,40 @@
+// What the engine itself shows: toasts, errors, the connection's state and highlights.
+import { elementOf } from "./morph.js";
+
+const tray = Object.assign(document.createElement("div"), { className: "sp-tray", popover: "manual" });
+const banner = Object.assign(document.createElement("p"), { className: "sp-connection", hidden: true });
+tray.setAttribute("role", "status");
+tray.append(banner);
+document.body.append(tray);
+tray.showPopover();
+
+// Showing it again puts it above any dialog that has opened since.
+function raise() {
+  tray.hidePopover();
+  tray.showPopover();
+}
+
+export function toast(text, { error = false } = {}) {
+  [...tray.querySelectorAll(".sp-toast")].find((earlier) => earlier.textContent === text)?.remove();
+  const note = Object.assign(document.createElement("p"), { className: "sp-toast", textContent: text });
+  if (error) note.setAttribute("role", "alert");
+  note.onclick = () => note.remove();
+  tray.append(note);
+  raise();
+  setTimeout(() => note.remove(), error ? 10000 : 4000);
+}
+
+export function showStatus(status, text = "") {
+  document.documentElement.setAttribute("sp-status", status);
+  banner.textContent = text;
+  banner.hidden = !text;
+  if (text) raise();
+}
+
+export function highlight(instances) {
+  const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px" };
+  const faded = { ...ring, outlineColor: "transparent" };
+  for (const element of instances.map(elementOf).filter(Boolean)) {
+    (element.closest("[sp-highlight]") ?? element).animate([ring, { ...ring, offset: 0.7 }, faded], 2500);
+  }
+}

@@ -1,0 +1,148 @@
+// The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
+import { elementOf, update } from "./morph.js";
+import { showStatus, toast } from "./notices.js";
+import { currentView } from "./view.js";
+
+const [SIGNED_OUT, SUPERSEDED, REFUSED] = [4401, 4409, 4422];
+const [PING_MS, PATIENCE_MS, LONGEST_WAIT_MS] = [10000, 30000, 5000];
+const TAB_KEY = "samepage.tab";
+
+export const config = document.querySelector("meta[name=samepage]").dataset;
+const specs = [...document.querySelectorAll("[sp-spec]")].map((root) => root.getAttribute("sp-spec"));
+// crypto.randomUUID is missing from pages served over plain HTTP.
+const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
+const page = uuid();
+const queue = [];
+let socket, retry, askedAt, sentView, lastError;
+let [mounted, fresh, sequence, failures, versions] = [false, true, 0, 0, {}];
+
+// The id is in storage only between two pages, so a duplicated tab finds none and becomes its own.
+export let tab = sessionStorage.getItem(TAB_KEY) ?? uuid();
+sessionStorage.removeItem(TAB_KEY);
+
+export const isOnline = () => mounted;
+export const settled = () => Promise.all(queue.map((command) => command.done));
+export const unsettled = () => queue.length > 0;
+
+function transmit(message) {
+  socket.send(JSON.stringify(message));
+  if (message.type !== "view") askedAt ??= Date.now();
+}
+
+export function reportView() {
+  const view = currentView();
+  if (!mounted || JSON.stringify(view) === sentView) return;
+  sentView = JSON.stringify(view);
+  transmit(view);
+}
+
+function dispatch(command) {
+  if (!mounted || !command || command.sentOn === socket) return;
+  reportView();
+  command.id ??= ++sequence;
+  command.sentOn = socket;
+  transmit({ id: command.id, type: "command", ...command.message });
+}
+
+// Resolves to whether the action succeeded. One is in flight at a time, so a resend is never ambiguous.
+export function enqueue(message) {
+  if (new Blob([JSON.stringify(message)]).size > config.maxBytes - 100) {
+    toast(`That is too large to send. The limit is ${Number(config.maxBytes).toLocaleString()} bytes.`, { error: true });
+    return Promise.resolve(false);
+  }
+  const command = { message };
+  command.done = new Promise((resolve) => (command.resolve = resolve));
+  queue.push(command);
+  dispatch(queue[0]);
+  return command.done;
+}
+
+const effects = {
+  toast: (text) => toast(text),
+  navigate: (url) => setTimeout(() => settled().then(() => location.assign(url))),
+  push(url) {
+    if (new URL(url, location).href === location.href) return;
+    history.replaceState({ ...history.state, samepage: true }, "");
+    history.pushState({ samepage: true }, "", url);
+  },
+  emit: (name, instance, detail) =>
+    (elementOf(instance) ?? document).dispatchEvent(new CustomEvent(`sp:${name}`, { detail, bubbles: true })),
+};
+
+function receive(reply) {
+  askedAt = undefined;
+  if (reply.type === "pong") {
+    if (Object.entries(reply.versions).some(([instance, version]) => versions[instance] !== version)) drop();
+    return;
+  }
+  Object.assign(versions, reply.versions);
+  update(reply);
+  if (reply.type === "mounted") {
+    [mounted, fresh, failures, sequence] = [true, false, 0, Math.max(sequence, reply.command)];
+    showStatus("online");
+    document.dispatchEvent(new CustomEvent("sp:mounted"));
+  }
+  for (const [name, ...args] of reply.effects ?? []) effects[name](...args);
+  if (reply.error && mounted) toast(reply.error, { error: true });
+  lastError = reply.error;
+  if (reply.id && reply.id === queue[0]?.id) queue.shift().resolve(!reply.error);
+  dispatch(queue[0]);
+  if (reply.type === "mounted" || reply.effects) reportView();
+}
+
+function close() {
+  clearTimeout(retry);
+  if (socket) {
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+  }
+  [socket, mounted, askedAt] = [undefined, false, undefined];
+}
+
+function drop({ code } = {}) {
+  close();
+  if (code === SIGNED_OUT) return showStatus("ended", "You are signed out. Reload the page to sign in.");
+  if (code === REFUSED) return showStatus("ended", lastError ?? "The server refused this page. Reload it.");
+  if (code === SUPERSEDED) tab = uuid();
+  showStatus("offline", "Offline. Reconnecting… What you type is kept.");
+  retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, 200 * 2 ** failures++) * (0.5 + Math.random() / 2));
+}
+
+export function connect() {
+  close();
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/samepage/tab/`);
+  askedAt = Date.now();
+  socket.onopen = () => {
+    const view = currentView();
+    sentView = JSON.stringify(view);
+    transmit({ type: "mount", tab, page, widgets: specs, fresh, view });
+  };
+  socket.onmessage = ({ data }) => receive(JSON.parse(data));
+  socket.onclose = drop;
+}
+
+const isWaiting = () => document.documentElement.getAttribute("sp-status") === "offline" && !socket;
+
+function heartbeat() {
+  if (askedAt && Date.now() - askedAt > PATIENCE_MS) drop();
+  else if (mounted) transmit({ type: "ping" });
+}
+
+// The last chance to send: everything goes at once, without waiting for acknowledgements.
+export const sendAll = () => queue.forEach(dispatch);
+
+setInterval(heartbeat, PING_MS);
+addEventListener("offline", () => socket && drop());
+addEventListener("online", () => isWaiting() && connect());
+document.addEventListener("visibilitychange", () => document.hidden || (isWaiting() ? connect() : heartbeat()));
+addEventListener("popstate", ({ state }) => state?.samepage && location.reload());
+addEventListener("pagehide", () => {
+  sessionStorage.setItem(TAB_KEY, tab);
+  close();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  sessionStorage.removeItem(TAB_KEY);
+  fresh = true;
+  connect();
+});

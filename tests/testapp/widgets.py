@@ -1,0 +1,95 @@
+from typing import Annotated, Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import Value
+from django.db.models.functions import Concat
+from pydantic import BaseModel, Field
+
+from widgets import Context, Loaded, Problem, Refused, Secret, Shared, Widget, action, notify
+
+
+class Item(BaseModel):
+    name: str
+    quantity: int = 1
+
+
+class Basket(Widget, kind="basket", addable=False):
+    items: Shared[Annotated[list[Item], Field(max_length=50)]] = [Item(name="Desk lamp"), Item(name="Cable")]
+    card_status: Shared[str] = "untested"
+    wrapped: Shared[bool] = False
+    extra: Shared[Any] = None
+    gift_message: str = ""
+
+    @action
+    def add(self, name: str, quantity: int = 1):
+        self.items.append(Item(name=name, quantity=quantity))
+
+    @action(personas=True)
+    def remove(self, name: str):
+        """Take an item out of the basket."""
+        if name not in [item.name for item in self.items]:
+            raise Refused(f"There is no {name} in the basket.")
+        self.items = [item for item in self.items if item.name != name]
+
+    @action
+    def write(self, gift_message: str):
+        self.gift_message = gift_message
+
+    @action
+    def wrap(self, wrapped: bool):
+        self.wrapped = wrapped
+
+    @action
+    def attach(self, extra: Any):
+        self.extra = extra
+
+    @action
+    def pay(self, ctx: Context, card: Secret):
+        self.card_status = "accepted" if card.startswith("4") else "declined"
+        ctx.toast(f"Card {self.card_status}")
+
+    @action
+    def keep_card(self, card: Secret):
+        self.gift_message = card
+
+    @action
+    def crash(self, card: Secret = Secret("")):  # noqa: B008
+        self.items.clear()
+        raise RuntimeError(f"The gateway rejected {card}")
+
+    def problems(self):
+        declined = Problem(key="card", message="The card was declined", advice="Try another card.")
+        return [declined] if self.card_status == "declined" else []
+
+
+class Tally(Widget, kind="tally", watches=["tally"], addable=False):
+    """Keeps its count in a table: the length of the user's last name."""
+
+    count: Shared[int] = 0
+    marks: Loaded[str] = ""
+
+    def load(self, ctx):
+        self.marks = get_user_model().objects.get(pk=ctx.user.pk).last_name
+        self.count = len(self.marks)
+
+    @action(personas=True)
+    def mark(self, ctx: Context, then_fail: bool = False):
+        get_user_model().objects.filter(pk=ctx.user.pk).update(last_name=Concat("last_name", Value("|")))
+        notify(ctx.user.pk, "tally")
+        if then_fail:
+            raise Refused("Changed my mind.")
+
+
+class Shelf(Widget, kind="shelf", frame=True):
+    kinds: Shared[list[str]] = []
+
+    @action
+    def show(self, kinds: list[str]):
+        self.kinds = kinds
+
+
+class Nosy(Widget, kind="nosy", template="widgets/tally.html", addable=False):
+    diary: str = ""
+
+    def summary(self):
+        return f"Diary: [{self.diary}]"

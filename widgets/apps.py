@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.utils.module_loading import autodiscover_modules
+
+
+class WidgetsConfig(AppConfig):
+    name = "widgets"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from . import checks, proposals  # noqa: F401
+
+        autodiscover_modules("widgets")

@@ -1,0 +1,69 @@
+"""Running one action on one widget."""
+
+import logging
+import traceback
+from typing import Any
+
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
+from django.db import InterfaceError, OperationalError
+from django.http import Http404
+from pydantic import ValidationError
+
+from uistate.errors import NotFound, Refused
+from uistate.redaction import MASK, redact_text
+
+from .actions import Action, explain, secrets_in
+from .context import Context
+from .rendering import Rendering, render
+
+# Anything shorter turns up in ordinary text by chance.
+SHORTEST_SECRET = 6
+
+logger = logging.getLogger(__name__)
+
+
+def find_action(rendering: Rendering, name: str) -> Action:
+    if action := rendering.widget_class.declared.actions.get(name):
+        return action
+    raise NotFound(f"{rendering.label} has no action named “{redact_text(name)}”.")
+
+
+def _leaked(secret: str, before: Rendering, after: Rendering) -> bool:
+    def count(rendering: Rendering) -> int:
+        return rendering.html.count(secret) + rendering.encoded.count(secret.encode())
+
+    return count(after) > count(before)
+
+
+def _masked(text: str, secrets: list[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return redact_text(text)
+
+
+def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | None) -> Rendering:
+    """The widget after the action. Whatever goes wrong becomes a `Refused` that holds no secret."""
+    arguments = action.validate(args)
+    secrets = [text for secret in secrets_in(arguments) if len(text := secret.strip()) >= SHORTEST_SECRET]
+    try:
+        widget = before.revive()
+        if ctx:
+            action.method(widget, ctx=ctx, **arguments)
+            widget.load(ctx)
+        else:
+            action.method(widget, **arguments)
+        after = render(before.spec, widget)
+        if any(_leaked(secret, before, after) for secret in secrets):
+            raise RuntimeError("The action let a Secret argument into the widget's state or HTML.")
+        return after
+    except (OperationalError, InterfaceError):
+        raise
+    except Refused as refusal:
+        raise Refused(_masked(str(refusal), secrets)) from None
+    except ValidationError as error:
+        raise Refused(_masked(explain(error), secrets)) from None
+    except (ObjectDoesNotExist, Http404, PermissionDenied):
+        raise NotFound("That no longer exists, or is not yours.") from None
+    except Exception:
+        logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
+        raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None

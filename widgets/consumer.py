@@ -1,0 +1,193 @@
+"""A tab's WebSocket: the only writer of that tab's widget state."""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any
+
+import orjson
+import psycopg
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import InterfaceError, OperationalError
+
+from uistate import batching, notices, presence
+from uistate.errors import Refused, TooFast
+from uistate.hub import Member, hub
+from uistate.threads import in_thread
+from uistate.writes import Superseded
+
+from . import commands, proposals, protocol
+from .page import Page, Reply
+from .protocol import Command, Mount, View
+
+DATABASE_DOWN = (OperationalError, InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
+# Sessions also end by expiring, which sends no notice.
+RECHECK_SECONDS = 300
+_COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
+
+logger = logging.getLogger(__name__)
+
+
+class TabConsumer(AsyncWebsocketConsumer):
+    page: Page | None = None
+    member: Member | None = None
+    catching_up: asyncio.Task[None] | None = None
+    closed = False
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Channels' own loop costs tasks and a thread hop per message, and a subscription per socket.
+        self.scope, self.base_send = scope, send
+        self.turn = asyncio.Lock()
+        self.heard: list[tuple[str, int]] = []
+        self.checked_at = time.monotonic()
+        try:
+            while (event := await receive())["type"] != "websocket.disconnect":
+                if event["type"] == "websocket.connect":
+                    await self.connect()
+                elif not self.closed:
+                    async with self.turn:
+                        await self.guarded(
+                            self.handle(event.get("bytes") or (event.get("text") or "").encode())
+                        )
+        finally:
+            await self.leave()
+
+    async def connect(self) -> None:
+        # Refusing before accepting would give the browser no reason, and it would retry for ever.
+        await self.accept()
+        if not self.scope["user"].is_authenticated:
+            return await self.end(protocol.SIGNED_OUT)
+        try:
+            self.member = await hub().join(self.scope["user"].pk, self)
+        except TooFast as refusal:
+            await self.end(protocol.REFUSED, str(refusal))
+
+    async def leave(self) -> None:
+        self.closed = True
+        hub().leave(self.scope["user"].pk, self)
+        if self.page:
+            with suppress(*DATABASE_DOWN):
+                await in_thread(presence.release, self.page.tab_id, self.page.epoch)
+
+    async def end(self, code: int, error: str = "") -> None:
+        if error:
+            await self.reply({"error": error})
+        if not self.closed:
+            self.closed = True
+            await self.close(code)
+
+    async def reply(self, reply: Reply) -> None:
+        if not self.closed:
+            await self.base_send({"type": "websocket.send", "text": orjson.dumps(reply).decode()})
+
+    async def guarded(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Superseded:
+            await self.end(protocol.SUPERSEDED)
+        except DATABASE_DOWN:
+            # The commit may or may not have happened. Mounting again finds out, and the command is resent.
+            await self.end(protocol.TRY_AGAIN)
+
+    async def handle(self, frame: bytes) -> None:
+        assert self.member
+        try:
+            self.member.spend()
+            message = protocol.parse(frame)
+            if isinstance(message, Mount):
+                return await self.mount(message)
+            if self.page is None:
+                raise Refused("Send a mount message first.")
+        except Refused as refusal:
+            found = _COMMAND_ID.search(frame[:200])
+            return await self.reply({"error": str(refusal)} | ({"id": int(found[1])} if found else {}))
+        if isinstance(message, Command):
+            await self.reply({"id": message.id, **await self.answer(self.page, message)})
+        elif isinstance(message, View):
+            await in_thread(self.page.look, message)
+        else:
+            await self.reply({"type": "pong", "versions": self.page.versions})
+            if time.monotonic() - self.checked_at > RECHECK_SECONDS:
+                self.hear(notices.ACCESS, 0)
+
+    async def mount(self, message: Mount) -> None:
+        try:
+            page = self.page = await in_thread(Page.mount, self.scope["user"], message)
+        except Refused as refusal:
+            return await self.end(protocol.REFUSED, str(refusal))
+        html = {instance: rendering.html for instance, rendering in page.widgets.items()}
+        await self.reply(
+            {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
+        )
+        await self.run_approved(page)
+
+    async def answer(self, page: Page, command: Command) -> Reply:
+        if command.id <= page.command:
+            return {}
+        try:
+            return await self.execute(page, command)
+        except (Superseded, *DATABASE_DOWN):
+            raise
+        except Refused as refusal:
+            error = str(refusal)
+        except Exception:
+            logger.exception("The result of the action %s could not be stored", command.action)
+            error = "The change could not be saved, so nothing was changed."
+        await in_thread(page.record_failure, command, error)
+        return {"error": error}
+
+    async def execute(self, page: Page, command: Command) -> Reply:
+        command.via = "click" if command.via == "persona" else command.via
+        before = page.find(command.widget)
+        action = commands.find_action(before, command.action)
+        if action.takes_context:
+            return await in_thread(page.execute, command)
+        after = commands.run(before, action, command.args, None)
+        if after.children != before.children:
+            return await in_thread(
+                page.transact, lambda widgets: widgets.update({command.widget: after}), command
+            )
+        write = page.write(after, before.projection.problems, command)
+        return page.accept(before, after, write, await batching.commit(write))
+
+    @property
+    def leased_tab(self) -> int | None:
+        return self.page.tab_id if self.page and not self.closed else None
+
+    def hear(self, topic: str, notice_id: int) -> None:
+        self.heard.append((topic, notice_id))
+        if self.catching_up is None:
+            self.catching_up = asyncio.create_task(self.catch_up())
+
+    async def catch_up(self) -> None:
+        """Notices that arrive during a reload are answered by one more."""
+        try:
+            while self.heard and not self.closed:
+                async with self.turn:
+                    heard, self.heard = self.heard, []
+                    await self.guarded(self.react(heard))
+        finally:
+            self.catching_up = None
+
+    async def react(self, heard: list[tuple[str, int]]) -> None:
+        topics = {topic for topic, _ in heard}
+        if notices.ACCESS in topics:
+            self.checked_at = time.monotonic()
+            if not await self.scope["still_allowed"]():
+                return await self.end(protocol.SIGNED_OUT)
+        if (page := self.page) is None:
+            return None
+        news = {topic for topic, notice_id in heard if notice_id not in page.echoes}
+        watched = any(news & rendering.widget_class.declared.watches for rendering in page.widgets.values())
+        if watched and (reply := await in_thread(page.refresh, news)):
+            await self.reply(reply)
+        if proposals.TOPIC in topics:
+            await self.run_approved(page)
+        return None
+
+    async def run_approved(self, page: Page) -> None:
+        while (reply := await in_thread(proposals.run_next, page)) is not None:
+            await self.reply(reply)

@@ -1,0 +1,239 @@
+"""One tab's widgets in memory, and the transactions that change them. It knows nothing of sockets."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+from uuid import UUID
+
+import orjson
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import Max
+
+from uistate import notices, outbox, presence, writes
+from uistate.errors import NotFound
+from uistate.models import Event, Kind, WidgetState
+from uistate.redaction import redact_json, redact_text
+
+from . import commands, tree
+from .base import registry
+from .context import Context
+from .diff import diff
+from .protocol import Command, Mount, View, unsign
+from .rendering import Rendering, Spec, render
+from .tree import Tree
+
+RECENT_ACTIONS = 5
+
+Reply = dict[str, Any]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Page:
+    user: Any
+    tab_id: int
+    tab_key: UUID
+    epoch: int
+    nonce: str
+    roots: tuple[Spec, ...]
+    command: int
+    widgets: Tree = field(default_factory=dict)
+    versions: dict[str, int] = field(default_factory=dict)
+    positions: dict[str, int] = field(default_factory=dict)
+    recent: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    # Notices that this page's last transaction sent, and has therefore acted on already.
+    echoes: tuple[int, ...] = ()
+
+    @classmethod
+    def mount(cls, user: Any, message: Mount) -> Self:
+        """Connecting and reconnecting alike: take a new epoch, restore what is stored, and render."""
+        roots = tuple(unsign(user.pk, signed) for signed in message.widgets)
+        if any(root.kind not in registry for root in roots):
+            raise NotFound("This page is out of date. Reload it.")
+        with transaction.atomic():
+            tab = presence.take_over(user.pk, message.tab)
+            command = tab.states.aggregate(last=Max("command"))["last"] or 0
+            page = cls(user, tab.pk, tab.key, tab.epoch, message.page, roots, command)
+            stored = {state.instance: state for state in tab.states.filter(epoch__gt=0)}
+            fresh = roots if message.fresh else ()
+            grown = tree.grow(
+                roots, {}, lambda spec: page.make(spec, stored.get(spec.instance), spec in fresh)
+            )
+            page.look(message.view)
+            shown = {instance: state for instance, state in stored.items() if state.mounted}
+            left = [state for instance, state in shown.items() if instance not in grown]
+            tab.states.filter(pk__in=[state.pk for state in left]).update(mounted=False, dirty=False)
+            outbox.announce([outbox.event_of(state, Kind.DELETED) for state in left])
+            page.positions = {instance: position for position, instance in enumerate(grown)}
+            before = {i: frozenset(problem["key"] for problem in s.problems) for i, s in shown.items()}
+            page.versions = writes.save([page.write(r, before.get(i)) for i, r in grown.items()])
+        page.widgets = grown
+        return page
+
+    def look(self, view: View) -> None:
+        presence.look(self.tab_id, self.epoch, **view.model_dump(exclude={"type"}))
+
+    def context(self, instance: str, command_id: str = "") -> Context:
+        return Context(self.user, instance, self.tab_key, command_id)
+
+    def make(self, spec: Spec, stored: WidgetState | None, fresh: bool = False) -> Rendering:
+        """A tag's parameters win over stored state only when they are news."""
+        values: dict[str, Any] = {}
+        if stored and stored.widget_type == spec.kind:
+            values = stored.state | stored.private
+            self.recent[spec.instance] = stored.recent_actions
+        if fresh or not stored or not values or stored.params != orjson.loads(redact_json(spec.params)):
+            values = tree.with_params(spec, values)
+        return tree.build(spec, values, self.context(spec.instance))
+
+    def find(self, instance: str) -> Rendering:
+        if instance not in self.widgets:
+            raise NotFound("That widget is no longer on this page.")
+        return self.widgets[instance]
+
+    def write(
+        self, rendering: Rendering, problems_before: frozenset[str] | None, command: Command | None = None
+    ) -> writes.Write:
+        spec, declared = rendering.spec, rendering.widget_class.declared
+        recent = self.recent.get(spec.instance, [])
+        if command:
+            # Never the arguments: they hold what was typed.
+            done = {"action": command.via, "target": command.action, "timestamp": int(time.time() * 1000)}
+            recent = [*recent[1 - RECENT_ACTIONS :], done]
+        return writes.Write(
+            tab_id=self.tab_id,
+            tab_key=self.tab_key,
+            epoch=self.epoch,
+            instance=spec.instance,
+            widget_type=declared.kind,
+            label=redact_text(spec.label)[:200] if spec.label else declared.label,
+            frame=declared.frame,
+            position=self.positions.get(spec.instance, 0),
+            params=redact_json(spec.params),
+            projection=rendering.projection,
+            recent_actions=recent,
+            command=command.id if command and command.via != "persona" else 0,
+            event=writes.event_for(problems_before, rendering.projection.problems),
+        )
+
+    def accept(self, before: Rendering, after: Rendering, write: writes.Write, version: int) -> Reply:
+        """Take on a committed change to a single widget."""
+        instance = write.instance
+        self.widgets[instance], self.versions[instance] = after, version
+        self.recent[instance], self.command = list(write.recent_actions), write.command
+        return {"versions": {instance: version}, "patch": {instance: diff(before.html, after.html)}}
+
+    def reload(self, widgets: Tree, topics: set[str], skip: str = "") -> None:
+        for instance, rendering in widgets.items():
+            if instance == skip or not topics & rendering.widget_class.declared.watches:
+                continue
+            try:
+                widget = rendering.revive()
+                widget.load(self.context(instance))
+                widgets[instance] = render(rendering.spec, widget)
+            except DatabaseError:
+                raise
+            except Exception:
+                logger.exception("The widget %s failed to reload", rendering.spec.kind)
+
+    def refresh(self, topics: set[str]) -> Reply:
+        return self.transact(lambda widgets: self.reload(widgets, topics))
+
+    def execute(
+        self, command: Command, command_id: str = "", claim: Callable[[], None] | None = None
+    ) -> Reply:
+        """Run an action in the transaction that stores its result and id, so a crash cannot repeat it."""
+        before = self.find(command.widget)
+        action = commands.find_action(before, command.action)
+        ctx = self.context(command.widget, command_id or f"{self.nonce}-{command.id}")
+
+        def act(widgets: Tree) -> None:
+            if claim:
+                claim()
+            widgets[command.widget] = commands.run(
+                before, action, command.args, ctx if action.takes_context else None
+            )
+
+        reply = self.transact(act, command)
+        return reply | {"effects": ctx.effects} if ctx.effects else reply
+
+    def transact(self, change: Callable[[Tree], None], command: Command | None = None) -> Reply:
+        widgets, positions = dict(self.widgets), self.positions
+        try:
+            with transaction.atomic(), notices.collect() as sent:
+                change(widgets)
+                echoes = tuple(notice.pk for notice in sent if notice.user_id == self.user.pk)
+                topics = {notice.topic for notice in sent if notice.pk in echoes}
+                self.reload(widgets, topics, skip=command.widget if command else "")
+                widgets = tree.grow(self.roots, widgets, self.adopt)
+                self.positions = {instance: position for position, instance in enumerate(widgets)}
+                pending = list(self.changes(widgets, positions, command))
+                if pending:
+                    presence.hold(self.tab_id, self.epoch)
+                versions = writes.save(pending)
+        except BaseException:
+            self.positions = positions
+            raise
+        for write in pending:
+            self.recent[write.instance] = list(write.recent_actions)
+            self.command = max(self.command, write.command)
+        self.echoes = echoes
+        return self.replace(widgets, versions)
+
+    def adopt(self, spec: Spec) -> Rendering:
+        """Make a widget that has newly appeared, or whose tag has changed."""
+        current = self.widgets.get(spec.instance)
+        if current and current.spec.kind == spec.kind:
+            values = tree.with_params(spec, orjson.loads(current.encoded))
+            return tree.build(spec, values, self.context(spec.instance))
+        stored = WidgetState.objects.filter(tab_id=self.tab_id, instance=spec.instance, epoch__gt=0).first()
+        return self.make(spec, stored)
+
+    def changes(
+        self, widgets: Tree, positions: dict[str, int], command: Command | None
+    ) -> Iterable[writes.Write]:
+        for instance, before in self.widgets.items():
+            acted = command if command and command.widget == instance else None
+            after = widgets.get(instance)
+            if after is None:
+                write = self.write(before, None, acted)
+                write.event = Kind.DELETED
+                yield write
+            elif acted or (after.projection, after.spec, self.positions[instance]) != (
+                before.projection,
+                before.spec,
+                positions[instance],
+            ):
+                yield self.write(after, before.projection.problems, acted)
+        yield from (
+            self.write(after, None) for instance, after in widgets.items() if instance not in self.widgets
+        )
+
+    def replace(self, widgets: Tree, versions: dict[str, int]) -> Reply:
+        old, self.widgets = self.widgets, widgets
+        self.versions = {instance: versions.get(instance) or self.versions[instance] for instance in widgets}
+        self.recent = {instance: done for instance, done in self.recent.items() if instance in widgets}
+        parts = {
+            "versions": {instance: version for instance, version in versions.items() if instance in widgets},
+            "patch": {
+                i: diff(old[i].html, r.html) for i, r in widgets.items() if i in old and old[i].html != r.html
+            },
+            "html": {instance: r.html for instance, r in widgets.items() if instance not in old},
+            "gone": [instance for instance in old if instance not in widgets],
+        }
+        return {name: part for name, part in parts.items() if part}
+
+    def record_failure(self, command: Command, error: str) -> None:
+        rendering = self.widgets.get(command.widget)
+        if rendering and command.action in rendering.widget_class.declared.actions:
+            states = WidgetState.objects.select_related("tab").filter(
+                tab_id=self.tab_id, instance=command.widget
+            )
+            events: list[Event] = [outbox.event_of(state, Kind.FAILED) for state in states]
+            for event in events:
+                event.action, event.error = command.action, redact_text(error)[:500]
+            outbox.announce(events)

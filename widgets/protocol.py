@@ -1,0 +1,86 @@
+"""What the browser may send on a tab's socket."""
+
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.core import signing
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from uistate.conf import options
+from uistate.errors import Refused, TooLarge
+from uistate.limits import refuse_nul
+
+from .actions import explain
+from .rendering import Spec
+
+SIGNED_OUT = 4401
+SUPERSEDED = 4409
+REFUSED = 4422
+# The WebSocket standard's 1013, "try again later", is not one that daphne lets an application send.
+TRY_AGAIN = 4503
+
+Name = Annotated[str, Field(max_length=200)]
+
+
+class View(BaseModel):
+    type: Literal["view"] = "view"
+    path: str = ""
+    title: str = ""
+    hidden: Annotated[list[Name], Field(max_length=5000)] = []
+    focus: Name = ""
+
+
+class Mount(BaseModel):
+    type: Literal["mount"]
+    tab: UUID
+    page: Name
+    widgets: list[str]
+    # False on a reconnect: the tags' parameters were applied when the page loaded, and may have moved on.
+    fresh: bool = True
+    view: View = View()
+
+
+class Command(BaseModel):
+    type: Literal["command"]
+    id: Annotated[int, Field(gt=0, lt=2**53, strict=True)]
+    widget: Name
+    action: Name
+    args: dict[str, Any] = {}
+    via: Literal["click", "input", "submit", "key", "persona"] = "click"
+
+
+class Ping(BaseModel):
+    type: Literal["ping"]
+
+
+Message = Mount | Command | View | Ping
+_message: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+
+
+def parse(frame: bytes) -> Message:
+    if len(frame) > (most := options().MAX_MESSAGE_BYTES):
+        raise TooLarge(f"A message may be at most {most:,} bytes.")
+    refuse_nul(frame)
+    try:
+        return _message.validate_json(frame)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "union_tag_invalid":
+            raise Refused("A message's type must be mount, command, view or ping.") from None
+        raise Refused(f"This message is not valid. {explain(error).removeprefix(': ')}") from None
+
+
+def _signer(user_id: Any) -> signing.Signer:
+    return signing.Signer(salt=f"samepage.widget.{user_id}")
+
+
+def sign(user_id: Any, spec: Spec) -> str:
+    """A socket mounts only what a page rendered for its user, so the view's own access checks hold."""
+    return _signer(user_id).sign_object([spec.kind, spec.instance, spec.label, spec.params.decode()])
+
+
+def unsign(user_id: Any, signed: str) -> Spec:
+    try:
+        kind, instance, label, params = _signer(user_id).unsign_object(signed)
+    except signing.BadSignature:
+        raise Refused("This page was made for another user. Reload it.") from None
+    return Spec(kind, instance, label, params.encode())

@@ -1,0 +1,135 @@
+"""From a widget object to everything that is kept of it: HTML, children and stored form."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.template import Context as TemplateContext
+from django.template import Template, loader
+from django.utils.html import format_html
+from pydantic import ValidationError
+
+from uistate.errors import Refused
+from uistate.limits import check_state
+from uistate.redaction import redact_json
+from uistate.writes import Projection
+
+from .actions import explain
+from .base import Widget, registry
+
+CHILDREN = "samepage_children"
+INSTANCE = re.compile(r"[\w.:]+(?:-[\w.:]+)*", re.ASCII)
+SLOT = re.compile(r"<!--sp:([\w.:-]+)-->")
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """What a `{% widget %}` tag asked for."""
+
+    kind: str
+    instance: str
+    label: str = ""
+    params: bytes = b"{}"
+
+    @property
+    def slot(self) -> str:
+        return f"<!--sp:{self.instance}-->"
+
+
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    """Immutable, so a command that fails leaves nothing to undo."""
+
+    spec: Spec
+    widget_class: type[Widget]
+    encoded: bytes
+    loaded: dict[str, Any]
+    projection: Projection
+    html: str
+    children: tuple[Spec, ...]
+
+    @property
+    def label(self) -> str:
+        return self.spec.label or self.widget_class.declared.label
+
+    def revive(self) -> Widget:
+        widget = self.widget_class.__pydantic_validator__.validate_json(self.encoded)
+        widget.__dict__.update(self.loaded)
+        return widget
+
+
+def restore(kind: str, stored: dict[str, Any]) -> Widget:
+    """A stored field that the class no longer accepts falls back to its default. The others are kept."""
+    widget_class = registry[kind]
+    try:
+        return widget_class.model_validate_json(orjson.dumps(stored))
+    except ValidationError as error:
+        rejected = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
+        kept = {name: value for name, value in stored.items() if name not in rejected}
+        return restore(kind, kept) if rejected & stored.keys() else widget_class()
+
+
+def _project(widget: Widget, encoded: bytes) -> Projection:
+    declared, serializer = widget.declared, widget.__pydantic_serializer__
+    state, private = encoded, b"{}"
+    try:
+        # Validated again because a list changed in place passes no validator.
+        visible = widget.__pydantic_validator__.validate_json(encoded)
+    except ValidationError as error:
+        raise Refused(explain(error)) from None
+    if declared.private:
+        state = serializer.to_json(widget, include=declared.shared)
+        private = serializer.to_json(widget, include=declared.private)
+        for name in declared.private:
+            visible.__dict__[name] = type(widget).model_fields[name].get_default(call_default_factory=True)
+    if (redacted := redact_json(state)) != state:
+        visible = restore(declared.kind, orjson.loads(redacted))
+    layout = visible.layout()
+    return Projection.of(
+        redacted,
+        visible.summary(),
+        visible.problems(),
+        redact_json(private),
+        layout.model_dump(exclude_defaults=True) if layout else None,
+    )
+
+
+def _find_template(name: str) -> Template:
+    return loader.get_template(name).template  # type: ignore[attr-defined]
+
+
+_kept_template = cache(_find_template)
+
+
+def _html(widget: Widget, instance: str, label: str, children: list[Spec]) -> str:
+    template = (_find_template if settings.DEBUG else _kept_template)(widget.declared.template)
+    values = {
+        **widget.__dict__,
+        "widget": widget,
+        "instance": instance,
+        "widget_label": label,
+        CHILDREN: children,
+    }
+    # Numbers go back to the server as action arguments, so they are not localised.
+    return template.render(TemplateContext(values, use_l10n=False))
+
+
+@cache
+def _opening(kind: str, frame: bool) -> str:
+    return format_html('class="sp-widget" sp-kind="{}"{}', kind, " sp-frame" if frame else "")
+
+
+def render(spec: Spec, widget: Widget) -> Rendering:
+    declared = widget.declared
+    encoded = widget.__pydantic_serializer__.to_json(widget, warnings="error")
+    check_state(encoded)
+    projection = _project(widget, encoded)
+    children: list[Spec] = []
+    inner = _html(widget, spec.instance, spec.label or declared.label, children)
+    opening = _opening(declared.kind, declared.frame)
+    html = f'<div id="sp-{spec.instance}" sp-widget="{spec.instance}" {opening}>{inner}</div>'
+    loaded = {name: widget.__dict__[name] for name in declared.loaded}
+    return Rendering(spec, type(widget), encoded, loaded, projection, html, tuple(children))

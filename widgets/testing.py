@@ -1,0 +1,213 @@
+"""A test driver that acts as a browser does: through rendered elements and the real consumer."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from types import TracebackType
+from typing import Any, Self
+
+import orjson
+from asgiref.testing import ApplicationCommunicator
+from bs4 import BeautifulSoup, Tag
+from django.template import RequestContext, Template
+from django.test import Client, RequestFactory
+
+from uistate import layer
+from uistate.errors import Refused
+from uistate.screen import Screen, SeenWidget, screen
+
+from .consumer import TabConsumer
+from .diff import patch
+from .rendering import SLOT
+
+PATIENCE_SECONDS = 30
+
+
+class SocketClosed(Exception):
+    """Its argument is the close code."""
+
+
+def _fixed_values(element: Tag) -> dict[str, Any]:
+    prefix = "sp-value-"
+    return {
+        k.removeprefix(prefix).replace("-", "_"): v for k, v in element.attrs.items() if k.startswith(prefix)
+    }
+
+
+def _control_values(form: Tag) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for control in form.select("input[name], textarea[name], select[name]"):
+        name, kind, checked = str(control["name"]), control.get("type"), control.has_attr("checked")
+        if kind == "checkbox" and control.has_attr("value"):
+            values[name] = values.get(name, []) + [control["value"]] * checked
+        elif kind == "checkbox":
+            values[name] = checked
+        elif control.name == "select":
+            option = control.select_one("option[selected]") or control.select_one("option")
+            values[name] = option.get("value", option.text) if option else ""
+        elif kind not in ("radio", "file", "submit") or checked:
+            values[name] = control.get("value", control.text)
+    return values
+
+
+async def _allowed() -> bool:
+    return True
+
+
+class Tab:
+    """`Tab(user, "/shop/")` opens a page, and `Tab(user, '{% widget "cart" %}')` a page of just that tag."""
+
+    def __init__(self, user: Any, page: str, *, key: uuid.UUID | None = None) -> None:
+        self.user, self.key = user, key or uuid.uuid4()
+        self.effects: list[list[Any]] = []
+        self.visit(page)
+
+    def visit(self, page: str) -> None:
+        """Navigate within this tab."""
+        if hasattr(self, "_socket"):
+            self.close()
+        self.first_html = self._fetch(page)
+        soup = BeautifulSoup(self.first_html, "html.parser")
+        self._roots = {str(root["sp-widget"]): root["sp-spec"] for root in soup.select("[sp-spec]")}
+        self._view = {
+            "path": page if page.startswith("/") else "/",
+            "title": soup.title.text if soup.title else "",
+        }
+        self._nonce = uuid.uuid4().hex
+        self.reconnect(fresh=True)
+
+    def _fetch(self, page: str) -> str:
+        if page.startswith("/"):
+            client = Client()
+            client.force_login(self.user)
+            response = client.get(page, follow=True)
+            assert response.status_code == 200, f"{page} answered {response.status_code}"
+            return response.content.decode()
+        request = RequestFactory().get("/")
+        request.user = self.user
+        return Template("{% load samepage %}" + page).render(RequestContext(request))
+
+    def reconnect(self, *, fresh: bool = False) -> None:
+        scope = {"type": "websocket", "user": self.user, "still_allowed": _allowed}
+        self._socket = ApplicationCommunicator(TabConsumer.as_asgi(), scope)
+        self._html: dict[str, str] = {}
+        layer.run(self._socket.send_input({"type": "websocket.connect"}))
+        mount = {"tab": str(self.key), "page": self._nonce, "widgets": list(self._roots.values())}
+        self.command_id = self.request({"type": "mount", "fresh": fresh, "view": self._view, **mount})[
+            "command"
+        ]
+
+    def close(self) -> None:
+        if not self._socket.future.done():
+            layer.run(self._socket.send_input({"type": "websocket.disconnect", "code": 1000}))
+            layer.run(self._socket.wait(PATIENCE_SECONDS))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def _receive(self, seconds: float) -> dict[str, Any]:
+        if self._socket.future.done():
+            self._socket.future.result()
+        event = layer.run(asyncio.wait_for(self._socket.output_queue.get(), seconds))
+        if event["type"] == "websocket.close":
+            raise SocketClosed(event["code"])
+        reply: dict[str, Any] = orjson.loads(event.get("text", "{}"))
+        self._html |= reply.get("html", {})
+        self._html |= {name: patch(self._html[name], edits) for name, edits in reply.get("patch", {}).items()}
+        self.effects += reply.get("effects", [])
+        return reply
+
+    def request(self, message: dict[str, Any] | str) -> dict[str, Any]:
+        """Send any frame and return its reply. An error reply raises `Refused`."""
+        text = message if isinstance(message, str) else orjson.dumps(message).decode()
+        layer.run(self._socket.send_input({"type": "websocket.receive", "text": text}))
+        while not (reply := self._receive(PATIENCE_SECONDS)).keys() & {"id", "type", "error"}:
+            pass
+        if "error" in reply:
+            raise Refused(reply["error"])
+        return reply
+
+    def send(self, instance: str, action: str, /, **args: Any) -> dict[str, Any]:
+        """Call an action directly, as a widget's own script does."""
+        return self._command(instance, action, args, "click")
+
+    def _command(self, instance: str, action: str, args: dict[str, Any], via: str) -> dict[str, Any]:
+        self.command_id += 1
+        command = {"widget": instance, "action": action, "args": args, "via": via}
+        return self.request({"id": self.command_id, "type": "command", **command})
+
+    def _act(self, element: Tag, attribute: str, args: dict[str, Any], via: str) -> None:
+        widget = element.find_parent(attrs={"sp-widget": True})
+        assert widget and element.has_attr(attribute), f"This element has no {attribute}: {element}"
+        assert not element.has_attr("disabled"), f"This element is disabled: {element}"
+        self._command(str(widget["sp-widget"]), str(element[attribute]), _fixed_values(element) | args, via)
+
+    def find(self, selector: str) -> Tag:
+        """The first element that matches a CSS selector. `:-soup-contains("Pay")` matches by text."""
+        element = self.soup.select_one(selector)
+        assert element, f"Nothing matches {selector!r} in:\n{self.html}"
+        return element
+
+    def click(self, target: str) -> None:
+        """`target` is a button's text or aria-label, or else a CSS selector."""
+        clickable = self.soup.select("[sp-click]")
+        named = [
+            element for element in clickable if target in (element.text.strip(), element.get("aria-label"))
+        ]
+        self._act(named[0] if named else self.find(target), "sp-click", {}, "click")
+
+    def fill(self, selector: str, value: Any) -> None:
+        """Type into, or change, a control that has sp-input or sp-change."""
+        control = self.find(selector)
+        attribute = "sp-input" if control.has_attr("sp-input") else "sp-change"
+        self._act(control, attribute, {str(control["name"]): value}, "input")
+
+    def submit(self, selector: str = "form[sp-submit]", /, **typed: Any) -> None:
+        form = self.find(selector)
+        values = _control_values(form)
+        assert typed.keys() <= values.keys(), f"The form has only the fields {list(values)}"
+        self._act(form, "sp-submit", values | typed, "submit")
+
+    def look(self, *, hidden: list[str] | None = None, focus: str = "") -> None:
+        """Report widgets as out of view, or one as focused."""
+        view = orjson.dumps({"type": "view", **self._view, "hidden": hidden or [], "focus": focus}).decode()
+        layer.run(self._socket.send_input({"type": "websocket.receive", "text": view}))
+        self.request({"type": "ping"})
+
+    def wait_for(self, expected: str | Callable[[], Any], seconds: float = PATIENCE_SECONDS) -> None:
+        """Take updates from workers and other tabs until the text appears, or the callable is true."""
+        deadline = time.monotonic() + seconds
+        while not (expected() if callable(expected) else expected in self.text):
+            assert time.monotonic() < deadline, f"Still waiting for {expected!r} in:\n{self.text}"
+            with suppress(TimeoutError):
+                self._receive(0.05)
+
+    @property
+    def html(self) -> str:
+        def compose(instance: str) -> str:
+            return SLOT.sub(lambda slot: compose(slot[1]), self._html[instance])
+
+        return "".join(map(compose, self._roots))
+
+    @property
+    def soup(self) -> BeautifulSoup:
+        return BeautifulSoup(self.html, "html.parser")
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.soup.get_text(" ").split())
+
+    @property
+    def screen(self) -> Screen:
+        """What a persona sees of this tab."""
+        return screen(self.user.pk, self.key)
+
+    def seen(self, instance: str) -> SeenWidget:
+        return {widget.instance: widget for widget in self.screen.widgets}[instance]
