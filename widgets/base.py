@@ -1,6 +1,7 @@
 """The widget class: one declaration, from which stored state, HTML and what personas see all follow."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
@@ -40,6 +41,7 @@ class Declaration:
     label: str
     template: str
     icon: str
+    assets: tuple[str, ...]
     watches: frozenset[str]
     frame: bool
     addable: bool
@@ -69,7 +71,8 @@ class Widget(BaseModel):
         label: str = "",
         template: str = "",
         icon: str = "",
-        watches: tuple[str, ...] | list[str] = (),
+        assets: Sequence[str] = (),
+        watches: Sequence[str] = (),
         frame: bool = False,
         addable: bool = True,
         **unknown: Any,
@@ -88,6 +91,7 @@ class Widget(BaseModel):
             label=label or words(kind).capitalize(),
             template=template or f"widgets/{kind}.html",
             icon=icon,
+            assets=tuple(assets),
             watches=frozenset(watches),
             frame=frame,
             addable=addable and not frame,

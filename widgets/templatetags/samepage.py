@@ -63,4 +63,11 @@ def samepage_assets(context: template.Context) -> str:
     request = _request(context)
     if not request.user.is_authenticated:
         return ""
-    return render_to_string("samepage/assets.html", {"max_bytes": str(options().MAX_MESSAGE_BYTES)}, request)
+    # Those of every kind, because any widget may be added to the page later.
+    assets = dict.fromkeys(asset for kind in registry.values() for asset in kind.declared.assets)
+    values = {
+        "styles": [asset for asset in assets if asset.endswith(".css")],
+        "scripts": [asset for asset in assets if not asset.endswith(".css")],
+        "max_bytes": str(options().MAX_MESSAGE_BYTES),
+    }
+    return render_to_string("samepage/assets.html", values, request)
