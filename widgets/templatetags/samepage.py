@@ -7,12 +7,13 @@ from pydantic_core import to_json
 
 from uistate.conf import options
 
-from .. import protocol, tree
+from .. import icons, protocol, tree
 from ..base import registry
 from ..context import Context
 from ..rendering import CHILDREN, INSTANCE, Spec
 
 register = template.Library()
+register.simple_tag(icons.icon)
 
 
 def _request(context: template.Context) -> Any:
