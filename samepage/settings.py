@@ -47,8 +47,7 @@ def database(home: Home, url: str) -> dict[str, Any]:
     # Without a short `reconnect_timeout`, the pool's back-off outlasts a restart of the server by minutes.
     pool = {"min_size": 2, "max_size": 48, "timeout": 5, "max_idle": 60, "reconnect_timeout": 2}
     return config | {
-        "ENGINE": "django.db.backends.postgresql",
-        "CONN_HEALTH_CHECKS": True,
+        "ENGINE": "samepage.postgresql",
         "OPTIONS": {**config.get("OPTIONS", {}), "pool": pool},
     }
 

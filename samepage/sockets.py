@@ -41,7 +41,7 @@ def identify(authorization: str, session_key: str | None) -> Any:
     return get_user(request)
 
 
-def guarded(inner: Application) -> Application:
+def guarded(inner: Application) -> Any:
     """Refuse other origins, and put `user` and the coroutine function `still_allowed` in the scope."""
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:

@@ -1,14 +1,58 @@
+"""Ways in: a password, or a one-time link."""
+
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth import login
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.contrib.auth.views import LoginView
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods
 
 from samepage.models import Link
 
+from . import forms, links, throttle
 
+
+class SignIn(LoginView):
+    template_name = "samepage/accounts/sign_in.html"
+    form_class = forms.SignInForm
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        return throttle.mark(super().form_invalid(form), form)
+
+
+@never_cache
+@sensitive_post_parameters()
+@require_http_methods(["GET", "POST"])
 def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = Link.find(secret)
-    if not (link and link.user and link.user.is_active and link.spend()):
-        raise Http404
-    login(request, link.user, settings.AUTHENTICATION_BACKENDS[0])
+    if link and link.user is None and not links.admins().exists():
+        return set_up_admin(request, link)
+    if link and link.user and link.user.is_active and link.spend():
+        return enter(request, link.user)
+    return spent(request)
+
+
+def set_up_admin(request: HttpRequest, link: Link) -> HttpResponse:
+    form = forms.AdminForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "samepage/accounts/set_up.html", {"form": form})
+    with transaction.atomic():
+        if not link.spend():
+            return spent(request)
+        Link.objects.filter(user=None).delete()
+        user = form.save()
+    return enter(request, user)
+
+
+def enter(request: HttpRequest, user: Any) -> HttpResponse:
+    login(request, user, settings.AUTHENTICATION_BACKENDS[0])
     return redirect(settings.LOGIN_REDIRECT_URL)
+
+
+def spent(request: HttpRequest) -> HttpResponse:
+    return render(request, "samepage/accounts/link_spent.html", status=410)

@@ -72,7 +72,7 @@ class Postgres(Child):
                 "log_error_verbosity": "terse",
             }
             flags = [f"--{name}={value}" for name, value in parameters.items()]
-            command = [*unprivileged(), programs() / "postgres", "-D", self.data, *flags]
+            command = [*unprivileged(), str(programs() / "postgres"), "-D", str(self.data), *flags]
             self.spawn(command, pass_fds=[lock.fileno()], cwd="/")
 
     def create(self) -> None:

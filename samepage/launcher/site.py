@@ -67,7 +67,7 @@ class Web(Python):
 
     def start(self) -> None:
         self.home.site_url.write_text(self.url)
-        if not settings.DEBUG and Path(settings.STATIC_ROOT) == self.home.static:
+        if not settings.DEBUG and str(settings.STATIC_ROOT) == str(self.home.static):
             call_command("collectstatic", interactive=False, clear=True, verbosity=0)
         limit = options().MAX_MESSAGE_BYTES
         self.run(

@@ -1,5 +1,7 @@
+import warnings
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 
 from samepage.background.application import celery_app
@@ -11,6 +13,8 @@ class Command(BaseCommand):
     help = "Run a Celery worker for Samepage's queues, with separate threads for each queue."
 
     def handle(self, **kwargs: Any) -> None:
+        # Celery warns against running as root, which is a danger with pickled tasks. Ours are JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
         worker = celery_app().Worker(
             hostname=worker_name(),
             queues=[queue.value for queue in THREADS],

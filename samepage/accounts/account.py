@@ -1,0 +1,72 @@
+"""The pages on which users look after their own account."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import logout, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST, require_safe
+
+from samepage.models import Token
+from uistate.errors import Refused
+
+from . import archive, forms, throttle
+
+
+@login_required
+@never_cache
+def overview(request: Any) -> HttpResponse:
+    form, secret = forms.TokenForm(request.POST or None), None
+    if form.is_valid():
+        try:
+            form, secret = forms.TokenForm(), Token.issue(request.user, form.cleaned_data["name"])
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    tokens = Token.objects.filter(user=request.user).order_by("-created")
+    context = {"form": form, "secret": secret, "tokens": tokens}
+    return render(request, "samepage/accounts/account.html", context)
+
+
+@login_required
+@require_POST
+def revoke_token(request: Any, token_id: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=token_id, user=request.user)
+    token.delete()
+    messages.success(request, f"Revoked {token.name}.")
+    return redirect("samepage:account")
+
+
+@login_required
+@sensitive_post_parameters()
+def change_password(request: Any) -> HttpResponse:
+    form = forms.PasswordForm(request)
+    if not form.is_valid():
+        return throttle.mark(render(request, "samepage/accounts/password.html", {"form": form}), form)
+    update_session_auth_hash(request, form.save())
+    messages.success(request, "Your password is changed, and other browsers are signed out.")
+    return redirect("samepage:account")
+
+
+@login_required
+@never_cache
+@require_safe
+def export(request: Any) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, "samepage-export.zip")}
+    return HttpResponse(archive.of(request.user), content_type="application/zip", headers=headers)
+
+
+@login_required
+@sensitive_post_parameters()
+def erase(request: Any) -> HttpResponse:
+    form = forms.EraseForm(request)
+    if not form.is_valid():
+        return throttle.mark(render(request, "samepage/accounts/erase.html", {"form": form}), form)
+    request.user.delete()
+    logout(request)
+    messages.success(request, "Your account and all of its data are erased.")
+    return redirect("samepage:sign_in")

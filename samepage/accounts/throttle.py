@@ -1,0 +1,40 @@
+"""A limit on wrong passwords, for each account and, ten times higher, for each address."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.core.cache import cache
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+
+from samepage.models import digest
+from uistate.conf import options
+
+WINDOW_SECONDS = 300
+
+
+@contextmanager
+def attempt(request: HttpRequest, username: str) -> Iterator[None]:
+    """Counted beforehand, so that parallel guesses cannot outrun it, and refunded if the block succeeds."""
+    limit = options().MAX_SIGN_IN_ATTEMPTS
+    limits = {
+        f"samepage.attempts.user.{digest(username.casefold())}": limit,
+        f"samepage.attempts.address.{request.META.get('REMOTE_ADDR')}": 10 * limit,
+    }
+    for key, most in limits.items():
+        cache.add(key, 0, WINDOW_SECONDS)
+        with suppress(ValueError):  # the window ended between the two calls
+            if cache.incr(key) > most:
+                raise ValidationError("Too many wrong passwords. Try again in five minutes.", "throttled")
+    yield
+    for key in limits:
+        with suppress(ValueError):
+            cache.decr(key)
+
+
+def mark(response: HttpResponse, form: BaseForm) -> HttpResponse:
+    if form.has_error(NON_FIELD_ERRORS, "throttled"):
+        response.status_code = 429
+        response["Retry-After"] = WINDOW_SECONDS
+    return response

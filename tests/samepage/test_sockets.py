@@ -1,0 +1,56 @@
+import asyncio
+
+import pytest
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from channels.testing import WebsocketCommunicator
+from django.conf import settings
+
+from samepage.models import Token
+from samepage.sockets import guarded
+from uistate import layer
+
+
+class WhoAmI(AsyncJsonWebsocketConsumer):
+    async def receive_json(self, content):
+        await self.send_json([self.scope["user"].pk, await self.scope["still_allowed"]()])
+
+
+def ask(headers, meanwhile=lambda: None):
+    async def talk():
+        encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+        socket = WebsocketCommunicator(guarded(WhoAmI.as_asgi()), "/", [(b"host", b"localhost:81"), *encoded])
+        try:
+            if not (await socket.connect(20))[0]:
+                return "refused"
+            await asyncio.to_thread(meanwhile)
+            await socket.send_json_to({})
+            return await socket.receive_json_from(20)
+        finally:
+            await socket.disconnect()
+
+    return layer.run(talk())
+
+
+@pytest.mark.parametrize(
+    "origin", ["http://localhost:82", "http://localhost", "http://example.test:81", "null"]
+)
+def test_other_origins_are_refused(origin):
+    assert ask({"origin": origin}) == "refused"
+
+
+def test_nobody_is_let_through_as_anonymous():
+    assert ask({"origin": "http://localhost:81"}) == [None, False]
+
+
+def test_signing_out_ends_a_sessions_access(client, owner):
+    client.force_login(owner)
+    name = settings.SESSION_COOKIE_NAME
+    headers = {"cookie": f"{name}={client.cookies[name].value}"}
+    assert ask(headers) == [owner.pk, True]
+    assert ask(headers, client.logout) == [owner.pk, False]
+
+
+def test_revoking_ends_a_tokens_access(owner):
+    headers = {"authorization": f"Bearer {Token.issue(owner, 'Test')}"}
+    assert ask(headers) == [owner.pk, True]
+    assert ask(headers, Token.objects.filter(user=owner).delete) == [owner.pk, False]
