@@ -2,11 +2,31 @@ from importlib import import_module
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage.models import Link, Token
-from uistate import signals
+from uistate import notices, signals
+
+
+@receiver([post_save, post_delete], sender=settings.AUTH_USER_MODEL)
+def user_changed(instance: Any, created: bool = False, update_fields: Any = None, **kwargs: Any) -> None:
+    if not created and update_fields != {"last_login"}:
+        notices.notify(instance.pk, notices.ACCESS)
+
+
+@receiver(post_delete, sender=Token)
+def token_revoked(instance: Token, **kwargs: Any) -> None:
+    notices.notify(instance.user_id, notices.ACCESS)
+
+
+# `user_logged_out` comes before the session is flushed, and not at all when another user signs in over it.
+@receiver(post_delete, sender="sessions.Session")
+def session_ended(instance: Any, **kwargs: Any) -> None:
+    if user_id := instance.get_decoded().get(SESSION_KEY):
+        notices.notify(user_id, notices.ACCESS)
 
 
 @receiver(signals.exporting)

@@ -6,7 +6,7 @@ def test_healthy_once_a_worker_is_warm(site):
 
 
 def test_static_files_are_compressed(web):
-    response = httpx.get(f"{web.url}/static/samepage/vendor/htmx.min.js")
+    response = httpx.get(f"{web.url}/static/admin/css/base.css")
     assert response.headers["Content-Encoding"] == "gzip"
 
 

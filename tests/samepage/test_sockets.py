@@ -8,6 +8,8 @@ from django.conf import settings
 from samepage.models import Token
 from samepage.sockets import guarded
 from uistate import layer
+from uistate.models import Notice
+from uistate.notices import ACCESS
 
 
 class WhoAmI(AsyncJsonWebsocketConsumer):
@@ -54,3 +56,21 @@ def test_revoking_ends_a_tokens_access(owner):
     headers = {"authorization": f"Bearer {Token.issue(owner, 'Test')}"}
     assert ask(headers) == [owner.pk, True]
     assert ask(headers, Token.objects.filter(user=owner).delete) == [owner.pk, False]
+
+
+@pytest.mark.parametrize("ending", ["sign out", "revoke", "change password", "deactivate", "delete"])
+def test_every_loss_of_access_is_announced(client, owner, ending):
+    client.force_login(owner)
+    Token.issue(owner, "Test")
+    announced = Notice.objects.filter(user_id=owner.pk, topic=ACCESS)
+    assert not announced.exists()
+    owner.is_active = ending != "deactivate"
+    if ending == "change password":
+        owner.set_password("a new one")
+    endings = {
+        "sign out": client.logout,
+        "revoke": Token.objects.filter(user=owner).delete,
+        "delete": owner.delete,
+    }
+    endings.get(ending, owner.save)()
+    assert announced.exists()
