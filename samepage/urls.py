@@ -1,3 +1,4 @@
+from django.apps import apps
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
@@ -19,3 +20,6 @@ urlpatterns = [
     path("accounts/export/", account.export, name="export"),
     path("accounts/erase/", account.erase, name="erase"),
 ]
+
+if apps.is_installed("widgets.notes"):
+    urlpatterns.append(path("", include("widgets.notes.urls")))

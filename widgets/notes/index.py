@@ -1,0 +1,69 @@
+"""What is derived from notes and kept in step with them: links, aliases and passages."""
+
+from collections.abc import Sequence
+
+from rag import passages
+from rag.models import Passage
+
+from . import syntax
+from .models import Alias, Link, Note, Workspace
+
+NOTES = "notes"
+PLACES = "places"
+
+
+def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> None:
+    links: list[Link] = []
+    aliases: list[Alias] = []
+    for note in notes:
+        owners = {"workspace_id": workspace.pk, "note_id": note.pk}
+        links += [Link(**owners, target=to, name=syntax.name_of(to)) for to in syntax.targets(note.body)]
+        aliases += [Alias(**owners, name=name) for name in syntax.aliases(syntax.split(note.body)[0])]
+    Link.objects.bulk_create(links, batch_size=2000)
+    Alias.objects.bulk_create(aliases, batch_size=2000)
+    passages.put([_passage(workspace, note) for note in notes], bulk=bulk)
+
+
+def update(note: Note) -> None:
+    _unlink(note)
+    add(note.workspace, [note])
+
+
+def remove(note: Note) -> None:
+    _unlink(note)
+    passages.remove(note.workspace.user_id, NOTES, [str(note.pk)])
+
+
+def add_place(workspace: Workspace) -> None:
+    place = Passage(
+        user_id=workspace.user_id,
+        source=PLACES,
+        key=workspace.key,
+        title=workspace.name,
+        text=f"{workspace.name}, a workspace of notes",
+        meta={"url": workspace.get_absolute_url(), "type": "workspace"},
+    )
+    passages.put([place])
+
+
+def remove_place(workspace: Workspace) -> None:
+    for derived in (Link, Alias):
+        derived.objects.filter(workspace=workspace).delete()
+    passages.remove(workspace.user_id, PLACES, [workspace.key])
+    passages.remove(workspace.user_id, NOTES, map(str, workspace.notes.values_list("id", flat=True)))
+
+
+def _unlink(note: Note) -> None:
+    note.links.all().delete()
+    note.aliases.all().delete()
+
+
+def _passage(workspace: Workspace, note: Note) -> Passage:
+    return Passage(
+        user_id=workspace.user_id,
+        source=NOTES,
+        key=str(note.pk),
+        title=note.title,
+        text=note.body,
+        meta={"url": note.get_absolute_url()},
+    )

@@ -1,0 +1,110 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+
+class Workspace(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=80)
+    note_count = models.PositiveIntegerField(default=0)
+    # Goes up when the list of notes changes, so that a save need not read the list again.
+    revision = models.PositiveIntegerField(default=0)
+    # The ids of the notes last open here, and the active one. A new browser tab starts from them.
+    tabs = models.JSONField(default=list)
+    active = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("samepage:workspace", args=[self.pk])
+
+    @property
+    def key(self) -> str:
+        return f"workspace:{self.pk}"
+
+
+class Note(models.Model):
+    """A Markdown file. Its title is the file's name without the suffix."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="notes")
+    folder = models.CharField(max_length=400, blank=True)
+    title = models.CharField(max_length=200)
+    suffix = models.CharField(max_length=10, default=".md")
+    # The title with letter case and Unicode form evened out, for order and look-up.
+    folded = models.TextField()
+    body = models.TextField(blank=True)
+    # An imported file's own bytes, if they are not the body in UTF-8. Dropped at the first edit.
+    original = models.BinaryField(null=True)
+    words = models.PositiveIntegerField(default=0)
+    version = models.PositiveIntegerField(default=1)
+    edited_at = models.DateTimeField(default=timezone.now)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["workspace", "folded"], condition=Q(deleted_at=None), name="note_listed"),
+            models.Index(
+                fields=["workspace", "-deleted_at"], condition=~Q(deleted_at=None), name="note_deleted"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("samepage:note", args=[self.workspace_id, self.pk])
+
+    @property
+    def key(self) -> str:
+        return f"note:{self.pk}"
+
+    @property
+    def path(self) -> str:
+        """Without the suffix, as a wiki link would give it."""
+        return f"{self.folder}/{self.title}".lstrip("/")
+
+
+class Alias(models.Model):
+    """A further name that a note answers to, from its front matter."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
+    note = models.ForeignKey(Note, models.CASCADE, related_name="aliases")
+    name = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "name"], name="note_alias_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Link(models.Model):
+    """A wiki link. It holds a name, not a note, since that note may not exist yet."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
+    note = models.ForeignKey(Note, models.CASCADE, related_name="links")
+    target = models.TextField()
+    name = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "name"], name="note_link_name")]
+
+    def __str__(self) -> str:
+        return self.target
+
+
+class Attachment(models.Model):
+    """A file in an imported archive that is not a note. It is kept so that an export loses nothing."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="attachments")
+    path = models.TextField()
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.path

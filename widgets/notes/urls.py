@@ -1,0 +1,9 @@
+from django.urls import path
+
+from . import views
+
+urlpatterns = [
+    path("w/", views.first, name="workspaces"),
+    path("w/<int:workspace_id>/", views.workspace, name="workspace"),
+    path("w/<int:workspace_id>/<int:note_id>/", views.workspace, name="note"),
+]

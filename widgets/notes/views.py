@@ -1,0 +1,16 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from . import queries, writes
+
+
+@login_required
+def first(request: HttpRequest) -> HttpResponse:
+    return redirect(writes.first_workspace(request.user))
+
+
+@login_required
+def workspace(request: HttpRequest, workspace_id: int, note_id: int = 0) -> HttpResponse:
+    found = get_object_or_404(queries.workspaces(request.user), pk=workspace_id)
+    return render(request, "samepage/notes/page.html", {"workspace": found, "note_id": note_id})

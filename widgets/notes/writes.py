@@ -1,0 +1,239 @@
+"""Every change to workspaces and notes. Locks are taken on the workspace first, then on its notes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db import transaction
+from django.utils import timezone
+
+from uistate.conf import options
+from uistate.errors import Conflict, TooLarge
+from widgets import Refused, notify
+
+from . import index, links, names, queries, samples, signals, syntax
+from .models import Note, Workspace
+
+TOPIC = "notes"
+
+
+def _lock_user(user: Any) -> None:
+    get_user_model()._default_manager.select_for_update(no_key=True).get(pk=user.pk)
+
+
+def lock_workspace(user: Any, workspace_id: int) -> Workspace:
+    return Workspace.objects.select_for_update(no_key=True).get(user=user, pk=workspace_id)
+
+
+def _lock_note(user: Any, note_id: int) -> Note:
+    notes = Note.objects.select_for_update(no_key=True, of=["self"]).select_related("workspace")
+    return notes.get(workspace__user=user, pk=note_id)
+
+
+def _lock_both(user: Any, note_id: int) -> Note:
+    lock_workspace(user, Note.objects.values_list("workspace_id", flat=True).get(pk=note_id))
+    return _lock_note(user, note_id)
+
+
+def _list_changed(workspace: Workspace, added: int = 0) -> None:
+    if added > 0 and workspace.note_count + added > (limit := options().MAX_NOTES_PER_WORKSPACE):
+        raise TooLarge(f"A workspace holds up to {limit:,} notes. Use another workspace.")
+    workspace.note_count += added
+    workspace.revision += 1
+    workspace.save(update_fields=["note_count", "revision"])
+    notify(workspace.user_id, TOPIC)
+
+
+def _workspace_names(user: Any, without: int = 0) -> set[str]:
+    return set(map(names.fold, queries.workspaces(user).exclude(pk=without).values_list("name", flat=True)))
+
+
+def _workspace_name(user: Any, name: str, workspace_id: int = 0) -> str:
+    name = names.tidy(name, "workspace name", names.MAX_WORKSPACE_NAME)
+    if names.fold(name) in _workspace_names(user, workspace_id):
+        raise Conflict(f"You already have a workspace named “{name}”.")
+    return name
+
+
+def _make_room(user: Any) -> None:
+    _lock_user(user)
+    if queries.workspaces(user).count() >= (limit := options().MAX_WORKSPACES_PER_USER):
+        raise TooLarge(f"You can have up to {limit} workspaces. Delete one first.")
+
+
+@transaction.atomic
+def create_workspace(user: Any, name: str) -> Workspace:
+    _make_room(user)
+    workspace = Workspace.objects.create(user=user, name=_workspace_name(user, name))
+    index.add_place(workspace)
+    notify(user.pk, TOPIC)
+    return workspace
+
+
+def first_workspace(user: Any) -> Workspace:
+    """Made on first use, with the sample content. A user always has one from then on."""
+    if workspace := queries.workspaces(user).first():
+        return workspace
+    with transaction.atomic():
+        _lock_user(user)
+        if workspace := queries.workspaces(user).first():
+            return workspace
+        if not options().SAMPLE_CONTENT or Workspace.objects.filter(user=user).exists():
+            return create_workspace(user, "Notes")
+        workspace = create_workspace(user, samples.NAME)
+        notes = [Note(title=title, body=body) for title, body in (samples.OPEN | samples.CLOSED).items()]
+        add_notes(workspace, notes, bulk=True)
+        workspace.tabs = [note.pk for note in notes if note.title in samples.OPEN]
+        workspace.active = workspace.tabs[0]
+        workspace.save()
+        return workspace
+
+
+@transaction.atomic
+def rename_workspace(user: Any, workspace_id: int, name: str) -> None:
+    _lock_user(user)
+    workspace = queries.workspaces(user).get(pk=workspace_id)
+    workspace.name = _workspace_name(user, name, workspace_id)
+    workspace.save(update_fields=["name"])
+    index.add_place(workspace)
+    signals.changed.send(Workspace, user=user, key=workspace.key, title=workspace.name)
+    notify(user.pk, TOPIC)
+
+
+@transaction.atomic
+def delete_workspace(user: Any, workspace_id: int) -> None:
+    _lock_user(user)
+    workspace = lock_workspace(user, workspace_id)
+    workspace.deleted_at = timezone.now()
+    workspace.save(update_fields=["deleted_at"])
+    index.remove_place(workspace)
+    for gone in [workspace, *queries.listed(workspace_id).exclude(opened_at=None)]:
+        signals.changed.send(type(gone), user=user, key=gone.key, title=None)
+    first_workspace(user)
+    notify(user.pk, TOPIC)
+
+
+@transaction.atomic
+def restore_workspace(user: Any, workspace_id: int) -> Workspace:
+    _make_room(user)
+    workspace = lock_workspace(user, workspace_id)
+    if workspace.deleted_at:
+        taken = _workspace_names(user)
+        workspace.name = names.unused(workspace.name, lambda name: names.fold(name) in taken, 80)
+        workspace.deleted_at = None
+        workspace.save(update_fields=["name", "deleted_at"])
+        index.add_place(workspace)
+        index.add(workspace, list(workspace.notes.filter(deleted_at=None).defer("original")), bulk=True)
+        notify(user.pk, TOPIC)
+    return workspace
+
+
+def check_size(size: int, what: str = "This note") -> None:
+    if size > (limit := options().MAX_NOTE_BYTES):
+        raise TooLarge(
+            f"{what} is too large: {-(-size // 1000):,} KB, and the limit is {limit // 1000:,} KB."
+        )
+
+
+def _measure(note: Note) -> None:
+    check_size(len(note.body.encode()), f"“{note.title}”")
+    if "\0" in note.body:
+        raise Refused("A note cannot contain NUL characters.")
+    note.folded, note.words = names.fold(note.title), syntax.count_words(note.body)
+
+
+def add_notes(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> None:
+    """The caller holds the workspace's lock, and has made sure that the titles are free."""
+    if workspace.deleted_at:
+        raise Refused(f"The workspace “{workspace.name}” was deleted. Restore it first.")
+    _list_changed(workspace, len(notes))
+    for note in notes:
+        note.workspace = workspace
+        _measure(note)
+    index.add(workspace, Note.objects.bulk_create(notes, batch_size=500), bulk=bulk)
+
+
+def _is_taken(workspace_id: int, folder: str, title: str, without: int = 0) -> bool:
+    same = queries.listed(workspace_id).filter(folder=folder, folded=names.fold(title))
+    return same.exclude(pk=without).exists()
+
+
+@transaction.atomic
+def create(user: Any, workspace_id: int, title: str, body: str = "", folder: str = "") -> Note:
+    """A title that is taken gets a number."""
+    workspace = lock_workspace(user, workspace_id)
+    title = names.unused(title, lambda name: _is_taken(workspace_id, folder, name))
+    note = Note(folder=folder, title=title, body=body)
+    add_notes(workspace, [note])
+    return note
+
+
+def capture(user: Any, text: str) -> Note:
+    """A quick note in the user's first workspace, titled by its first line."""
+    if not text.strip():
+        raise Refused("Write something first.")
+    return create(user, first_workspace(user).pk, names.title_from(text), text)
+
+
+def _rewrite(note: Note, body: str) -> None:
+    note.body, note.original = body, None
+    note.version, note.edited_at = note.version + 1, timezone.now()
+    _measure(note)
+    note.save(update_fields=["body", "original", "version", "edited_at", "words"])
+    index.update(note)
+
+
+@transaction.atomic
+def save(user: Any, note_id: int, body: str, version: int) -> Note:
+    """Store `body` only if it was written on top of `version`, the stored one."""
+    note = _lock_note(user, note_id)
+    if note.deleted_at or note.workspace.deleted_at:
+        raise Conflict(f"“{note.title}” was deleted.")
+    if note.body != body:
+        if note.version != version:
+            raise Conflict(f"“{note.title}” was changed somewhere else.")
+        _rewrite(note, body)
+        notify(user.pk, TOPIC)
+    return note
+
+
+@transaction.atomic
+def rename(user: Any, note_id: int, title: str) -> None:
+    """Links to the note follow it, and links to another note of the new title stay with that one."""
+    note, title = _lock_both(user, note_id), names.title(title)
+    if note.deleted_at or note.workspace.deleted_at:
+        raise Conflict(f"“{note.title}” was deleted. Restore it first.")
+    if _is_taken(note.workspace_id, note.folder, title, without=note_id):
+        raise Conflict(f"There is already a note titled “{title}” here.")
+    meant = links.meanings(note, title)
+    note.title, note.folded = title, names.fold(title)
+    note.save(update_fields=["title", "folded"])
+    index.update(note)
+    for source_id, changes in links.repairs(note, meant).items():
+        source = _lock_note(user, source_id)
+        _rewrite(source, syntax.retarget(source.body, changes))
+    signals.changed.send(Note, user=user, key=note.key, title=title)
+    _list_changed(note.workspace)
+
+
+@transaction.atomic
+def delete(user: Any, note_id: int) -> None:
+    note = _lock_both(user, note_id)
+    if not note.deleted_at:
+        note.deleted_at = timezone.now()
+        note.save(update_fields=["deleted_at"])
+        index.remove(note)
+        signals.changed.send(Note, user=user, key=note.key, title=None)
+        _list_changed(note.workspace, -1)
+
+
+@transaction.atomic
+def restore(user: Any, note_id: int) -> Note:
+    note = _lock_both(user, note_id)
+    if note.deleted_at and not note.workspace.deleted_at:
+        note.title = names.unused(note.title, lambda name: _is_taken(note.workspace_id, note.folder, name))
+        note.folded, note.deleted_at = names.fold(note.title), None
+        note.save(update_fields=["title", "folded", "deleted_at"])
+        index.update(note)
+        _list_changed(note.workspace, 1)
+    return note
