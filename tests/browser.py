@@ -6,6 +6,7 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
@@ -89,3 +90,24 @@ def open_page(browser, site):
     yield open_
     # Chromium asks for an icon by itself, on pages that name none.
     assert not [fault for fault in faults if "/favicon.ico" not in fault]
+
+
+@pytest.fixture
+def axe():
+    """`axe(page)` fails on any serious or critical accessibility finding."""
+
+    def check(page):
+        # Contrast is measured wrongly while something fades in.
+        page.evaluate(
+            """Promise.allSettled(document.getAnimations()
+                .filter((a) => a.effect.getTiming().iterations !== Infinity).map((a) => a.finished))"""
+        )
+        findings = [
+            f"{violation['id']}: {node['html'][:200]} {node['failureSummary']}"
+            for violation in Axe().run(page).response["violations"]
+            for node in violation["nodes"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+        assert not findings, "\n".join(findings)
+
+    return check

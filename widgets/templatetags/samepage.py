@@ -58,6 +58,12 @@ def widget(
     return mark_safe(f'<div sp-spec="{protocol.sign(user.pk, spec)}"{html.removeprefix("<div")}')
 
 
+@register.filter
+def registered(kind: str) -> bool:
+    """`{% if "chat"|registered %}`, for a widget whose app may not be installed."""
+    return kind in registry
+
+
 @register.simple_tag(takes_context=True)
 def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""

@@ -1,0 +1,27 @@
+// The theme and the chat panel. Both are kept in cookies, so the server draws the next page right at once.
+const root = document.documentElement;
+const chat = document.getElementById("chat-panel");
+
+function choose(name, value, lifetime = "") {
+  root.dataset[name] = value;
+  document.cookie = `sp_${name}=${value}; path=/; samesite=lax; ${lifetime}`;
+  reflect();
+}
+
+function reflect() {
+  for (const button of document.querySelectorAll(".sp-segmented > [data-set-theme]")) {
+    button.ariaPressed = button.dataset.setTheme === root.dataset.theme;
+  }
+  for (const button of document.querySelectorAll("[aria-controls=chat-panel]")) button.ariaExpanded = chat.checkVisibility();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const theme = target.closest("[data-set-theme]");
+  if (theme) choose("theme", theme.dataset.setTheme, "max-age=31536000");
+  if (!target.closest("[data-toggle-chat]")) return;
+  choose("chat", chat.checkVisibility() ? "closed" : "open");
+  chat.querySelector("textarea")?.focus();
+});
+
+addEventListener("resize", reflect);
+reflect();
