@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .schemas import Camel
-from .wording import name_of, words
+from .wording import identify, name_of, words
 
 MAX_PROBLEMS = 20
 
@@ -14,7 +14,8 @@ _STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|
 _FAILING = re.compile(
     r"\b(?:fail(?:ed|ing|ure)?|error(?:ed)?|invalid|rejected|declined|denied|rate limit(?:ed)?|throttled"
     r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|down|broken|crash(?:ed)?|expired|overdue"
-    r"|timed? ?out|blocked|degraded|disconnected|critical|out of (?:credit|stock|memory|space)|bounced|stalled)\b"
+    r"|timed? ?out|blocked|degraded|disconnected|critical|out of (?:credit|stock|memory|space)|bounced|stalled"
+    r"|jam(?:med)?|stuck|fault[y]?|outage|aborted|refused|suspended|revoked|corrupt(?:ed)?|not responding|past due)\b"
 )
 _NEGATED = re.compile(r"^(?:no|not|none|never|without|0|ok|null|n/a)\b(?:$| (?:error|fail|problem|block))")
 
@@ -30,6 +31,12 @@ class Problem(Camel):
 def is_failing(status: str) -> bool:
     text = words(status)
     return bool(_FAILING.search(text)) and not _NEGATED.search(text)
+
+
+def _verb(status: str) -> str:
+    if re.match(r"failed|crashed|errored|timed|bounced|stalled", status, re.IGNORECASE):
+        return "has"
+    return "reports" if re.search(r"(?:error|failure|fail|timeout)$", status, re.IGNORECASE) else "is"
 
 
 def _messages(value: Any) -> Iterator[str]:
@@ -48,7 +55,7 @@ def _messages(value: Any) -> Iterator[str]:
 def _find(value: Any, subject: str) -> Iterator[Problem]:
     if isinstance(value, list):
         for item in value:
-            yield from _find(item, subject)
+            yield from _find(item, (identify(item) if isinstance(item, dict) else "") or subject)
     elif isinstance(value, dict):
         subject = name_of(value) or subject
         errors = [field for field in value if _ERROR_FIELD.fullmatch(words(field))]
@@ -60,7 +67,7 @@ def _find(value: Any, subject: str) -> Iterator[Problem]:
         ]
         for field, status in failing:
             owner = _STATUS_FIELD.sub("", words(field)).strip()
-            sentence = f"{subject} {owner}".strip() + f" is {status}"
+            sentence = f"{subject} {owner}".strip() + f" {_verb(status)} {status}"
             detail = f": {messages.pop(0)}" if messages else ""
             yield Problem(key=f"{subject}.{field}"[:200], message=(sentence + detail)[:500])
         for message in messages:

@@ -7,6 +7,8 @@ from typing import Any
 NAME_FIELDS = ("name", "title", "label", "subject")
 LISTED = 5
 
+_NOT_A_NAME = re.compile(r"status|state$|result|health|error|message|severity|level")
+
 
 @lru_cache(maxsize=4096)
 def words(identifier: str) -> str:
@@ -19,6 +21,16 @@ def name_of(record: dict[str, Any]) -> str:
         if isinstance(name := record.get(field), str) and name:
             return name
     return ""
+
+
+def identify(record: dict[str, Any]) -> str:
+    """What tells an item of a list from the others: its name, or else the text that it starts with."""
+    texts = (
+        (field == "id" and not re.search(r"[A-Z]", value), value)
+        for field, value in record.items()
+        if isinstance(value, str) and value and not _NOT_A_NAME.search(words(field))
+    )
+    return name_of(record) or min(texts, key=lambda text: text[0], default=(False, ""))[1][:200]
 
 
 def _fields(record: dict[str, Any], skip: str = "") -> list[str]:
@@ -44,7 +56,7 @@ def _value(value: Any) -> str:
         return "" if value is None else str(value)
     if len(value) <= LISTED:
         return ", ".join(map(_value, value))
-    names = (name_of(item) or item if isinstance(item, dict) else item for item in value[:LISTED])
+    names = (identify(item) or item if isinstance(item, dict) else item for item in value[:LISTED])
     return f"{len(value)} in all, starting with {', '.join(map(_value, names))}"
 
 

@@ -1,0 +1,159 @@
+"""Questions about the screen itself, answered from the uiContext bundle."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from uistate.bundle import DashboardLayout, WorkspaceLayout
+from uistate.screen import Screen
+
+from .lexicon import stem, stems
+from .matching import Matcher, merge
+from .readings import Reading
+from .sentences import series
+
+_SEEING = stems(
+    "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
+    "page now current currently list name called got anything"
+)
+
+
+@dataclass
+class Part:
+    """`nouns` name this part of the screen, and `extras` are words that may accompany them."""
+
+    nouns: str
+    extras: str
+    sentence: str
+    names: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    is_list: bool = False
+    total: int = 0
+    membership: str = "open"
+
+
+def _listed(noun: str, where: str, names: list[str], total: int) -> str:
+    if not total:
+        return f"there are no {noun}s {where}"
+    return f"there {f'is 1 {noun}' if total == 1 else f'are {total} {noun}s'} {where}: {series(names, total)}"
+
+
+def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
+    titles, total = [widget.title for widget in board.visible_widgets], board.total_visible_widgets
+    sentence = _listed("widget", "on screen", titles, total)
+    ids = [widget.id for widget in board.visible_widgets]
+    yield Part("widget panel tile card", "dashboard", sentence, titles, ids, True, total, "on screen")
+    name = f"the {board.entry_name} dashboard" if board.entry_name else "a dashboard"
+    yield Part("dashboard page screen mode view", "workspace board", f"you are on {name}", [board.entry_name])
+    drawer = board.open_drawer
+    yield Part(
+        "drawer sidebar side right slideout flyout",
+        "panel pane hand bar widget pulled slid out closed expanded",
+        f"{drawer.title} is open in the side drawer" if drawer else "the side drawer is not open",
+        [drawer.title] if drawer else [],
+        [drawer.panel_id] if drawer else [],
+    )
+    if dock := board.floating_dock:
+        state = "open" if dock.open else "closed, not open"
+        held = f"holds {series(dock.items, dock.total_items)}" if dock.items else "has no items"
+        extras = "floating item tool button shortcut closed hidden expanded collapsed bottom bar"
+        yield Part(
+            "dock toolbar",
+            extras,
+            f"the dock is {state}{' and' if dock.open else ', and'} {held}",
+            dock.items,
+            [],
+            True,
+            dock.total_items,
+            "in the dock",
+        )
+    hidden = [widget for widget in screen.widgets if not widget.visible and not widget.frame]
+    sentence = _listed("widget", "out of view", [widget.label for widget in hidden], len(hidden))
+    yield Part(
+        "hidden collapsed scrolled offscreen",
+        "widget panel away",
+        sentence,
+        ids=[each.instance for each in hidden],
+    )
+
+
+def _workspace(space: WorkspaceLayout) -> Iterator[Part]:
+    nouns, titles = "note doc document tab file", [note.title for note in space.open_notes]
+    sentence = _listed("note", "open", titles, space.total_open_notes)
+    yield Part(nouns, "workspace other", sentence, titles, [], True, space.total_open_notes)
+    active = [note.title for note in space.open_notes if note.active]
+    sentence = f"you are in the note {active[0]}" if active else "no note is active"
+    yield Part(
+        f"{nouns} active editing writing owner typing focus",
+        "selected front reading working title panel",
+        sentence,
+        active,
+    )
+    name = f"the {space.workspace_name} workspace" if space.workspace_name else "a workspace"
+    yield Part(
+        "workspace mode screen page", "dashboard project space", f"you are in {name}", [space.workspace_name]
+    )
+    yield Part("drawer sidebar", "side panel", "the side drawer is not open")
+
+
+def _parts(screen: Screen) -> list[Part]:
+    """The list of what is open comes first."""
+    context = screen.ui_context
+    layout = context and (context.dashboard or context.workspace)
+    if not layout:
+        return []
+    parts = list(_dashboard(layout, screen) if isinstance(layout, DashboardLayout) else _workspace(layout))
+    if focus := layout.focused_panel:
+        parts.append(
+            Part(
+                "focus active selected", "panel widget", f"{focus.title} has the focus", ids=[focus.panel_id]
+            )
+        )
+    return parts
+
+
+def layout_words(screen: Screen) -> list[str]:
+    return [text for part in _parts(screen) for text in (*part.names, part.nouns, part.extras)]
+
+
+def _wants_list(matcher: Matcher, part: Part) -> bool:
+    question, nouns = matcher.question, stems(part.nouns)
+    plural = any(stem(term.word) in nouns and term.word.endswith("s") for term in question.terms)
+    return plural or question.kind == "count" or question.has("else", "other")
+
+
+def _membership(part: Part, matcher: Matcher, unknown: list[str]) -> str:
+    named = [name for name in part.names if matcher.match(name).share > 0.45]
+    if named:
+        return f"yes, {max(named, key=lambda name: matcher.match(name).share)} is {part.membership}"
+    if unknown and part.total == len(part.names):
+        return f"no, “{' '.join(unknown)}” is not {part.membership}"
+    return "" if unknown else part.sentence
+
+
+def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
+    question, parts = matcher.question, _parts(screen)
+    roots = [stem(term.word) for term in question.terms]
+    seeing = {index: 0.7 for index, root in enumerate(roots) if root in _SEEING}
+    for part in parts:
+        named = {index: 1.0 for index, root in enumerate(roots) if root in stems(part.nouns)}
+        extras = {index: 0.8 for index, root in enumerate(roots) if root in stems(part.extras)}
+        cover = merge(seeing, extras, named)
+        names = {index: 0.9 for index, strength in matcher.cover(*part.names).items() if strength > 0.75}
+        unknown = [term.word for index, term in enumerate(question.terms) if index not in cover and term.need]
+        if question.yes_no and part.is_list and (named or seeing) and (names or (unknown and named)):
+            score = matcher.score(merge(cover, names), {}) if names else 0.6
+            yield Reading(score, _membership(part, matcher, unknown), [], "uiContext")
+        elif named and question.kind not in ("time", "person", "amount", "measure", "reason", "code"):
+            number = 0.15 if part.is_list == _wants_list(matcher, part) else -0.15
+            score = matcher.score(merge(cover, names), {}) + number - 0.3 * len(unknown) * (not names)
+            if "mode" in part.nouns and re.match(r"what (?:\w+ ){1,3}(?:on|in) ", " ".join(question.words)):
+                part = parts[0]
+            yield Reading(score, part.sentence, part.ids, "uiContext")
+    if parts and all(index in seeing or not term.need for index, term in enumerate(question.terms)):
+        place = next(part for part in parts if "mode" in part.nouns)
+        if question.kind == "place" and question.has("i", "we", "this"):
+            yield Reading(1.2, place.sentence, [], "uiContext")
+        elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which"):
+            score = matcher.gain(seeing) + 0.5
+            yield Reading(score, f"{place.sentence}, and {parts[0].sentence}", parts[0].ids, "uiContext")
