@@ -34,6 +34,16 @@ class Options:
     HTTP_LEASE_SECONDS: int = 30 * 60
     RESTORE_HOURS: int = 24
 
+    CHAT_DAYS: int = 90
+    PROMPT_TOKENS: int = 6000
+    REPLY_TOKENS: int = 2000
+    REPLY_SECONDS: float = 120
+    DAILY_TOKENS: int = 500_000
+    MAX_QUESTION_CHARS: int = 8000
+    MAX_OPEN_QUESTIONS: int = 100
+    MAX_INBOX_ITEMS: int = 50
+    MAX_MEMORIES: int = 200
+
     MAX_STATE_BYTES: int = 256 * 1024
     MAX_STATE_DEPTH: int = 16
     MAX_SUMMARY_CHARS: int = 2000

@@ -1,0 +1,89 @@
+import asyncio
+from contextlib import aclosing
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from ninja import Query, Router
+from pydantic import BeforeValidator, Field
+
+from uistate import workers
+from uistate.bundle import UIContext
+from uistate.conf import options
+from uistate.errors import Unavailable
+from uistate.schemas import Camel, Request, Text
+
+from . import asking, tasks
+from .models import DEFAULT_ROOM, Message
+from .turns import Source
+
+router = Router(tags=["Personas"], by_alias=True)
+
+
+class Question(Camel):
+    question: Text
+    tab: UUID
+    ui_context: UIContext | None = Field(None, description="Replaces the bundle derived from the tab.")
+    room: asking.RoomKey = DEFAULT_ROOM
+    persona: Text = Field("", max_length=30, description="A handle. By default, the room decides.")
+
+
+class Answer(Camel):
+    id: int
+    author: str
+    text: str = Field(alias="answer")
+    source: Source
+    error: str = Field(description="Why a model's answer is missing or cut short.")
+    widgets: list[str] = Field(description="The instances that the answer drew on.")
+    links: list[dict[str, str]]
+    proposals: list[int]
+
+
+class Said(Camel):
+    id: int
+    author: str
+    text: str
+    proactive: bool
+    room: Annotated[str, BeforeValidator(str)]
+    status: str
+    source: str
+    question_id: int | None = Field(alias="replyTo")
+    created_at: datetime
+
+
+class Messages(Camel):
+    items: list[Said]
+
+
+async def _ended(user_id: Any, answer_id: int) -> Message:
+    try:
+        async with asyncio.timeout(options().REPLY_SECONDS + options().WORKER_TIMEOUT_SECONDS):
+            async with aclosing(asking.follow(user_id, answer_id)) as growing:
+                return await anext(answer async for answer in growing if not answer.pending)
+    except TimeoutError:
+        raise Unavailable("The answer is not ready. It will appear in your messages.") from None
+
+
+@router.post("/ask", response=Answer)
+async def ask(request: Request, body: Question) -> Answer:
+    """Ask about a tab, and wait for the answer."""
+    user = request.auth
+    given = asking.Given(tab=body.tab, ui_context=body.ui_context).model_dump(mode="json")
+    text = asking.cleaned(body.question)
+    answer = await workers.call(
+        tasks.ask_and_serve, str(user.pk), user.get_username(), text, given, body.room, body.persona
+    )
+    pending = answer["status"] == Message.Status.PENDING
+    return Answer.model_validate(await _ended(user.pk, answer["id"]) if pending else answer)
+
+
+@router.get("/messages", response=Messages)
+def list_messages(
+    request: Request,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 200,
+    before: Annotated[int, Query(ge=1, lt=2**63, description="A message's id.")] = 2**63 - 1,
+) -> Messages:
+    """From all of your rooms, newest first: questions, answers that have ended and tips that stand."""
+    own = Message.objects.shown().filter(user=request.auth, pk__lt=before)
+    ended = own.exclude(status=Message.Status.PENDING).select_related("room").defer("given")
+    return Messages(items=[Said.model_validate(message) for message in ended.order_by("-id")[:limit]])

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class PersonasConfig(AppConfig):
+    name = "personas"
+    default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        from . import shipped, tasks  # noqa: F401
+
+        post_migrate.connect(shipped.install, sender=self)

@@ -1,0 +1,3 @@
+from .chat import Chat
+
+__all__ = ["Chat"]
