@@ -1,6 +1,7 @@
 """The standalone site on a throwaway home. The site and worker of a run load this too, and share its home."""
 
 import atexit
+import json
 import os
 import shutil
 import socket
@@ -20,7 +21,7 @@ from config.settings import INSTALLED_APPS, SAMEPAGE  # noqa: E402
 
 # Free for a server that stands in for outside services. Options set below reach every process of the run.
 STAND_IN_PORT = int(os.environ["SAMEPAGE_TEST_STAND_IN_PORT"])
-SAMEPAGE = {**SAMEPAGE}
+SAMEPAGE = {**SAMEPAGE, **json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}"))}
 
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp"]
 ROOT_URLCONF = "tests.urls"

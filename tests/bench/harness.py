@@ -2,9 +2,15 @@
 
 import argparse
 import json
+import os
+import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
+import psutil
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.test import Client
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -40,6 +46,27 @@ def stack(*, web=True, worker=True):
         for child in filter(None, [parts.web, parts.worker]):
             child.wait_until_ready()
         yield parts
+
+
+def sign_in(count):
+    for _ in range(count):
+        user, browser = get_user_model().objects.create_user(f"bench-{os.urandom(6).hex()}"), Client()
+        browser.force_login(user)
+        yield user, f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"
+
+
+def stack_cpu_seconds():
+    """Of everything that this run started: web, worker, PostgreSQL and Valkey."""
+    return sum(sum(child.cpu_times()[:4]) for child in psutil.Process().children(recursive=True))
+
+
+def wait_until_idle():
+    """Start-up work, such as indexing the starter catalog, must not be in a measurement."""
+    for _ in range(300):
+        before = stack_cpu_seconds()
+        time.sleep(1)
+        if stack_cpu_seconds() - before < 0.1:
+            return
 
 
 def report(rows, as_json):

@@ -93,3 +93,17 @@ class Nosy(Widget, kind="nosy", template="widgets/tally.html", addable=False):
 
     def summary(self):
         return f"Diary: [{self.diary}]"
+
+
+class Row(BaseModel):
+    id: int
+    name: str
+    status: str = "open"
+
+
+class Table(Widget, kind="table", addable=False):
+    rows: Shared[list[Row]] = [Row(id=number, name=f"Task {number}") for number in range(8)]
+
+    @action
+    def toggle(self, row: int):
+        self.rows[row].status = "open" if self.rows[row].status == "done" else "done"
