@@ -107,3 +107,7 @@ class Table(Widget, kind="table", addable=False):
     @action
     def toggle(self, row: int):
         self.rows[row].status = "open" if self.rows[row].status == "done" else "done"
+
+    def summary(self):
+        """Changes with every toggle, so that history and embedding have work to do."""
+        return f"Table: done {', '.join(row.name for row in self.rows if row.status == 'done') or 'none'}"
