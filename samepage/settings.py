@@ -15,6 +15,7 @@ APPS = [
     "widgets",
     "widgets.notes",
     "personas",
+    "personas.providers",
     "samepage",
 ]
 

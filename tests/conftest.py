@@ -16,7 +16,7 @@ from samepage.launcher.site import Web, Worker, listen, migrate
 from samepage.models import Token
 from uistate.conf import options
 
-pytest_plugins = ["tests.browser", "tests.tabs"]
+pytest_plugins = ["tests.browser", "tests.stand_in.server", "tests.tabs"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

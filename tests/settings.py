@@ -18,10 +18,15 @@ for real in ("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL", "SAMEPAGE_SITE_UR
 
 from config.settings import *  # noqa: E402, F403
 from config.settings import INSTALLED_APPS, SAMEPAGE  # noqa: E402
+from personas.providers.table import PROVIDERS  # noqa: E402
 
 # Free for a server that stands in for outside services. Options set below reach every process of the run.
 STAND_IN_PORT = int(os.environ["SAMEPAGE_TEST_STAND_IN_PORT"])
-SAMEPAGE = {**SAMEPAGE, **json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}"))}
+SAMEPAGE = {
+    **SAMEPAGE,
+    **json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}")),
+    "PROVIDER_URLS": {slug: f"http://127.0.0.1:{STAND_IN_PORT}/{slug}" for slug in PROVIDERS},
+}
 
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp"]
 ROOT_URLCONF = "tests.urls"

@@ -1,6 +1,6 @@
 """The `SAMEPAGE` settings dictionary, with its defaults."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -28,6 +28,11 @@ class Options:
     MAX_NOTE_BYTES: int = 1_000_000
     MAX_NOTE_IMPORT_BYTES: int = 100_000_000
     DELETED_NOTE_DAYS: int = 30
+
+    PROVIDER_URLS: dict[str, str] = field(default_factory=dict)
+    KEY_TEST_SECONDS: float = 10
+    MAX_KEY_TESTS_PER_MINUTE: int = 30
+    MODEL_SILENCE_SECONDS: float = 60
 
     HISTORY_DAYS: int = 7
     SOCKET_LEASE_SECONDS: int = 45

@@ -1,0 +1,107 @@
+"""What a user does with keys."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import QuerySet
+
+from uistate.conf import options
+from uistate.errors import NotFound, Refused, TooFast, TooLarge
+from uistate.notices import notify
+from uistate.redaction import redact_text
+
+from . import health, sealing
+from .models import Credential
+from .probe import MODEL_NAME
+from .table import Provider
+
+MAX_KEY_CHARS = 4096
+
+
+@contextmanager
+def _editing(user_id: Any) -> Iterator[QuerySet[Credential]]:
+    """The user's keys, for one tab at a time."""
+    with transaction.atomic():
+        get_user_model()._default_manager.select_for_update(no_key=True).filter(pk=user_id).exists()
+        yield Credential.objects.filter(user_id=user_id)
+        notify(user_id, health.TOPIC)
+
+
+def _clean(provider: Provider, text: str) -> str:
+    """People paste keys with spaces, with quotes, and as a whole line of a .env file."""
+    if len(text) > MAX_KEY_CHARS:
+        raise TooLarge(f"A key may be at most {MAX_KEY_CHARS:,} characters long.")
+    key = text.strip().removeprefix("export ").removeprefix(f"{provider.variable}=")
+    key = key.strip("\"'“”‘’ \u200b\ufeff").removeprefix("Bearer ")
+    if not (key or provider.self_hosted):
+        raise Refused(f"Enter your {provider.name} key first.")
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise Refused("That key holds a space, a line break or an unusual character. Copy it again.")
+    return key
+
+
+def enter(user_id: Any, provider: Provider, text: str) -> None:
+    """Keep a key as a pending change."""
+    if not provider.url:
+        raise Refused(f"The operator of this site has set no address for {provider.name}.")
+    key = _clean(provider, text)
+    with _editing(user_id) as mine:
+        mine.filter(slug=provider.slug, saved=False).delete()
+        mine.create(user_id=user_id, slug=provider.slug, sealed=key and sealing.seal(key))
+
+
+def test(user_id: Any, provider: Provider) -> None:
+    """Test the pending key, or else the saved one."""
+    with _editing(user_id) as mine:
+        if not (credential := mine.filter(slug=provider.slug).order_by("saved").first()):
+            raise NotFound(f"There is no {provider.name} key to test.")
+        counter = f"samepage.key-tests.{user_id}.{int(time.time() // 60)}"
+        cache.add(counter, 0, 120)
+        if cache.incr(counter) > options().MAX_KEY_TESTS_PER_MINUTE:
+            raise TooFast("That is a lot of tests. Wait a minute and try again.", 60)
+        health.request(credential)
+
+
+def save(user_id: Any, provider: Provider) -> None:
+    """The personas start to use a first key, or one that follows a key that no longer works."""
+    with _editing(user_id) as mine:
+        if not (new := mine.filter(slug=provider.slug, saved=False).first()):
+            raise NotFound(f"There is no new {provider.name} key to save.")
+        saved = list(mine.filter(saved=True))
+        old = next((row for row in saved if row.slug == provider.slug), None)
+        chosen = not saved or any(row.chosen and (row is old or row.outcome.lasting) for row in saved)
+        mine.filter(slug=provider.slug, saved=True).delete()
+        if chosen:
+            mine.update(chosen=False)
+        mine.filter(pk=new.pk).update(saved=True, chosen=chosen, picked_model=old.picked_model if old else "")
+        if not new.checked_at:
+            health.request(new)
+
+
+def drop(user_id: Any, provider: Provider, *, saved: bool) -> None:
+    with _editing(user_id) as mine:
+        mine.filter(slug=provider.slug, saved=saved).delete()
+
+
+def choose(user_id: Any, provider: Provider | None) -> None:
+    """With None, the personas answer without a model."""
+    with _editing(user_id) as mine:
+        mine.update(chosen=False)
+        if provider and not mine.filter(slug=provider.slug, saved=True).update(chosen=True):
+            raise Refused(f"Save a key for {provider.name} first.")
+
+
+def pick_model(user_id: Any, provider: Provider, model: str) -> None:
+    """Any name will do, listed or not. An empty one brings the suggestion back."""
+    if model and not MODEL_NAME.fullmatch(model):
+        raise Refused("A model's name has only letters, digits and . / : @ + _ -, and at most 200 of them.")
+    with _editing(user_id) as mine:
+        if redact_text(model) != model or model in [row.reveal() for row in mine if row.sealed]:
+            raise Refused("That looks like a key, not a model's name.")
+        if not mine.filter(slug=provider.slug, saved=True).update(picked_model=model):
+            raise Refused(f"Save a key for {provider.name} first.")

@@ -1,0 +1,68 @@
+from django.conf import settings
+from django.db import models
+
+from . import sealing
+from .outcomes import Outcome
+from .table import PROVIDERS, Provider
+
+MAX_MODEL_CHARS = 200
+
+
+class Credential(models.Model):
+    """A key and its last result. A replacement is a second row until it is saved, so the old key works on."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    slug = models.CharField("provider", max_length=20)
+    # Empty for a self-hosted server that needs no key.
+    sealed = models.TextField(blank=True)
+    saved = models.BooleanField(default=False)
+    chosen = models.BooleanField(default=False)
+    picked_model = models.CharField(max_length=MAX_MODEL_CHARS, blank=True)
+    listed_models = models.JSONField(default=list)
+
+    result = models.CharField(max_length=20, default=Outcome.UNTESTED.name)
+    response_ms = models.PositiveIntegerField(null=True)
+    checked_at = models.DateTimeField(null=True)
+    # The user waits for a test. A retry after a rate limit is due too, but runs unseen.
+    testing = models.BooleanField(default=False)
+    due_at = models.DateTimeField(null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "slug", "saved"], name="samepage_one_key"),
+            models.UniqueConstraint(
+                fields=["user"], condition=models.Q(chosen=True), name="samepage_one_choice"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="samepage_key_due")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.provider.name} key {self.pk}"
+
+    @property
+    def provider(self) -> Provider:
+        return PROVIDERS[self.slug]
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome[self.result]
+
+    @property
+    def status(self) -> str:
+        return "testing" if self.testing else self.outcome.status
+
+    @property
+    def model(self) -> str:
+        suggested = self.provider.model
+        if self.picked_model or not self.listed_models or suggested in self.listed_models:
+            return self.picked_model or suggested
+        return self.listed_models[0]
+
+    def reveal(self) -> str | None:
+        """None if no secret key of the site opens it."""
+        return self.sealed and sealing.unseal(self.sealed)
+
+    reveal.alters_data = True  # type: ignore[attr-defined]
