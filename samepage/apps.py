@@ -7,6 +7,7 @@ class SamepageConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from . import checks  # noqa: F401
         from .accounts import receivers  # noqa: F401
         from .background import application, clock  # noqa: F401
 

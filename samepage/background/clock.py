@@ -41,18 +41,27 @@ def start_in_child(**kwargs: Any) -> None:
 def start() -> None:
     if set(Queue).isdisjoint(current_app.amqp.queues.consume_from):
         return
+    while not warm_up():
+        time.sleep(1)
+    every(health.BEAT_SECONDS, health.report_worker)
+    every(SWEEP_SECONDS, partial(send_when_due, "sweep", signals.sweep, SWEEP_SECONDS - 1))
+    every(60, partial(send_when_due, "prune", signals.prune, PRUNE_SECONDS))
+
+
+def warm_up() -> bool:
     try:
         for model in embeddings.indexed_models():
             embeddings.embed(["Ready"], model)
         signals.warming.send(None)
+    except OperationalError:
+        # The database is restarting, or a prefork child has just closed the pool that it inherited.
+        return False
     except Exception:
         logger.exception("The worker could not warm up")
         raise SystemExit(1) from None
     finally:
         connections.close_all()
-    every(health.BEAT_SECONDS, health.report_worker)
-    every(SWEEP_SECONDS, partial(send_when_due, "sweep", signals.sweep, SWEEP_SECONDS - 1))
-    every(60, partial(send_when_due, "prune", signals.prune, PRUNE_SECONDS))
+    return True
 
 
 def send_when_due(name: str, signal: Signal, seconds: int) -> None:

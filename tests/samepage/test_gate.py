@@ -1,8 +1,12 @@
+from unittest.mock import Mock
+
 import httpx
 import pytest
+from django.db import OperationalError
 from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
+from redis import RedisError
 
 from samepage.models import Token
 from tests.browser import session_cookie
@@ -78,3 +82,9 @@ def test_the_rate_limit_is_per_user(post, stranger, settings):
     assert 0 < int(refusals[0]["Retry-After"]) <= 60
     other = Client(headers={"Authorization": f"Bearer {Token.issue(stranger, 'Test')}"})
     assert other.post("/gate/sync", {}, "application/json").status_code == 200
+
+
+@pytest.mark.parametrize("outage", [OperationalError, RedisError])
+def test_a_service_that_is_down_gives_503(post, monkeypatch, outage):
+    monkeypatch.setattr(Token, "holder", Mock(side_effect=outage))
+    assert post().status_code == 503
