@@ -14,6 +14,7 @@ APPS = [
     "rag",
     "widgets",
     "widgets.notes",
+    "widgets.chess",
     "personas",
     "personas.providers",
     "samepage",

@@ -34,6 +34,11 @@ class Options:
     MAX_KEY_TESTS_PER_MINUTE: int = 30
     MODEL_SILENCE_SECONDS: float = 60
 
+    CHESS_ENGINE_SECONDS: float = 0.8
+    MAX_CHESS_GAMES: int = 20_000
+    MAX_CHESS_PLIES: int = 2000
+    MAX_PGN_BYTES: int = 4_000_000
+
     HISTORY_DAYS: int = 7
     SOCKET_LEASE_SECONDS: int = 45
     HTTP_LEASE_SECONDS: int = 30 * 60

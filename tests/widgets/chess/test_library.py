@@ -1,0 +1,155 @@
+import io
+
+import chess
+import chess.pgn
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import reverse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from uistate.signals import exporting
+from widgets import Refused
+from widgets.chess import library, pgn
+from widgets.chess.models import Game
+
+FIRST = '[Event "Club night"]\n[White "Müller"]\n[Black "Ruiz"]\n[Result "1-0"]\n\n'
+FIRST += "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O 1-0\n"
+SECOND = '[White "Ruiz"]\n[Black "Müller"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n'
+BOTH = f"{FIRST}\n{SECOND}"
+
+
+def essence(games):
+    return [(str(game), game.sans, game.result) for game in games]
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def upload(user, data):
+    file = SimpleUploadedFile("games.pgn", data)
+    return signed_in(user).post(reverse("samepage:api:chess_import"), {"file": file})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BOTH.replace("\n", "\r\n"),
+        BOTH.replace("\n", "\n\n\n"),
+        BOTH.replace("\n", " "),
+        BOTH.replace("\n\n", "\n"),
+        BOTH.replace(". ", "."),
+        BOTH.replace("O-O", "0–0"),
+        BOTH.replace("Nf3", "♘f3!?"),
+        BOTH.replace("Nc6", "nc6 {a (solid) move} (2... d6 $2 (2... f6)) ; aside\n"),
+        BOTH.replace("[White", "[white"),
+        BOTH.replace(" 0-1", "").replace(" 1-0", ""),
+        "Games of the club\n\n" + BOTH,
+    ],
+)
+def test_a_pgn_as_people_write_it_reads_like_a_clean_one(text):
+    assert essence(pgn.read(text)) == essence(pgn.read(BOTH))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+def test_a_file_is_imported_in_any_usual_encoding(owner, encoding):
+    assert upload(owner, BOTH.encode(encoding)).json()["message"] == "Imported 2 games."
+    assert [str(game) for game in library.games_of(owner.pk)] == ["Müller vs Ruiz", "Ruiz vs Müller"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (BOTH.replace("g4", "g5"), r"Game 2 \(Ruiz vs Müller\), white's move 2, line 11: “g5” is illegal"),
+        (BOTH.replace("Nf3", "Sf3"), "Game 1 .* “Sf3” is not a move"),
+        (BOTH.replace("Nf3", "--"), "not a move"),
+        (BOTH.replace("g4", "{g4"), "comment is never closed"),
+        (BOTH.replace("g4", "(g4"), "variation is never closed"),
+        (BOTH.replace('"Club night"', "Club night"), "tag is not of the form"),
+        ('[Variant "Atomic"]\n\n1. e4', "only standard chess"),
+        ("Nf3 Nf6 Ng1 Ng8 " * 501, "at most 2,000 half-moves"),
+        ("8/8/8/8/8/8/8/K7 w - - 0 1", "a king is missing"),
+        ("k7/8/8/8/8/8/K7 w - - 0 1", "FEN is not valid: expected 8 rows"),
+        ("k7/8/8/8/8/8/8/RK6 w - - 0 1", "just moved is in check"),
+        (" \n", "no game"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_is_named_and_nothing_is_imported(owner, text, cause):
+    with pytest.raises(Refused, match=cause):
+        library.take_in(owner.pk, text)
+    assert not library.games_of(owner.pk).exists()
+
+
+def test_limits(owner, settings):
+    settings.SAMEPAGE = {**settings.SAMEPAGE, "MAX_PGN_BYTES": 1000, "MAX_CHESS_GAMES": 1}
+    assert "limit of 1,000 bytes" in upload(owner, BOTH.encode() * 10).json()["detail"]
+    assert "at most 1 games" in upload(owner, BOTH.encode()).json()["detail"]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from([*'[]{}()";$%.\\\n ', "e4", "e5", "1-0", "FEN", "O-O", "1."]) | st.text(max_size=3)
+    )
+)
+def test_any_text_is_read_or_refused(parts):
+    try:
+        games = list(pgn.read("".join(parts)))
+    except Refused as refusal:
+        assert str(refusal).startswith("Game ")
+    else:
+        assert all(game.board().is_valid() for game in games)
+
+
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=True), st.text(st.characters(categories=["L", "P", "S"]), max_size=12))
+def test_an_export_is_read_back_the_same_here_and_by_python_chess(chance, name):
+    game, board = Game(tags={"White": name}), chess.Board()
+    while len(game.moves) < 120 and not board.is_game_over():
+        move = chance.choice(list(board.legal_moves))
+        game.moves.append(move.uci())
+        game.sans.append(board.san_and_push(move))
+    (again,) = pgn.read(pgn.write(game))
+    assert (again.moves, again.tags["White"]) == (game.moves, name)
+    assert chess.pgn.read_game(io.StringIO(pgn.write(game))).end().board() == board
+
+
+def test_annotations_and_a_set_up_position_survive_export():
+    (game,) = pgn.read('[FEN "4k3/8/8/8/8/8/4P3/4K3 b - - 0 7"]\n7... Ke7! {best} (7... Kd8 8. e4) 8. e4 *')
+    assert pgn.write(game).endswith("7... Ke7 $1 {best} ( 7... Kd8 8. e4 ) 8. e4 *\n")
+    assert chess.pgn.read_game(io.StringIO(pgn.write(game))).variations[1].san() == "Kd8"
+
+
+def test_games_are_listed_searched_reopened_and_deleted(sit, owner):
+    tab = sit(side="both", moves="d4")
+    tab.click("Import PGN or FEN")
+    tab.submit("[sp-submit=import_text]", text=BOTH)
+    assert tab.seen("chess").state["winner"] == "white (Müller)"
+    assert library.take_in(owner.pk, BOTH).message == "Imported 0 games. Skipped 2 that you already have."
+    tab.click("Your games")
+    assert "1–3 of 3" in tab.text
+    tab.fill("[name=query]", "club ruiz")
+    assert "1–1 of 1" in tab.text
+    tab.click("Delete Müller vs Ruiz")
+    tab.fill("[name=query]", "")
+    tab.click('.sp-item:-soup-contains("White vs Black")')
+    assert tab.seen("chess").state["last_move"].startswith("d4")
+    assert library.games_of(owner.pk).count() == 2
+
+
+def test_games_are_their_owners_alone(sit, owner, stranger):
+    first, _ = library.take_in(owner.pk, BOTH).ids
+    url, tab = reverse("samepage:api:chess_export"), sit(stranger)
+    for action in ("open_game", "delete_game"):
+        with pytest.raises(Refused, match="not yours"):
+            tab.send("chess", action, game_id=first)
+    assert signed_in(stranger).get(url, {"game": first}).status_code == 404
+    assert signed_in(stranger).get(url).text == ""
+    exported = signed_in(owner).get(url).text
+    assert essence(pgn.read(exported)) == essence(pgn.read(BOTH))
+    assert {"chess.pgn": exported} in [files for _, files in exporting.send(None, user=owner)]

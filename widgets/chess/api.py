@@ -1,0 +1,39 @@
+from bs4 import UnicodeDammit
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from ninja import File, Router, UploadedFile
+
+from uistate.errors import NotFound
+from uistate.schemas import Camel, Request
+
+from . import library
+
+router = Router(tags=["Chess"], by_alias=True)
+
+
+class Imported(Camel):
+    ids: list[int]
+    message: str
+
+
+@router.post("/chess/import", response=Imported, url_name="chess_import")
+def import_games(request: Request, file: File[UploadedFile]) -> library.Imported:
+    """Import a PGN or FEN file. `ids` are its games, in order."""
+    library.require_size(file.size or 0)
+    # PGN's standard says Latin-1, and most programs now write UTF-8.
+    text = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return library.take_in(request.auth.pk, text or "")
+
+
+@router.get("/chess/export", url_name="chess_export")
+def export_games(request: Request, game: int | None = None) -> HttpResponse:
+    """One game as PGN, or all of them."""
+    games = library.games_of(request.auth.pk)
+    if game is not None and not (games := games.filter(pk=game)).exists():
+        raise NotFound("That game no longer exists, or is not yours.")
+    disposition = content_disposition_header(True, f"game-{game}.pgn" if game else "games.pgn")
+    return HttpResponse(
+        library.as_pgn(games.iterator()),
+        "application/x-chess-pgn; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )

@@ -1,0 +1,76 @@
+"""What the template draws: squares, and a bar for each player."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+import chess
+
+from . import clocks, wording
+from .models import Game
+
+
+@dataclass(frozen=True, slots=True)
+class Square:
+    name: str
+    label: str
+    piece: str
+    marks: str
+    targets: str
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    side: str
+    name: str
+    to_move: bool
+    surplus: list[str]
+    lead: int
+    clock: str
+    flag_at_ms: int | None
+
+
+def epoch_ms(moment: datetime) -> int:
+    return int(moment.timestamp() * 1000)
+
+
+def _marks(board: chess.Board, hint: str) -> dict[chess.Square, list[str]]:
+    marks = defaultdict(list)
+    moves = {"last": board.peek() if board.move_stack else None, "hint": hint and chess.Move.from_uci(hint)}
+    for mark, move in moves.items():
+        if isinstance(move, chess.Move):
+            marks[move.from_square].append(mark)
+            marks[move.to_square].append(mark)
+    if board.is_check() and (king := board.king(board.turn)) is not None:
+        marks[king].append("check")
+    return marks
+
+
+def ranks(board: chess.Board, playable: bool, hint: str) -> list[list[Square]]:
+    """As white sees them. The browser learns the legal moves from `targets`, and knows no rules itself."""
+    targets, marks = defaultdict(set), _marks(board, hint)
+    for move in board.legal_moves if playable else ():
+        targets[move.from_square].add(chess.square_name(move.to_square))
+
+    def square(index: chess.Square) -> Square:
+        name, piece = chess.square_name(index), board.piece_at(index)
+        label = (
+            f"{name}, {wording.piece(piece) if piece else 'empty'}{', in check' * ('check' in marks[index])}"
+        )
+        symbol = piece.symbol() if piece else ""
+        return Square(name, label, symbol, " ".join(marks[index]), " ".join(sorted(targets[index])))
+
+    return [[square(rank * 8 + file) for file in range(8)] for rank in reversed(range(8))]
+
+
+def player(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Player:
+    to_move = not game.over and color == game.turn
+    return Player(
+        side=chess.COLOR_NAMES[color],
+        name=game.player(color),
+        to_move=to_move,
+        surplus=[chess.Piece(kind, not color).symbol() for kind in wording.surplus(board, color).elements()],
+        lead=wording.lead(board, color),
+        clock=clocks.face(game.remaining_ms(color, now)) if game.minutes else "",
+        flag_at_ms=epoch_ms(game.flag_at) if to_move and game.flag_at else None,
+    )
