@@ -5,7 +5,7 @@ from typing import Any
 
 from django import db
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, JsonResponse
 from kombu.exceptions import OperationalError as BrokerError
 from ninja import NinjaAPI
@@ -52,6 +52,11 @@ def too_big(request: HttpRequest, error: Any) -> JsonResponse:
     return refused(request, TooLarge(f"The request is over the limit of {limit:,} bytes."))
 
 
+def too_many_files(request: HttpRequest, error: Any) -> JsonResponse:
+    limit = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    return refused(request, TooLarge(f"Up to {limit} files can be sent at once. Send fewer, or a zip."))
+
+
 def outage(request: HttpRequest, error: Any) -> JsonResponse:
     logger.warning("A request failed for want of a service: %s", type(error).__name__)
     return refused(request, Unavailable("The database or the broker is unavailable. Try again shortly."))
@@ -62,5 +67,6 @@ def explain(api: NinjaAPI) -> None:
     api.add_exception_handler(HttpError, http_error)
     api.add_exception_handler(ValidationError, invalid)
     api.add_exception_handler(RequestDataTooBig, too_big)
+    api.add_exception_handler(TooManyFilesSent, too_many_files)
     for kind in OUTAGES:
         api.add_exception_handler(kind, outage)
