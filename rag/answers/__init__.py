@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rag.embeddings import active_model
+from uistate.conf import options
 
 from .answering import answer
 from .matching import common_vectors
@@ -13,4 +13,4 @@ __all__ = ["Answer", "answer", "suggest", "warm"]
 
 
 def warm(**kwargs: Any) -> None:
-    common_vectors(active_model())
+    common_vectors(options().EMBEDDING_MODEL)

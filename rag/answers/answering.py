@@ -11,8 +11,8 @@ from .attention import attention_readings
 from .layout import layout_readings, layout_words
 from .lexicon import tokens
 from .matching import Cover, Matcher, merge, scaled
-from .queries import TIE, best_query
 from .question import parse
+from .ranking import TIE, best_query
 from .readings import Answer, Reading
 from .replies import reply
 from .sentences import finish
@@ -62,7 +62,11 @@ def _absence(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Reading]
     unknown = [index for index, term in enumerate(question.terms) if term.need and index not in nearby]
     if unknown and place and max(place.values()) > 0.6 and unknown[-1] < min(place):
         thing = " ".join(question.terms[index].word for index in unknown)
-        yield Reading(0.6, f"no, “{thing}” is not among the {table.title}", [table.widget.instance])
+        yield Reading(
+            matcher.gain(place) + 0.3,
+            f"no, “{thing}” is not among the {table.title}",
+            [table.widget.instance],
+        )
 
 
 def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Reading]:
@@ -78,8 +82,8 @@ def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Rea
     yield from layout_readings(screen, matcher)
     for widget, own, near in zip(shown, tables, nearby, strict=True):
         for table in own:
-            if best := best_query(table, matcher, near):
-                yield Reading(best.score, partial(reply, question, best), [widget.instance])
+            best = best_query(table, matcher, near)
+            yield Reading(best.score, partial(reply, question, best), [widget.instance])
             yield from _absence(table, matcher, near)
         yield from _overview(widget, matcher, near)
     yield from attention_readings(list(zip(shown, tables, nearby, strict=True)), matcher)

@@ -36,7 +36,9 @@ def _troubles(widget: SeenWidget, tables: list[Table]) -> list[str]:
     warnings = [
         table.name(row)
         for table in tables
-        if _WARNING.search(table.title) and not table.is_record and not table.title.endswith("issues")
+        if _WARNING.search(table.title)
+        and not table.is_record
+        and (len(table.columns) == 1 or not table.title.endswith("issues"))
         for row in range(min(table.size, 20))
     ]
     warnings += [
@@ -130,4 +132,4 @@ def attention_readings(
         yield Reading(score + (0.2 if names else -0.2), text, instances)
 
 
-_EDITS = lexicon.stems("change edit pending forget forgot work apply")
+_EDITS = lexicon.stems("change edit pending forget forgot work apply lose close")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from . import english
 from .lexicon import SCALES, classes_of
-from .matching import HINT, Cover, Matcher, merge, scaled
-from .question import VERB
+from .matching import HINT, RELATED, Cover, Matcher, merge, scaled
+from .question import NOUN
 from .tables import Column, Table, magnitude
 
 WEAKEST = 0.3
@@ -40,29 +40,31 @@ def _negated(cover: Cover, matcher: Matcher) -> bool:
     return matcher.question.terms[max(cover, key=cover.__getitem__)].negated
 
 
-def _names(cover: Cover, matcher: Matcher) -> bool:
+def _names(text: str, cover: Cover, matcher: Matcher) -> bool:
     """A name is given by its own words or by a noun like them, not by a loosely related verb."""
-    return any(
-        strength > 0.76 or matcher.question.terms[term].need > VERB for term, strength in cover.items()
+    needs = [matcher.question.terms[term].need for term in cover]
+    return max(cover.values()) > 0.7 or any(
+        need == NOUN or (need > NOUN and " " not in text) for need in needs
     )
 
 
 def _by_value(table: Table, column: Column, matcher: Matcher) -> Iterator[Condition]:
-    texts = column.texts
+    texts, heading = column.texts, matcher.cover(column.heading)
+    numbers = [term.word for term in matcher.question.terms if term.word[0].isdigit()]
     if (
-        not texts
-        and column.kind == "number"
-        and any(term.word[0].isdigit() for term in matcher.question.terms)
+        numbers
+        and not texts
+        and (matcher.gain(heading) > RELATED or column is table.key or "id" in column.classes)
     ):
         texts = Column("", [str(value) for value in column.values]).texts
-    is_name = column is table.key and not table.is_record
+    is_name = column is table.key
     match = matcher.status if not is_name and len(texts) < 50 else matcher.match
     for sign in (1,) if is_name else (1, -1):
         covers = {
             text: own for text in texts if (own := match(text).cover if sign > 0 else match(text).opposed)
         }
         if is_name:
-            covers = {text: cover for text, cover in covers.items() if _names(cover, matcher)}
+            covers = {text: cover for text, cover in covers.items() if _names(text, cover, matcher)}
         gains = {text: gain for text, cover in covers.items() if (gain := matcher.gain(cover)) >= WEAKEST}
         chosen: list[str] = []
         cover: Cover = {}
@@ -77,7 +79,7 @@ def _by_value(table: Table, column: Column, matcher: Matcher) -> Iterator[Condit
             continue
         rows = frozenset(row for text in chosen for row in texts[text])
         way = -sign if not is_name and _negated(cover, matcher) else sign
-        cover = merge(scaled(cover, 1 if sign > 0 else 0.8), scaled(matcher.cover(column.heading), 0.9))
+        cover = merge(scaled(cover, 1 if sign > 0 else 0.8), scaled(heading, 0.9))
         rows = rows if way > 0 else frozenset(range(table.size)) - rows
         wanted = " or ".join(chosen[:3])
         yield Condition("name" if is_name else "value", column, cover, rows, way, wanted)
@@ -129,7 +131,7 @@ def _by_size(table: Table, column: Column, matcher: Matcher) -> Iterator[Conditi
         fitting = [(rank, name) for rank, name in enumerate(scale) if name in measures]
         if fitting:
             rank, name = fitting[0]
-            strength = (0.55 if name == "number" else 0.95) * (0.75 if implied else 1) - 0.02 * rank
+            strength = (0.55 if name == "number" else 0.95 - 0.06 * rank) * (0.75 if implied else 1)
             yield Condition("rank", column, {**named, index: strength}, sign=scale[name], bonus=0.1)
         elif term.scale and matcher.gain(named) > WEAKEST:
             yield Condition("rank", column, {**named, index: 0.5}, sign=list(scale.values())[-1])
@@ -173,6 +175,6 @@ def conditions(table: Table, matcher: Matcher) -> list[Condition]:
         for way in (_by_value, _by_presence, _by_size)
         for condition in way(table, column, matcher)
     ]
-    if table.key and not table.is_record and (table.key.heading or len(table.columns) != 2):
+    if table.key and not (table.is_record or table.is_map):
         found.extend(_by_position(table, table.key, matcher))
     return sorted(found, key=lambda condition: -matcher.gain(condition.cover) - condition.bonus)

@@ -38,14 +38,14 @@ PHRASES = {
     "owner": "in charge(?: of)?|responsible for|look(?:s|ing) after|dealing with|working on",
     "expired": "out of date",
     "ontime": "on time|on schedule",
-    "low": "running (?:low|out)(?: of| on)?",
+    "low": "running (?:low|out)(?: of| on)?|(?:nearly|almost) out(?: of)?|low on",
     "depart": "takes? off|taking off|sets? off",
     "start": "kicks? off",
     "login": "(?:log|logged|sign|signed) in",
     "wrong": "the matter|acting up|playing up|needs? (?:my |your )?attention|up with",
     "upcoming": "coming up",
     "latest": "most recent(?:ly)?",
-    "current": "(?:(?<=am i )|(?<=are we ))(?:on|in|at)$",
+    "current": "(?:(?<=am i )|(?<=are we ))(?:on|in|at)$|(?<=\\w is )(?<!what is )this$",
     "off": "(?:turned|switched) off",
     "on": "(?:turned|switched) on",
 }
@@ -64,16 +64,18 @@ discount coupon promo voucher promotion offer: code deal saving
 tax vat duty
 quantity qty count units copies stock amount:
 servings portions serves: people feed
-time date day deadline timestamp eta at when schedule scheduled due:
+time date day deadline timestamp eta at when schedule scheduled due: start begin
 duration seconds minutes hours days ms sec secs min mins elapsed runtime length time eta: wait
 latency response ping lag ms delay: respond answer reply speed
 speed pace velocity throughput bandwidth mph kph kmh mbps:
 distance km miles mileage range meters metres: drive travel ran
 odometer mileage: driven
 size bytes kb mb gb tb storage space disk capacity area: room
+fps framerate: frame
 weight kg lbs grams mass: weigh
 height altitude elevation:
-age born birthday birth year:
+age:
+year born birthday birth released founded:
 temperature temp degrees celsius fahrenheit setpoint: heat heating weather thermostat
 humidity moisture:
 rain precipitation showers rainy: umbrella wet raining
@@ -116,10 +118,10 @@ tomorrow:
 
 SYNONYMS = """
 person owner assignee assigned author user lead manager contact by host organizer organiser driver doctor \
-teacher instructor artist sender customer client player member guest reviewer agent captain primary \
+teacher instructor artist sender customer client player member guest reviewer agent captain primary nurse \
 speaker winner recipient patient passenger director coach tenant opponent requester approver courier \
 carrier from with team turn:
-place location address hotel seat city room venue region country destination site zone gate platform \
+place location address restaurant shop pickup dropoff hotel seat city room venue region country destination site zone gate platform \
 aisle shelf area store warehouse folder path stop station terminal office position floor bay town \
 building origin to url:
 status state result health outcome condition phase stage availability: going doing over
@@ -164,11 +166,11 @@ renewal renews renew billing: billed charged
 arrival arrive arrives eta delivery delivered expected: land come get turn show reach
 departure depart departs leaves: leave go
 shipping delivery postage shipment: ship sent posted
-destination to dest: heading headed going flying bound
-origin from source: leaving
+destination to dest dropoff: dropped heading headed going flying bound
+origin from source pickup: leaving
 sender from: sent emailed wrote messaged
 recipient to: sending goes addressed
-owner assignee assigned responsible lead agent handler: owns handling handles
+owner assignee assigned responsible lead agent handler supervisor manager: owns handling handles
 author writer by creator reporter: wrote written made created opened posted filed raised
 artist singer band performer: sings singing by
 teacher instructor tutor professor trainer coach: teaches teaching
@@ -180,7 +182,7 @@ created added opened joined:
 last latest previous recent: just recently
 next upcoming following queue: after
 target goal objective setpoint quota desired: aim aiming set
-method type kind mode category class: way
+method type kind format mode category class: way how
 plan tier subscription package membership:
 payment pay checkout billing card: paying
 cart basket bag trolley: buying ordering order shopping
@@ -244,9 +246,11 @@ debt fine fines due owed outstanding arrears: owe
 expired lapsed stale outdated:
 driver courier rider: bringing delivering driving
 vehicle car model make: driving riding
-health hp life:
+health hp life lives hearts:
 rsvp reply response attendance: replied answered coming
-loan borrowed rental: lent
+loan mortgage borrowed rental: lent
+post article story:
+streak: row consecutive
 output production generation yield: producing generating making
 power watts kw kwh electricity energy: drawing
 event party occasion wedding concert conference:
@@ -288,6 +292,8 @@ sunset dusk:
 camera webcam video:
 microphone mic audio:
 font text typeface:
+sms: text
+words word pages characters:
 resolution quality:
 vote ballot poll: voted
 option choice answer:
@@ -295,7 +301,7 @@ option choice answer:
 
 OPPOSITES = """
 good bad, done todo, enabled disabled, available soldout, available occupied, open closed, read unread,
-approved rejected, done underway, paid todo, ontime late, missing have
+approved rejected, done underway, paid todo, ontime late, missing have, volume muted
 """
 
 # `adjectives: classes that they measure`. A minus means that more of the adjective is less of the class,
@@ -311,9 +317,9 @@ expensive pricey pricy costly dear valuable: price total
 cheap affordable: -price -total
 fast quick speedy snappy responsive: speed -latency -duration
 slow sluggish laggy: -speed latency duration
-long: duration latency distance size
+long: duration latency distance size words
 short brief: -duration -latency -distance -size
-far distant: distance progress step odometer
+far distant: distance progress step odometer duration
 near close: -distance -time
 hot warm: temperature max
 cold cool chilly: -temperature -min
@@ -321,10 +327,10 @@ hard: cpu priority
 heavy: weight size cpu memory
 light: -weight -size
 tall: height
-old: age -time
-young: -age time
-new recent late fresh: time -age
-early soon: -time
+old: age -time -year
+young: -age time year
+new recent late fresh: time year -age
+early soon: -time -duration
 popular busy: popularity cpu used number
 quiet: -volume -popularity -cpu -number
 loud: volume
@@ -356,7 +362,7 @@ ml cm mm litres liters bpm
 
 TROUBLE = """
 wrong broken problem issue error trouble fail failure red bad worry worried concern concerned alert warning
-stuck blocking blocked blocker fix break broke amiss stopping holding complaining
+fault glitch stuck blocking blocked blocker fix broke amiss stopping holding complaining
 """
 CHANGES = {"up": 1, "gained": 1, "rose": 1, "rising": 1, "down": -1, "dropped": -1, "fell": -1, "falling": -1}
-UNSAVED = "unsaved save saved saving dirty uncommitted unapplied lose unpublished"
+UNSAVED = "unsaved save saved saving dirty uncommitted unapplied unpublished"

@@ -8,7 +8,7 @@ from uistate.bundle import DashboardLayout, WorkspaceLayout
 from uistate.screen import Screen
 
 from .lexicon import stem, stems
-from .matching import Matcher, merge
+from .matching import Cover, Matcher, merge
 from .readings import Reading
 from .sentences import series
 
@@ -16,6 +16,7 @@ _SEEING = stems(
     "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
     "page now current currently list name called got anything"
 )
+_VAGUE = stems("page screen mode view card file tab")
 
 
 @dataclass
@@ -81,23 +82,23 @@ def _workspace(space: WorkspaceLayout) -> Iterator[Part]:
     nouns, titles = "note doc document tab file", [note.title for note in space.open_notes]
     sentence = _listed("note", "open", titles, space.total_open_notes)
     yield Part(nouns, "workspace other", sentence, titles, [], True, space.total_open_notes)
+    name = f"the {space.workspace_name} workspace" if space.workspace_name else "a workspace"
+    yield Part(
+        "workspace mode screen page", "dashboard project space", f"you are in {name}", [space.workspace_name]
+    )
     active = [note.title for note in space.open_notes if note.active]
     sentence = f"you are in the note {active[0]}" if active else "no note is active"
     yield Part(
         f"{nouns} active editing writing owner typing focus",
         "selected front reading working title panel",
         sentence,
-        active,
-    )
-    name = f"the {space.workspace_name} workspace" if space.workspace_name else "a workspace"
-    yield Part(
-        "workspace mode screen page", "dashboard project space", f"you are in {name}", [space.workspace_name]
+        titles,
     )
     yield Part("drawer sidebar", "side panel", "the side drawer is not open")
 
 
 def _parts(screen: Screen) -> list[Part]:
-    """The list of what is open comes first."""
+    """The list of what is open comes first, and then the place."""
     context = screen.ui_context
     layout = context and (context.dashboard or context.workspace)
     if not layout:
@@ -131,29 +132,47 @@ def _membership(part: Part, matcher: Matcher, unknown: list[str]) -> str:
     return "" if unknown else part.sentence
 
 
+def _about(part: Part, matcher: Matcher, seeing: Cover) -> tuple[float, str] | None:
+    question = matcher.question
+    roots = dict(enumerate(stem(term.word) for term in question.terms))
+    named = {
+        index: 0.7 if root in _VAGUE else 1.0 for index, root in roots.items() if root in stems(part.nouns)
+    }
+    cover = merge(seeing, {index: 0.8 for index, root in roots.items() if root in stems(part.extras)}, named)
+    names = {index: 0.9 for index, strength in matcher.cover(*part.names).items() if strength > 0.75}
+    unknown = [term.word for index, term in enumerate(question.terms) if index not in cover and term.need]
+    if question.yes_no and part.is_list and ((names and (named or seeing)) or (unknown and named)):
+        score = matcher.score(merge(cover, names), {}) if names else 0.6
+        return score, _membership(part, matcher, unknown)
+    if not named or question.kind not in ("", "place", "count" if part.is_list else ""):
+        return None
+    # A name from the list, in any other question, asks what is inside that widget or note.
+    score = matcher.score(merge(cover, names) if question.yes_no or "mode" in part.nouns else cover, {})
+    score += 0.15 if part.is_list == _wants_list(matcher, part) else -0.15
+    return score - 0.5 * len(unknown) * (not names), part.sentence
+
+
 def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
     question, parts = matcher.question, _parts(screen)
-    roots = [stem(term.word) for term in question.terms]
-    seeing = {index: 0.7 for index, root in enumerate(roots) if root in _SEEING}
+    if not parts:
+        return
+    contents, place = parts[:2]
+    asks_contents = re.match(r"what (?:\w+ ){1,3}(?:on|in) ", " ".join(question.words))
+    seeing = {index: 0.7 for index, term in enumerate(question.terms) if stem(term.word) in _SEEING}
     for part in parts:
-        named = {index: 1.0 for index, root in enumerate(roots) if root in stems(part.nouns)}
-        extras = {index: 0.8 for index, root in enumerate(roots) if root in stems(part.extras)}
-        cover = merge(seeing, extras, named)
-        names = {index: 0.9 for index, strength in matcher.cover(*part.names).items() if strength > 0.75}
-        unknown = [term.word for index, term in enumerate(question.terms) if index not in cover and term.need]
-        if question.yes_no and part.is_list and (named or seeing) and (names or (unknown and named)):
-            score = matcher.score(merge(cover, names), {}) if names else 0.6
-            yield Reading(score, _membership(part, matcher, unknown), [], "uiContext")
-        elif named and question.kind not in ("time", "person", "amount", "measure", "reason", "code"):
-            number = 0.15 if part.is_list == _wants_list(matcher, part) else -0.15
-            score = matcher.score(merge(cover, names), {}) + number - 0.3 * len(unknown) * (not names)
-            if "mode" in part.nouns and re.match(r"what (?:\w+ ){1,3}(?:on|in) ", " ".join(question.words)):
-                part = parts[0]
-            yield Reading(score, part.sentence, part.ids, "uiContext")
-    if parts and all(index in seeing or not term.need for index, term in enumerate(question.terms)):
-        place = next(part for part in parts if "mode" in part.nouns)
-        if question.kind == "place" and question.has("i", "we", "this"):
-            yield Reading(1.2, place.sentence, [], "uiContext")
-        elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which"):
-            score = matcher.gain(seeing) + 0.5
-            yield Reading(score, f"{place.sentence}, and {parts[0].sentence}", parts[0].ids, "uiContext")
+        if found := _about(part, matcher, seeing):
+            score, sentence = found
+            listed = part is place and asks_contents
+            yield Reading(
+                score,
+                contents.sentence if listed else sentence,
+                (contents if listed else part).ids,
+                "uiContext",
+            )
+    if any(term.need and index not in seeing for index, term in enumerate(question.terms)):
+        return
+    if question.kind == "place" and question.has("i", "we", "this"):
+        yield Reading(1.2, place.sentence, [], "uiContext")
+    elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which"):
+        score = min(matcher.gain(seeing), 0.4) + 0.5
+        yield Reading(score, f"{place.sentence}, and {contents.sentence}", contents.ids, "uiContext")

@@ -62,11 +62,18 @@ def _lines(text: str) -> list[tuple[list[str], list[str]]]:
 
 
 def _index(entries: list[tuple[str, list[str]]]) -> dict[str, frozenset[str]]:
+    """By word, and under "~" by stem, so that "rating" and "rate" stay apart while "rated" is still found."""
     index = defaultdict(set)
     for name, words in entries:
         for word in words:
-            index[stem(word)].add(name)
+            index[word].add(name)
+            index[f"~{stem(word)}"].add(name)
     return {key: frozenset(names) for key, names in index.items()}
+
+
+def _look_up(index: dict[str, frozenset[str]], word: str) -> frozenset[str]:
+    listed = [form for form in (word, word.removesuffix("s")) if form in _MEMBER_OF or form in _HINTS_AT]
+    return frozenset().union(*(index.get(form, ()) for form in listed[:1] or [f"~{stem(word)}"]))
 
 
 def stems(text: str) -> frozenset[str]:
@@ -96,8 +103,9 @@ KNOWN = frozenset().union(
 )  # fmt: skip
 
 
+@lru_cache(maxsize=50_000)
 def classes(word: str) -> frozenset[str]:
-    return _MEMBER_OF.get(stem(word), frozenset())
+    return _look_up(_MEMBER_OF, word)
 
 
 def classes_of(text: str) -> frozenset[str]:
@@ -105,7 +113,7 @@ def classes_of(text: str) -> frozenset[str]:
 
 
 def hinted(word: str) -> frozenset[str]:
-    return _HINTS_AT.get(stem(word), frozenset()).union(SCALES.get(word, ()))
+    return _look_up(_HINTS_AT, word).union(SCALES.get(word, ()))
 
 
 def opposed(names: frozenset[str]) -> set[str]:

@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from rag.embeddings import Vectors, active_model, embed
+from rag.embeddings import Vectors, embed
+from uistate.conf import options
 from uistate.problems import is_failing
 
 from . import english, lexicon
@@ -19,6 +20,14 @@ EXPLAINED = 0.45
 
 # For each term of the question, by position, how well it is accounted for.
 Cover = dict[int, float]
+
+
+# The least cosine at which words count as related. Siblings lie close together (colour and size, Porto and
+# Madrid), so nouns, values and words of different known classes must lie closer.
+FLOOR = {"verb": 0.3, "noun": 0.42, "value": 0.1, "known": 0.08}
+# What an unexplained word costs in place of its need, when the rest of the question makes up for it.
+EXCUSED = {"kind": 0.3, "neighbour": 0.3, "setting": 0.55, "nearby": 0.6}
+TOLERATED = 0.85
 
 
 @dataclass
@@ -46,6 +55,22 @@ def common_vectors(model: str) -> dict[str, Vectors]:
     return dict(zip(lexicon.MEMBERS, embed(lexicon.MEMBERS, model), strict=True))
 
 
+def _overlap(first: str, second: str) -> bool:
+    """As in "temp" and "temperature", or "time" and "showtime"."""
+    short, long = sorted((first, second), key=len)
+    return len(short) > 3 and (
+        long.startswith(short) or (long.endswith(short) and len(long) > len(short) + 3)
+    )
+
+
+def _kinship(first: str, second: str) -> float:
+    """Of two words with one stem."""
+    if first.removesuffix("s") == second.removesuffix("s"):
+        return SAME if first == second else SAME - 0.05
+    meanings = [classes(word) & lexicon.ATTRIBUTES for word in (first, second)]
+    return 0 if all(meanings) and meanings[0].isdisjoint(meanings[1]) else SAME - 0.12
+
+
 def _by_wording(term: Term, words: Iterable[str]) -> dict[str, float]:
     """Negative for an opposite."""
     own = classes(term.word) - {"person", "place"} | {term.word} & {"person", "place"}
@@ -57,7 +82,7 @@ def _by_wording(term: Term, words: Iterable[str]) -> dict[str, float]:
     for word in words:
         other, theirs = stem(word), classes(word)
         if other == root:
-            found[word] = SAME if word == term.word else SAME - 0.05
+            found[word] = _kinship(term.word, word)
         elif other == positive or word == f"un{term.word}":
             found[word] = -SAME
         elif theirs & own:
@@ -68,10 +93,8 @@ def _by_wording(term: Term, words: Iterable[str]) -> dict[str, float]:
             found[word] = -HINT
         elif "status" in theirs and own & lexicon.STATES:
             found[word] = 0.5
-        elif (other.startswith(root) and len(root) > 3 - (term.need > NOUN)) or (
-            root.startswith(other) and len(other) > 3
-        ):
-            found[word] = 0.55 if word.isalpha() else 0
+        elif word.isalpha() and _overlap(root, other):
+            found[word] = RELATED
     return found
 
 
@@ -88,14 +111,19 @@ class Matcher:
             for word, strength in found.items():
                 self._hits.setdefault(word, {})[index] = strength
             plain = term.word.isalpha() and not term.scale and term.word not in english.PHRASES
-            if term.need and plain and max(found.values(), default=0) < 0.9:
+            if (
+                term.need
+                and plain
+                and not term.is_proper
+                and all(found.get(word, 0) < 0.85 for word in headings)
+            ):
                 vague.append(index)
         if vague and by_meaning:
             taken = {word for word, hit in self._hits.items() if max(hit.values()) > 0.9}
             self._relate(vague[:8], [word for word in vocabulary if word not in taken], set(headings))
 
     def _relate(self, vague: list[int], vocabulary: list[str], headings: set[str]) -> None:
-        common = common_vectors(active_model())
+        common = common_vectors(options().EMBEDDING_MODEL)
         words = [
             word for word in vocabulary if word.isalpha() and len(word) > 2 and word not in FUNCTION_WORDS
         ]
@@ -106,9 +134,9 @@ class Matcher:
         for index, term in zip(vague, asked, strict=True) if words else ():
             cosines = np.array([vectors[word] for word in words]) @ vectors[term]
             for word, cosine in zip(words, cosines.tolist(), strict=True):
-                # Siblings lie close together (colour and size, Porto and Madrid), so nouns must lie closer.
-                floor = 0.42 if self.question.terms[index].need > VERB else 0.3
-                floor += 0.1 * (word not in headings) + 0.08 * bool(classes(word) and classes(term))
+                floor = FLOOR["noun" if self.question.terms[index].need > VERB else "verb"]
+                floor += FLOOR["value"] * (word not in headings)
+                floor += FLOOR["known"] * bool(classes(word) and classes(term))
                 if cosine > floor:
                     self._hits.setdefault(word, {}).setdefault(index, min(RELATED, 2.5 * (cosine - floor)))
 
@@ -133,8 +161,12 @@ class Matcher:
         found = [{term: strength for term, strength in hit.items() if strength > 0} for hit in hits]
         opposed = [{term: -strength for term, strength in hit.items() if strength < 0} for hit in hits]
         factor = 0.8 + 0.2 * share if len(words) < 9 else 0.65
-        if len(words) == 2 and words[0] == "total" and not hits[1] and words[1].endswith("s"):
-            factor = 0.5  # a count of something else, not a sum of money
+        if (
+            words[0] == "total"
+            and share < 0.4
+            and (words[-1].endswith("s") or words[-1] in english.UNITS.split())
+        ):
+            return _NOTHING  # a total of something else, not of money
         if words[0] in ("not", "no"):
             found, opposed = opposed, found
         return Match(scaled(merge(*found), factor), scaled(merge(*opposed), factor), share)
@@ -154,36 +186,30 @@ class Matcher:
         return sum(self.question.terms[term].weight * strength for term, strength in cover.items())
 
     def score(self, cover: Cover, nearby: Cover, selects: bool = False, lenient: bool = True) -> float:
-        """What is explained, less what is not. Words found `nearby`, in the same widget, are half excused.
+        """What is explained, less what is not. `nearby` is what the rest of the widget would explain.
 
-        So is the word for the kind of thing wanted, if the answer `selects` things by something else.
+        An answer that `selects` things by something else need not explain the word for their kind.
         """
         terms, missed = self.question.terms, 0.0
-        understood = {
-            terms[index].phrase for index, strength in cover.items() if strength > EXPLAINED and lenient
-        }
+        typed = self.question.kind in ("time", "place")
+        understood = {terms[index].phrase for index, strength in cover.items() if strength > EXPLAINED}
         for index, term in enumerate(terms):
             need = term.need
-            if (selects and term.names_kind) or (
-                need == NOUN and term.phrase in understood and not term.scale
-            ):
-                need = min(need, 0.3)
-            elif need == NOUN and selects and not term.scale:
-                need = 0.55
+            if selects and term.names_kind and need <= FOCUS:
+                need = min(need, EXCUSED["kind"])
             elif (
-                need == FOCUS
-                and selects
-                and terms[index - 1].scale
-                and terms[index - 1].phrase == term.phrase
+                (need == NOUN or (need == FOCUS and typed))
+                and not term.scale
+                and lenient
+                and term.phrase in understood
             ):
-                need = 0.4
-            excuse = (
-                0.6 * nearby.get(index, 0)
-                if need <= NOUN or (need == FOCUS and self.question.kind in ("time", "place"))
-                else 0
-            )
-            missed += need * max(0, 1 - cover.get(index, 0) / EXPLAINED) * (1 - excuse)
-        return self.gain(cover) - missed * (1 if missed < 0.85 else 3)
+                need = EXCUSED["neighbour"]
+            elif need == NOUN and not term.scale and selects:
+                need = EXCUSED["setting"]
+            if need <= NOUN or (need == FOCUS and typed):
+                need *= 1 - EXCUSED["nearby"] * nearby.get(index, 0)
+            missed += need * max(0, 1 - cover.get(index, 0) / EXPLAINED) ** (0.5 if need > NOUN else 1)
+        return self.gain(cover) - missed if missed < TOLERATED else -missed
 
 
 _NOTHING = Match()

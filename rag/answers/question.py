@@ -47,8 +47,18 @@ _LIMIT = re.compile(
 _BEFORE_NOUN = (
     "the my our a an any this that these those his her their your of s which what many much in for at on"
 )
+_KIND_FOLLOWS = re.compile(r"\b(?:what|many|much|which(?: of \w+)?|\w{3,}est|best|worst)$")
+_ASKED = re.compile(
+    r"(?:(?P<copula>(?:what|who|when|where|how much) (?:is|are|was|were)(?: the| my| our| \w+ s)?)"
+    r"|what|which|how many|how much|(?P<owned>does .* have(?: an?)?)) (?P<rest>.+)"
+)
 _NEGATIONS = frozenset(["not", "no", "never", "without", "missing", "lacks", "nobody", "nothing"])
-_SPELLINGS = sorted(FUNCTION_WORDS), [f"{word.removesuffix('e')}est" for word in SCALES], sorted(KNOWN)
+_SPELLINGS = (
+    sorted(FUNCTION_WORDS),
+    [f"{word.removesuffix('e')}est" for word in SCALES],
+    sorted(KNOWN),
+    [f"{word}s" for word in lexicon.MEMBERS],
+)
 _NUMBERS = {word: str(number) for number, word in enumerate(english.NUMBERS.split()) if word != "one"}
 
 # What it costs an answer to leave a word unexplained.
@@ -61,6 +71,7 @@ class Term:
     weight: float = 1.0
     need: float = VERB
     negated: bool = False
+    is_proper: bool = False
     phrase: int = 0  # shared by neighbouring words
     names_kind: bool = False  # "city" in "which city is hottest"
     scale: dict[str, int] | None = None  # set for comparatives and superlatives
@@ -80,6 +91,10 @@ class Question:
     kind: str
     yes_no: bool
     limit: Limit | None
+
+    @property
+    def has_verb(self) -> bool:
+        return any(term.need == VERB for term in self.terms)
 
     def has(self, *words: str) -> bool:
         return any(word in self.words for word in words)
@@ -124,6 +139,8 @@ def _term(words: list[str], index: int, in_phrase: bool) -> Term | None:
     if word in ("on", "in", "to", "from", "by") and after in ("", "now", "or", "in", "at", "today"):
         stranded = word == "on" and (before in ("i", "we", "it", "this") or before.endswith("ing"))
         return None if stranded else Term(word, 0.7, 0)
+    if word == "how" and after in _AUXILIARIES.split():
+        return Term(word, 0.5, 0)
     if word in FUNCTION_WORDS or word == "s":
         return None
     if adjective := graded(word):
@@ -137,15 +154,19 @@ def _term(words: list[str], index: int, in_phrase: bool) -> Term | None:
         return Term(word, need=NOUN if "number" in SCALES[word] else ESSENTIAL)
     if word in LIGHT_WORDS:
         return Term(word, 0.8 if in_phrase else 0.5, 0)
-    if word in lexicon.ATTRIBUTES or (in_phrase and word in lexicon.MEMBERS and _is_attribute(word)):
+    if word in lexicon.ATTRIBUTES or (in_phrase and _is_attribute(word)):
         return Term(word, need=ESSENTIAL)
     if word[0].isdigit():
         return Term(word, need=ESSENTIAL)
-    return Term(word, need=NOUN if in_phrase and not _is_verb(word) else VERB)
+    return Term(word, need=NOUN if in_phrase and not _is_verb(word) and word not in english.PHRASES else VERB)
 
 
 def _is_attribute(word: str) -> bool:
-    return lexicon.classes(word) <= lexicon.ATTRIBUTES - {"duration", "quantity", "progress"}
+    return word in lexicon.MEMBERS and lexicon.classes(word) <= lexicon.ATTRIBUTES - {
+        "duration",
+        "quantity",
+        "progress",
+    }
 
 
 def _terms(words: list[str], proper: set[str]) -> list[Term]:
@@ -155,33 +176,32 @@ def _terms(words: list[str], proper: set[str]) -> list[Term]:
         negated = negated or word in _NEGATIONS
         if term := _term(words, index, bool(opener)):
             term.negated, term.phrase = negated and word != "missing", phrase
-            term.names_kind = words[index - 1] in ("which", "what", "many") or "which" in words[:index][-3:-2]
-            term.need = max(term.need, ESSENTIAL * (word in proper and term.need > 0))
+            term.names_kind = bool(_KIND_FOLLOWS.search(" ".join(words[:index])))
+            term.is_proper = word in proper and term.need > 0
+            shifts_time = word in ("week", "month", "year", "night") and words[index - 1] in ("last", "next")
+            term.need = ESSENTIAL if term.is_proper or shifts_time else term.need
             terms.append(term)
             # A plural or a verb ends a noun phrase.
             opener = "" if re.search(r"[^su]s$|ed$", word) else opener
         else:
             phrase += 1
-            opener = word if word in _BEFORE_NOUN.split() else ""
+            predicate = word in ("is", "are") and words[0] == "which"
+            opener = word if predicate or word in _BEFORE_NOUN.split() else ""
     return terms
 
 
 def _focus(words: list[str]) -> str:
     """The noun that is asked for: "policy" in "what is the returns policy for shoes"."""
-    if not (
-        asked := re.match(
-            r"(?:what|who|when|where) (?:is|are|was|were) (?:(?:the|my|our|\w+ s) )?(.+)", " ".join(words)
-        )
-        or re.match(r"(?:what|which|how many|how much|.* have an?) (.+)", " ".join(words))
-    ):
+    if not (asked := _ASKED.match(" ".join(words))):
         return ""
     phrase: list[str] = []
-    for word in asked[1].split():
+    for word in asked["rest"].split():
         if word in FUNCTION_WORDS or (phrase and (_is_verb(word) or word in LIGHT_WORDS)):
             break
         phrase.append(word)
-    direct = asked[0].startswith(("which", "how")) or not re.match(r"\w+ (?:is|are|was|were) ", asked[0])
-    return "" if not phrase or _is_verb(phrase[-1]) else phrase[0 if direct else -1]
+    if not phrase or (_is_verb(phrase[-1]) and not asked["owned"]):
+        return ""
+    return phrase[-1 if asked["copula"] else 0]
 
 
 def parse(text: str, vocabulary: Collection[str]) -> Question:
@@ -200,7 +220,7 @@ def parse(text: str, vocabulary: Collection[str]) -> Question:
     terms = _terms(words, proper)
     focus = _focus(words)
     for term in terms:
-        if term.word == focus and term.need:
+        if term.word == focus and term.need and focus not in english.PHRASES:
             term.need = max(term.need, FOCUS)
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, sentence)), "")
     opening = "".join(words[:1])

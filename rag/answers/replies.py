@@ -3,6 +3,7 @@
 from uistate.redaction import MASK
 
 from .conditions import Condition
+from .matching import RELATED
 from .queries import Query
 from .question import Question
 from .sentences import amount, attribute, clip, details, fact, quality, series
@@ -87,6 +88,8 @@ def _aggregate(question: Question, query: Query, column: Column) -> str:
 def _about_named(question: Question, query: Query) -> str:
     tests = query.by("value", "flag", "limit")
     columns = [query.column, *query.rivals] if query.column else [test.column for test in tests]
+    if question.yes_no and tests:
+        columns = [test.column for test in tests]
     rows = query.rows or query.named
     if not columns or (query.is_guess and len(rows) == 1 and len(query.table.columns) < 8):
         if len(rows) == 1:
@@ -95,7 +98,12 @@ def _about_named(question: Question, query: Query) -> str:
             )
         return series([details(query.table, row) for row in rows[:MAX_SPELLED_OUT]], len(rows), 220, ";")
     verdict = ""
-    if question.yes_no and tests and not query.column and not question.has("not"):
+    if (
+        question.yes_no
+        and tests
+        and not question.has("not")
+        and all(max(test.cover.values(), default=1) > RELATED for test in tests)
+    ):
         verdict = "yes, " if query.rows else "no, "
     if not query.rows and query.column:
         columns = [test.column for test in tests]
@@ -111,7 +119,7 @@ def _listing(question: Question, query: Query) -> str:
                 if table.title.endswith("s")
                 else f"there is nothing in the {table.title}"
             )
-        if len(table.columns) == 2 and table.columns[1].heading == table.title and question.kind != "count":
+        if table.is_map:
             return _facts(query, table.columns[1:], query.rows)
         title = table.title if table.title.endswith("s") else f"items in the {table.title}"
         lead = f"there are {table.total} {title}" if table.total > 1 else f"there is 1 of the {title}"

@@ -24,6 +24,8 @@ _MOMENT = re.compile(
 )
 _QUANTITY = re.compile(r"[$€£¥]?([+-]?\d[\d,]*(?:\.\d+)?)(?: ?[%°€]\w?| [A-Za-z/]{1,8}|[a-z]{1,3}|[KMGT]B)?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
+_ROLE = re.compile(r"(?:[eo]r|ist|ee|ant|ian)$")
+_PERSON = re.compile(r"[A-Z][^\d\s]*(?: [^\d\s]+){0,2}")
 _LEVELS = english.LEVELS.split()
 
 
@@ -54,7 +56,12 @@ class Column:
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        return classes_of(self.heading)
+        is_role = _ROLE.search(self.heading) and self.looks_like_names
+        return classes_of(self.heading) | ({"person"} if is_role else set())
+
+    @cached_property
+    def looks_like_names(self) -> bool:
+        return bool(_PERSON.fullmatch(str(self.sample))) and self.kind == "text"
 
     @cached_property
     def kind(self) -> str:
@@ -92,6 +99,11 @@ class Table:
     key: Column | None = None
     is_record: bool = False
     total: int = 0
+
+    @property
+    def is_map(self) -> bool:
+        """Whether this was an object of like values, such as the time left for white and for black."""
+        return [column.heading for column in self.columns] == ["", self.title]
 
     def name(self, row: int) -> str:
         value = self.key.values[row] if self.key else None

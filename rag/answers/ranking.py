@@ -1,0 +1,229 @@
+"""Finding the query on a table that best accounts for a question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .conditions import conditions
+from .lexicon import STATES, classes_of
+from .matching import EXPLAINED, RELATED, Cover, Matcher, merge, scaled
+from .queries import Query, selections
+from .question import VERB, Question
+from .tables import Column, Table
+
+MAX_TARGETS = 6
+TIE = 0.1
+UNFIT = -9.0
+
+# What each observation adds to a query's score. One word of the question, fully explained, adds 1.
+EVIDENCE = {
+    "right kind": 0.55,
+    "likely kind": 0.45,
+    "possible kind": 0.28,
+    "any number": 0.05,
+    "mentioned": 0.0,
+    "mentioned, but not a number": -0.4,
+    "flag asked as a value": -0.3,
+    "whole heading used": 0.15,
+    "is the thing asked for": 0.25,
+    "condition": -0.15,
+    "conditions leave nothing": -0.7,
+    "tests the predicate": 0.2,
+    "tests only the subject": -0.3,
+    "ranks a single row": -0.7,
+    "ignores a negation or state": -0.5,
+    "ignores a limit": -0.5,
+    "column of every row": -0.25,
+    "flag of every row": -0.6,
+    "column adds nothing": -0.25,
+    "cell is empty": -0.1,
+    "rows of the wrong kind": -1.2,
+    "rows as an amount": -0.3,
+    "rows counted or named": 0.3,
+    "rows listed": 0.06,
+    "unfit": UNFIT,
+}
+
+
+@dataclass
+class Target:
+    column: Column
+    cover: Cover
+    fit: float
+
+
+def _numeric_fit(kind: str, column: Column, mention: float) -> str:
+    if column.kind != "number":
+        has_digits = column.kind == "list" or any(character.isdigit() for character in str(column.sample)[:4])
+        return "mentioned" if has_digits else "unfit" if kind == "count" else "mentioned, but not a number"
+    if column.classes & {"price", "total", "balance"} and kind == "amount":
+        return "right kind"
+    if "quantity" in column.classes and kind != "measure":
+        return "likely kind"
+    if "price" in column.classes and kind == "count" and mention < 0.7:
+        return "unfit"
+    return "possible kind" if mention else "unfit" if kind == "count" else "any number"
+
+
+def _fit(question: Question, column: Column, mention: float) -> str:
+    """Whether the column holds the kind of thing that the question word asks for."""
+    kind, classes = question.kind, column.classes
+    mention = mention if mention > 0.15 else 0
+    if kind in ("count", "amount", "measure") and (mention or column.kind == "number"):
+        return _numeric_fit(kind, column, mention)
+    if kind == "time":
+        if column.kind == "time":
+            return "right kind"
+        lasts = "duration" in classes and (mention or classes & {"remaining", "arrival"})
+        timely = column.kind != "flag" and (lasts or classes & {"time", "year", "frequency"})
+        return "possible kind" if timely else "unfit"
+    if kind in ("person", "place", "reason"):
+        if column.kind == "flag" or (column.kind == "number" and kind != "place"):
+            return "unfit"
+        if kind in classes:
+            return "likely kind" if "origin" in classes and not mention else "right kind"
+        # "Where is my order?" and "why not?" are answered by a status too.
+        if "status" in classes and kind != "person" and (kind == "reason" or not question.has_verb):
+            return "likely kind" if kind == "place" else "possible kind"
+        if kind == "person" and column.looks_like_names and not classes and question.has_verb:
+            return "possible kind"
+        return "mentioned" if mention > RELATED else "unfit"
+    if question.yes_no and question.has_verb and "status" in classes and not mention:
+        return "possible kind"
+    if not mention or (kind == "code" and not any(character.isdigit() for character in str(column.sample))):
+        return "unfit"
+    return "flag asked as a value" if question.yes_no and column.kind == "flag" else "mentioned"
+
+
+def _targets(table: Table, matcher: Matcher) -> list[Target]:
+    """The columns that the question may be asking for."""
+    targets = []
+    for column in table.columns:
+        match = matcher.match(column.heading)
+        cover = merge(match.cover, match.opposed) if column.kind == "flag" else match.cover
+        if (fit := _fit(matcher.question, column, matcher.gain(cover))) != "unfit":
+            targets.append(
+                Target(column, cover, EVIDENCE[fit] + EVIDENCE["whole heading used"] * match.share)
+            )
+    return sorted(targets, key=lambda target: -matcher.gain(target.cover) - target.fit)[:MAX_TARGETS]
+
+
+def _about_rows(question: Question, query: Query) -> Iterator[str]:
+    yield from ("condition" for _ in query.conditions)
+    if (query.named or len(query.conditions) > 1) and not query.rows and not question.yes_no:
+        spurious = any(all(question.terms[term].names_kind for term in test.cover) for test in query.tests)
+        yield "unfit" if spurious else "conditions leave nothing"
+    if any(
+        question.terms[term].need == VERB and test.cover[term] > RELATED
+        for test in query.tests
+        for term in test.cover
+    ):
+        yield "tests the predicate"
+    elif query.tests and all(question.terms[term].names_kind for test in query.tests for term in test.cover):
+        yield "tests only the subject"
+    if len(query.named) == 1 and query.pick:
+        yield "ranks a single row"
+    if question.limit and not query.by("limit"):
+        yield "ignores a limit"
+    states = (term for term in question.terms if term.need == VERB and classes_of(term.word) & STATES)
+    if not (query.named or query.conditions) and (any(states) or question.has("not", "no")):
+        yield "ignores a negation or state"
+
+
+def _about_column(query: Query, column: Column) -> Iterator[str]:
+    if query.rows and all(column.values[row] is None for row in query.rows[:50]):
+        yield "cell is empty" if query.named else "unfit"
+    if column is query.table.key and not query.table.is_record:
+        yield "column adds nothing"
+    if not (query.named or query.conditions) and query.table.size > 1:
+        yield "flag of every row" if column.kind == "flag" else "column of every row"
+
+
+def _about_whole_rows(question: Question, query: Query) -> str:
+    """With no column, the answer is the rows themselves, and the cells that they were picked by."""
+    table, kind = query.table, question.kind
+    if kind == "count":
+        return (
+            "unfit"
+            if table.is_record or table.is_map
+            else "mentioned"
+            if query.named
+            else "rows counted or named"
+        )
+    if kind == "person" and (query.pick or not query.named):
+        if query.conditions or kind in classes_of(table.title):
+            return "rows counted or named"
+        return "rows listed" if table.key and table.key.looks_like_names else "rows of the wrong kind"
+    if not kind:
+        return "mentioned" if table.is_record else "rows listed"
+    shown = [
+        condition.column
+        for condition in query.by("rank", "value")
+        if kind != "person" or "person" in condition.column.classes
+    ]
+    if len(table.columns) == 1 and not table.is_record:
+        shown.append(Column(table.title, table.columns[0].values))
+    best = max((_fit(question, column, 1) for column in shown), key=EVIDENCE.__getitem__, default="unfit")
+    if best != "unfit":
+        return "possible kind" if best.endswith("kind") else "rows as an amount"
+    return "unfit" if query.named else "rows as an amount" if kind == "amount" else "rows of the wrong kind"
+
+
+def _score(
+    query: Query, target: Target | None, title: Cover, context: Cover, nearby: Cover, matcher: Matcher
+) -> float:
+    question = matcher.question
+    picked = merge(*(condition.cover for condition in query.conditions))
+    is_overview = bool(query.named) and not (target or query.tests or query.pick)
+    if is_overview:
+        context = {term: strength for term, strength in context.items() if strength > RELATED}
+    known = merge(context, picked)
+    explained = merge(known, target.cover) if target else known
+    if not (explained or target or query.by("limit")):
+        return UNFIT
+    wanted = target.cover if target else title
+    evidence = [*_about_rows(question, query)]
+    evidence += _about_column(query, target.column) if target else [_about_whole_rows(question, query)]
+    asked = [
+        question.terms[term]
+        for term, strength in merge(wanted, query.pick.cover if query.pick else {}).items()
+        if strength > RELATED
+    ]
+    if question.kind != "person" and any(term.names_kind for term in asked):
+        evidence.append("is the thing asked for")
+    given = known if question.yes_no else picked
+    if target and not question.kind and matcher.gain(merge(given, wanted)) < matcher.gain(given) + 0.2:
+        evidence.append("column adds nothing")
+    selects = not query.named and matcher.gain(picked) > EXPLAINED
+    counts = question.kind in ("count", "amount") and max(wanted.values(), default=0) > EXPLAINED
+    score = matcher.score(explained, nearby, selects or counts, lenient=not is_overview)
+    score += sum(EVIDENCE[name] for name in evidence) + sum(condition.bonus for condition in query.conditions)
+    return score + (target.fit if target else 0)
+
+
+def _scored(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Query]:
+    label = scaled(matcher.cover(table.widget.label, table.widget.widget_type), 0.8)
+    title = matcher.cover(table.title, table.key.heading if table.key and not table.is_record else "")
+    context = merge(title, label)
+    targets = _targets(table, matcher)
+    for selection in selections(table, conditions(table, matcher)):
+        for target in (None, *targets):
+            yield replace(
+                selection,
+                column=target.column if target else None,
+                score=_score(selection, target, title if table.title else label, context, nearby, matcher),
+                is_guess=target is not None and matcher.gain(target.cover) + target.fit < 0.55,
+            )
+
+
+def best_query(table: Table, matcher: Matcher, nearby: Cover) -> Query:
+    best, *others = sorted(_scored(table, matcher, nearby), key=lambda query: -query.score)
+    if best.column and len(best.rows) == 1:
+        close = [
+            query.column for query in others[:3] if query.score > best.score - TIE and query.rows == best.rows
+        ]
+        best.rivals = tuple(
+            column
+            for column in close
+            if column and column.kind == best.column.kind and column.values[best.rows[0]] is not None
+        )
+    return best
