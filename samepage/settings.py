@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from environ import Env
 
@@ -52,6 +52,8 @@ def database(home: Home, url: str) -> dict[str, Any]:
     pool = {"min_size": 2, "max_size": 48, "timeout": 5, "max_idle": 60, "reconnect_timeout": 2}
     return config | {
         "ENGINE": "samepage.postgresql",
+        # libpq spells a socket folder with percent signs, which django-environ leaves in.
+        "HOST": unquote(config["HOST"]),
         "OPTIONS": {**config.get("OPTIONS", {}), "pool": pool},
     }
 

@@ -54,7 +54,7 @@ def warm_up() -> bool:
             embeddings.embed(["Ready"], model)
         signals.warming.send(None)
     except OperationalError:
-        # The database is restarting, or a prefork child has just closed the pool that it inherited.
+        logger.warning("The worker waits for the database")
         return False
     except Exception:
         logger.exception("The worker could not warm up")
