@@ -13,6 +13,7 @@ APPS = [
     "uistate",
     "rag",
     "widgets",
+    "widgets.dashboard",
     "widgets.notes",
     "widgets.chess",
     "personas",

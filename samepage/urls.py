@@ -21,5 +21,8 @@ urlpatterns = [
     path("accounts/erase/", account.erase, name="erase"),
 ]
 
-if apps.is_installed("widgets.notes"):
-    urlpatterns.append(path("", include("widgets.notes.urls")))
+urlpatterns += [
+    path("", include(f"{app}.urls"))
+    for app in ("widgets.dashboard", "widgets.notes")
+    if apps.is_installed(app)
+]

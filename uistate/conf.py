@@ -63,6 +63,10 @@ class Options:
     MAX_COMMANDS_PER_SECOND: int = 200
     MAX_SOCKETS_PER_USER: int = 100
 
+    MAX_DASHBOARDS_PER_USER: int = 50
+    MAX_WIDGETS_PER_DASHBOARD: int = 50
+    MAX_QUICK_LINKS: int = 100
+
 
 @cache
 def options() -> Options:

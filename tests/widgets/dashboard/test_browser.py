@@ -1,0 +1,121 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from uistate.screen import screen
+from widgets.dashboard import writes
+from widgets.dashboard.models import Dashboard
+
+
+def online(page):
+    expect(page.locator("html")).to_have_attribute("sp-status", "online")
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def drag(page, handle, x, y):
+    page.locator(handle).hover()
+    page.mouse.down()
+    page.mouse.move(x, y, steps=3)
+    page.mouse.up()
+
+
+@pytest.fixture
+def page(owner, desk, open_page):
+    return online(open_page(owner, desk))
+
+
+def test_the_drawer_has_an_address_and_back_closes_it(page, desk):
+    press(page, "Open Quick Links in the drawer")
+    expect(page.locator("#drawer h2")).to_be_focused()
+    expect(page).to_have_url(f"{desk}?drawer=quick-links")
+    chat, drawer = (page.locator(part).bounding_box() for part in ("#chat-panel", "#drawer"))
+    assert chat["x"] + chat["width"] < drawer["x"]
+    page.go_back()
+    expect(page.locator("#drawer")).to_have_count(0)
+    page.go_forward()
+    expect(page.locator("#drawer #sp-quick-links")).to_be_visible()
+    online(page).keyboard.press("Escape")
+    expect(page.locator("#open-quick-links")).to_be_focused()
+    expect(page).to_have_url(desk)
+
+
+def test_cards_move_and_resize_by_pointer_and_keyboard(page):
+    names = page.locator(".sp-card-head > h2")
+    second = page.locator("#card-quick-links").bounding_box()
+    drag(page, "#grip-recent", second["x"] + 100, second["y"] + 60)
+    expect(names).to_have_text(["Quick Links", "Recent"])
+    page.keyboard.press("ArrowLeft")
+    expect(names).to_have_text(["Recent", "Quick Links"])
+    expect(page.locator("#grip-recent")).to_be_focused()
+    drag(page, "#card-recent .sp-card-edge", 1270, second["y"] + 60)
+    page.evaluate("Samepage.settled()")
+    page.reload()
+    expect(page.locator("#card-recent")).to_have_attribute("data-width", "full")
+
+
+def test_collapsed_and_scrolled_away_widgets_are_not_visible(owner, desk, open_page, eventually):
+    for _ in range(6):
+        last = writes.add(owner, Dashboard.objects.get(user=owner).pk, "recent", "full")
+    page = online(open_page(owner, desk))
+    tab = page.evaluate("Samepage.tab")
+
+    def visible():
+        page.evaluate("Samepage.flush()")
+        return {widget.id for widget in screen(owner.pk, tab).ui_context.dashboard.visible_widgets}
+
+    press(page, "Collapse Quick Links")
+    eventually(lambda: visible() & {"recent", "quick-links", last.instance} == {"recent"})
+    page.locator(f"#card-{last.instance}").scroll_into_view_if_needed()
+    eventually(lambda: visible() & {"recent", "quick-links", last.instance} == {last.instance})
+
+
+def test_an_unsafe_link_is_refused_and_the_draft_stays(page):
+    press(page, "Add link")
+    expect(page.get_by_label("Address")).to_be_focused()
+    page.keyboard.type("javascript:alert(1)")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Mine\n")
+    expect(page.get_by_role("alert")).to_contain_text("“javascript:” links are not allowed")
+    expect(page.get_by_label("Address")).to_have_value("javascript:alert(1)")
+    page.get_by_label("Address").fill("example.com")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="Mine")).to_have_attribute("href", "https://example.com")
+    expect(page.get_by_role("button", name="Add link")).to_be_focused()
+
+
+def test_capture_and_navigator_work_by_keyboard_alone(page):
+    page.keyboard.press("Control+k")
+    page.keyboard.type("capture\n")
+    expect(page.locator("#capture textarea")).to_be_focused()
+    page.keyboard.type("Order clay")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#capture")).to_be_hidden()
+    page.keyboard.press("Control+k")
+    page.keyboard.type("order cl\n")
+    expect(page).to_have_url(re.compile(r"/w/\d+/\d+/"))
+    online(page).keyboard.press("Control+k")
+    page.keyboard.type("dark\n")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+def test_the_first_dashboard_is_accessible_and_fits(owner, open_page, axe, width, scheme):
+    page = online(open_page(owner, "/", width=width, color_scheme=scheme))
+    axe(page)
+    for part in ("html", "#dashboard-page"):
+        assert page.locator(part).evaluate("(part) => part.scrollWidth <= part.clientWidth")
+    press(page, "Open Quick Links in the drawer")
+    if width == 390:
+        press(page, "Ask about this page")
+    expect(page.locator("#chat-panel")).to_be_visible()
+    expect(page.locator("#drawer")).to_be_visible()
+    page.keyboard.press("Control+k")
+    expect(page.locator("#entry-1")).to_have_attribute("aria-selected", "true")
+    axe(page)

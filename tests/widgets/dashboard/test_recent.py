@@ -1,0 +1,43 @@
+from widgets.dashboard import links, recent, writes
+from widgets.dashboard.models import Visit
+from widgets.notes import writes as notes
+
+
+def opened(tab):
+    return [(item["type"], item["title"]) for item in tab.seen("recent").state["recently_opened"]]
+
+
+def test_recent_lists_what_was_opened_newest_first(owner, stranger, desk, open_tab):
+    links.save(owner, "quick-links", "Inbox", "example.com")
+    tab = open_tab(owner, writes.create(owner, "Reading").get_absolute_url())
+    tab.visit(desk)
+    tab.click("#sp-quick-links a")
+    tab.click("Open Quick Links in the drawer")
+    assert opened(tab) == [("widget", "Quick Links"), ("link", "Inbox"), ("dashboard", "Reading")]
+    tab.click("#sp-recent [sp-click=reopen]")
+    assert tab.seen("recent").summary.startswith(
+        "Recent: last opened the link “Inbox”; before that the widget"
+    )
+    assert opened(open_tab(stranger, '{% widget "recent" %}')) == []
+    tab.click("Clear list")
+    assert "Nothing opened yet" in tab.text
+
+
+def test_recent_follows_a_note_that_is_renamed_or_deleted(owner, desk, open_tab):
+    note = notes.capture(owner, "Glazes")
+    tab = open_tab(owner, desk)
+    open_tab(owner, note.get_absolute_url()).close()
+    tab.wait_for(lambda: ("note", "Glazes") in opened(tab))
+    notes.rename(owner, note.pk, "Slips")
+    tab.wait_for(lambda: ("note", "Slips") in opened(tab))
+    notes.delete(owner, note.pk)
+    tab.wait_for(lambda: ("note", "Slips") not in opened(tab))
+
+
+def test_pruning_keeps_each_users_newest(owner, stranger):
+    recent.record(stranger, "note:0", "Old", "/")
+    for number in range(recent.KEPT + 2):
+        recent.record(owner, f"note:{number}", str(number), "/")
+    recent.prune()
+    assert [visit.title for visit in Visit.objects.filter(user=owner)][-1] == "2"
+    assert Visit.objects.filter(user=stranger).count() == 1

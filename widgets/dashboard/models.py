@@ -1,0 +1,124 @@
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from widgets import registry
+
+MAX_NAME = 80
+MAX_URL = 2000
+
+
+class Dashboard(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=MAX_NAME)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("samepage:dashboard", args=[self.pk])
+
+    @property
+    def key(self) -> str:
+        return f"dashboard:{self.pk}"
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+
+class Width(models.TextChoices):
+    THIRD = "third", "⅓"
+    HALF = "half", "½"
+    TWO_THIRDS = "two-thirds", "⅔"
+    FULL = "full", "Full"
+
+
+class Placement(models.Model):
+    """A widget on a dashboard. `instance` is its id on any page, and so is unique among its user's."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    dashboard = models.ForeignKey(Dashboard, models.CASCADE, related_name="placements")
+    instance = models.CharField(max_length=200)
+    kind = models.CharField(max_length=200)
+    title = models.CharField(max_length=MAX_NAME)
+    position = models.PositiveIntegerField(default=0)
+    width = models.CharField(max_length=10, choices=Width, default=Width.HALF)
+    collapsed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["user", "instance"], name="placement_identity")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('samepage:dashboard', args=[self.dashboard_id])}?drawer={self.instance}"
+
+    @property
+    def key(self) -> str:
+        return f"widget:{self.instance}"
+
+    @property
+    def icon(self) -> str:
+        return registry[self.kind].declared.icon if self.kind in registry else ""
+
+
+class Link(models.Model):
+    """Belongs to a Quick Links widget's id, so it works on any page and outlives a removed card."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    instance = models.CharField(max_length=200)
+    title = models.CharField(max_length=MAX_NAME)
+    url = models.CharField(max_length=MAX_URL)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["user", "instance"], name="quick_link_list")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return self.url
+
+    @property
+    def key(self) -> str:
+        return f"link:{self.pk}"
+
+    @property
+    def is_local(self) -> bool:
+        return self.url.startswith("/")
+
+    @property
+    def site(self) -> str:
+        parts = urlsplit(self.url)
+        return (parts.hostname or parts.path).removeprefix("www.")
+
+
+class Visit(models.Model):
+    """When a thing was last opened. `key` is its type and id, such as "note:7"."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=220)
+    title = models.TextField()
+    url = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-at"]
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="visit_identity")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def type(self) -> str:
+        return self.key.partition(":")[0]

@@ -1,0 +1,52 @@
+"""The notes app, which a host project may leave out. Its models can be imported only if it is installed."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.apps import apps
+
+from widgets import Refused
+
+if TYPE_CHECKING:
+    from widgets.notes.models import Note, Workspace
+
+CANDIDATES = 20
+
+
+def installed() -> bool:
+    return apps.is_installed("widgets.notes")
+
+
+def _require() -> None:
+    if not installed():
+        raise Refused("This site has no notes.")
+
+
+def workspaces(user: Any) -> list["Workspace"]:
+    """A new user's first workspace is made here, so that navigation can show it."""
+    if not installed():
+        return []
+    from widgets.notes import queries, writes
+
+    return list(queries.workspaces(user)) or [writes.first_workspace(user)]
+
+
+def create_workspace(user: Any, name: str) -> "Workspace":
+    _require()
+    from widgets.notes import writes
+
+    return writes.create_workspace(user, name)
+
+
+def capture(user: Any, text: str) -> "Note":
+    _require()
+    from widgets.notes import writes
+
+    return writes.capture(user, text)
+
+
+def notes_like(user: Any, title: str) -> list["Note"]:
+    _require()
+    from widgets.notes import queries
+
+    exact = queries.find(user, title)
+    return [exact] if exact else list(queries.matching(queries.notes(user), title)[:CANDIDATES])

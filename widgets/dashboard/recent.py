@@ -1,0 +1,55 @@
+"""What each user opened last."""
+
+from typing import Any
+
+from django.db.models import Count
+from django.dispatch import receiver
+
+from uistate import signals
+from widgets import notify
+from widgets.notes import signals as notes
+
+from .models import Dashboard, Link, Placement, Visit
+
+TOPIC = "recent"
+KEPT = 50
+
+
+@receiver(notes.opened)
+def record(user: Any, key: str, title: str, url: str, **kwargs: Any) -> None:
+    Visit.objects.bulk_create(
+        [Visit(user=user, key=key, title=title, url=url)],
+        update_conflicts=True,
+        unique_fields=["user", "key"],
+        update_fields=["title", "url", "at"],
+    )
+    notify(user.pk, TOPIC)
+
+
+def opened(user: Any, thing: Dashboard | Placement | Link) -> None:
+    record(user, thing.key, thing.title, thing.get_absolute_url())
+
+
+def revise(user: Any, key: str, **fields: Any) -> None:
+    if Visit.objects.filter(user=user, key=key).update(**fields):
+        notify(user.pk, TOPIC)
+
+
+def forget(user: Any, keys: list[str] | None = None) -> None:
+    visits = Visit.objects.filter(user=user)
+    if (visits if keys is None else visits.filter(key__in=keys)).delete()[0]:
+        notify(user.pk, TOPIC)
+
+
+@receiver(notes.changed)
+def follow_note(user: Any, key: str, title: str | None, **kwargs: Any) -> None:
+    if title is None:
+        forget(user, [key])
+    else:
+        revise(user, key, title=title)
+
+
+@receiver(signals.prune)
+def prune(**kwargs: Any) -> None:
+    for row in Visit.objects.values("user").annotate(visits=Count("id")).filter(visits__gt=KEPT):
+        Visit.objects.filter(pk__in=Visit.objects.filter(user=row["user"]).values("pk")[KEPT:]).delete()

@@ -1,0 +1,47 @@
+"""What a new account starts with."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from uistate.conf import options
+from widgets import registry
+
+from . import links, writes
+from .models import Dashboard, Width
+
+# The short cards lead, so that all four are in view on a laptop.
+HOME = {"recent": Width.HALF, "quick-links": Width.HALF, "settings": Width.HALF, "chess": Width.HALF}
+EXPLORE = {"search": Width.FULL, "inspector": Width.FULL}
+
+
+def _furnish(user: Any, name: str, widths: dict[str, Width]) -> Dashboard:
+    dashboard = writes.create(user, name)
+    for kind, width in widths.items():
+        if kind in registry:
+            writes.add(user, dashboard.pk, kind, width)
+    return dashboard
+
+
+def _add_samples(user: Any) -> None:
+    if EXPLORE.keys() & registry.keys():
+        _furnish(user, "Explore", EXPLORE)
+    for title, url in {
+        "Django documentation": "https://docs.djangoproject.com/",
+        "Chess puzzles": "https://lichess.org/training",
+        "Samepage API": reverse("samepage:api:openapi-view"),
+    }.items():
+        links.save(user, "quick-links", title, url)
+
+
+def first_dashboard(user: Any) -> Dashboard:
+    """Made on the first visit. The last dashboard cannot be deleted, so that happens once."""
+    dashboards = Dashboard.objects.filter(user=user)
+    if first := dashboards.first():
+        return first
+    with writes.changing(user):
+        if not (first := dashboards.first()):
+            first = _furnish(user, "Home", HOME)
+            if options().SAMPLE_CONTENT:
+                _add_samples(user)
+    return first

@@ -1,0 +1,125 @@
+from django.urls import reverse
+from pydantic import BaseModel
+
+from uistate.bundle import DashboardLayout, Drawer
+from uistate.errors import NotFound
+from widgets import Context, Loaded, Shared, Widget, action
+
+from .. import models, names, queries, recent, writes
+from ..models import Placement, Width
+
+
+class Card(BaseModel):
+    title: str
+    width: str
+    collapsed: bool
+
+
+class Dashboard(
+    Widget,
+    kind="dashboard",
+    icon="layout-dashboard",
+    template="samepage/dashboard/dashboard.html",
+    assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
+    watches=[writes.TOPIC],
+    frame=True,
+):
+    entry_id: Shared[int] = 0
+    name: Shared[str] = ""
+    widgets: Shared[list[Card]] = []
+    drawer_id: Shared[str] = ""
+    drawer_title: Shared[str] = ""
+    announcement: Loaded[str] = ""
+    placements: Loaded[list[Placement]] = []
+    offers: Loaded[list[Placement]] = []
+    drawer: Loaded[Placement | None] = None
+    widths: Loaded[list[Width]] = list(Width)
+
+    def load(self, ctx: Context) -> None:
+        row = models.Dashboard.objects.filter(user=ctx.user, pk=self.entry_id).first()
+        self.name = row.name if row else ""
+        self.placements = list(row.placements.all()) if row else []
+        self.offers = queries.addable(row) if row else []
+        self.widgets = [Card.model_validate(placed, from_attributes=True) for placed in self.placements]
+        self.drawer = queries.drawer(ctx.user, row, self.drawer_id) if row else None
+        self.drawer_id, self.drawer_title = (
+            (self.drawer.instance, self.drawer.title) if self.drawer else ("", "")
+        )
+
+    def summary(self) -> str:
+        if not self.name:
+            return "This dashboard has been deleted"
+        titles = [f"{card.title} (collapsed)" if card.collapsed else card.title for card in self.widgets]
+        drawer = f"shows {self.drawer_title}" if self.drawer_id else "is closed"
+        contents = ", ".join(titles) or "no widgets"
+        return f"Dashboard “{self.name}” with {contents}. The drawer on the right {drawer}"
+
+    def layout(self) -> DashboardLayout:
+        drawer = Drawer(panel_id=self.drawer_id, title=self.drawer_title) if self.drawer_id else None
+        return DashboardLayout(entry_id=str(self.entry_id), entry_name=self.name, open_drawer=drawer)
+
+    def _row(self, ctx: Context) -> models.Dashboard:
+        return models.Dashboard.objects.get(user=ctx.user, pk=self.entry_id)
+
+    @action
+    def rename(self, ctx: Context, name: str) -> None:
+        writes.rename(ctx.user, self.entry_id, name)
+        ctx.emit("done")
+
+    @action
+    def delete(self, ctx: Context) -> None:
+        writes.delete(ctx.user, self.entry_id)
+        ctx.navigate(reverse("samepage:home"))
+
+    @action
+    def add(self, ctx: Context, kind: str) -> None:
+        ctx.emit("done", focus=f"open-{writes.add(ctx.user, self.entry_id, kind).instance}")
+
+    @action
+    def remove(self, ctx: Context, instance: str) -> None:
+        if instance == self.drawer_id:
+            self.close_drawer(ctx)
+        writes.remove(ctx.user, instance)
+        ctx.emit("done", focus="dashboard-name")
+
+    @action
+    def move(self, ctx: Context, instance: str, by: int) -> None:
+        moved = writes.move(ctx.user, instance, by)
+        self.announcement = f"{moved.title} is at position {moved.position + 1} of {len(self.placements)}."
+        ctx.emit("done", focus=f"grip-{instance}")
+
+    @action
+    def resize(self, ctx: Context, instance: str, width: Width) -> None:
+        writes.shape(ctx.user, instance, width=width)
+
+    @action
+    def collapse(self, ctx: Context, instance: str, collapsed: bool) -> None:
+        writes.shape(ctx.user, instance, collapsed=collapsed)
+
+    @action
+    def retitle(self, ctx: Context, instance: str, title: str) -> None:
+        writes.retitle(ctx.user, instance, title)
+        ctx.emit("done")
+
+    @action
+    def open_drawer(self, ctx: Context, instance: str) -> None:
+        row = self._row(ctx)
+        if not (shown := queries.drawer(ctx.user, row, instance)):
+            raise NotFound("That widget no longer exists.")
+        self.drawer_id = instance
+        recent.opened(ctx.user, shown)
+        ctx.push_url(f"{row.get_absolute_url()}?drawer={instance}")
+
+    @action(personas=True)
+    def open_in_drawer(self, ctx: Context, title: str) -> None:
+        """Open a widget in the drawer on the right, given the widget's title."""
+        self.open_drawer(
+            ctx, names.pick(title, queries.openable(ctx.user, self._row(ctx)), "widget").instance
+        )
+
+    @action(personas=True)
+    def close_drawer(self, ctx: Context) -> None:
+        """Close the drawer on the right."""
+        ctx.emit("done", focus=f"open-{self.drawer_id}")
+        ctx.push_url(self._row(ctx).get_absolute_url())
+        self.drawer_id = ""

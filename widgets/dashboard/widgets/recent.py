@@ -1,0 +1,58 @@
+from datetime import datetime
+
+from django.utils import timezone
+from pydantic import BaseModel
+
+from widgets import Context, Loaded, Shared, Widget, action
+
+from .. import recent
+from ..models import Placement, Visit
+from ..palette import ICONS
+
+SHOWN = 10
+
+
+class Opened(BaseModel):
+    title: str
+    type: str
+    opened_at: datetime
+
+
+class Recent(
+    Widget,
+    kind="recent",
+    icon="history",
+    template="samepage/dashboard/recent.html",
+    assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
+    watches=[recent.TOPIC],
+):
+    last_opened: Shared[str] = ""
+    recently_opened: Shared[list[Opened]] = []
+    rows: Loaded[list[tuple[Visit, str]]] = []
+
+    def load(self, ctx: Context) -> None:
+        # Coming here to look would otherwise always be the latest thing opened.
+        placed = Placement.objects.filter(user=ctx.user, instance=ctx.instance).select_related("dashboard")
+        here = [key for own in placed for key in (own.key, own.dashboard.key)]
+        visits = list(Visit.objects.filter(user=ctx.user).exclude(key__in=here)[:SHOWN])
+        self.rows = [(visit, ICONS.get(visit.type, "")) for visit in visits]
+        self.recently_opened = [
+            Opened(title=visit.title, type=visit.type, opened_at=visit.at.replace(microsecond=0))
+            for visit in visits
+        ]
+        self.last_opened = visits[0].title if visits else ""
+
+    def summary(self) -> str:
+        if not self.recently_opened:
+            return "Recent: nothing opened yet"
+        last, *earlier = (f"the {item.type} “{item.title}”" for item in self.recently_opened[:5])
+        return f"Recent: last opened {last}" + (f"; before that {', '.join(earlier)}" if earlier else "")
+
+    @action
+    def reopen(self, ctx: Context, visit: str) -> None:
+        """For links to other sites. Pages of this one record their own visits."""
+        recent.revise(ctx.user, visit, at=timezone.now())
+
+    @action
+    def clear(self, ctx: Context) -> None:
+        recent.forget(ctx.user)
