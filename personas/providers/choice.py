@@ -26,7 +26,7 @@ def language_model(user_id: Any, override: str = "") -> Chosen | None:
     """None if there is no usable key. `override` is "provider:model", and needs a key for that provider."""
     slug, _, name = (part.strip() for part in override.partition(":"))
     saved = Credential.objects.filter(user_id=user_id, saved=True)
-    usable = [row for row in saved if row.provider.url and not row.outcome.lasting]
+    usable = [row for row in saved if row.usable]
     candidates = [(row, name or row.model) for row in usable if row.slug == slug.lower()]
     for row, model in candidates + [(row, row.model) for row in usable if row.chosen]:
         if (key := row.reveal()) is None:

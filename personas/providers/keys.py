@@ -1,8 +1,7 @@
 """What a user does with keys."""
 
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -51,8 +50,19 @@ def enter(user_id: Any, provider: Provider, text: str) -> None:
         raise Refused(f"The operator of this site has set no address for {provider.name}.")
     key = _clean(provider, text)
     with _editing(user_id) as mine:
-        mine.filter(slug=provider.slug, saved=False).delete()
-        mine.create(user_id=user_id, slug=provider.slug, sealed=key and sealing.seal(key))
+        pending = mine.filter(slug=provider.slug, saved=False)
+        if [row.reveal() for row in pending] != [key]:
+            pending.delete()
+            mine.create(user_id=user_id, slug=provider.slug, sealed=key and sealing.seal(key))
+
+
+def _start_test(credential: Credential) -> None:
+    counter = f"samepage.key-tests.{credential.user_id}"
+    cache.add(counter, 0, 60)
+    with suppress(ValueError):  # the minute ended between the two calls
+        if cache.incr(counter) > options().MAX_KEY_TESTS_PER_MINUTE:
+            raise TooFast("That is a lot of tests. Wait a minute and try again.", 60)
+    health.request(credential)
 
 
 def test(user_id: Any, provider: Provider) -> None:
@@ -60,18 +70,14 @@ def test(user_id: Any, provider: Provider) -> None:
     with _editing(user_id) as mine:
         if not (credential := mine.filter(slug=provider.slug).order_by("saved").first()):
             raise NotFound(f"There is no {provider.name} key to test.")
-        counter = f"samepage.key-tests.{user_id}.{int(time.time() // 60)}"
-        cache.add(counter, 0, 120)
-        if cache.incr(counter) > options().MAX_KEY_TESTS_PER_MINUTE:
-            raise TooFast("That is a lot of tests. Wait a minute and try again.", 60)
-        health.request(credential)
+        _start_test(credential)
 
 
 def save(user_id: Any, provider: Provider) -> None:
     """The personas start to use a first key, or one that follows a key that no longer works."""
     with _editing(user_id) as mine:
         if not (new := mine.filter(slug=provider.slug, saved=False).first()):
-            raise NotFound(f"There is no new {provider.name} key to save.")
+            raise NotFound(f"Enter a new {provider.name} key first.")
         saved = list(mine.filter(saved=True))
         old = next((row for row in saved if row.slug == provider.slug), None)
         chosen = not saved or any(row.chosen and (row is old or row.outcome.lasting) for row in saved)
@@ -80,7 +86,7 @@ def save(user_id: Any, provider: Provider) -> None:
             mine.update(chosen=False)
         mine.filter(pk=new.pk).update(saved=True, chosen=chosen, picked_model=old.picked_model if old else "")
         if not new.checked_at:
-            health.request(new)
+            _start_test(new)
 
 
 def drop(user_id: Any, provider: Provider, *, saved: bool) -> None:

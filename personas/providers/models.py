@@ -55,6 +55,22 @@ class Credential(models.Model):
         return "testing" if self.testing else self.outcome.status
 
     @property
+    def tone(self) -> str:
+        return "" if self.testing else self.outcome.tone
+
+    @property
+    def sentence(self) -> str:
+        return self.outcome.sentence.format(name=self.provider.name)
+
+    @property
+    def advice(self) -> str:
+        return self.outcome.advice.format(name=self.provider.name)
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.provider.url) and not self.outcome.lasting
+
+    @property
     def model(self) -> str:
         suggested = self.provider.model
         if self.picked_model or not self.listed_models or suggested in self.listed_models:

@@ -12,7 +12,7 @@ class Outcome(Enum):
     ANSWERED = "operational", "{name} answered the last request.", ""
     REJECTED = (
         "invalid",
-        "{name} rejected the key.",
+        "{name} rejected the key as invalid.",
         "Check that the whole key was copied and has not been revoked, then enter it again.",
     )
     BLOCKED = (
@@ -75,3 +75,9 @@ class Outcome(Enum):
     def lasting(self) -> bool:
         """Another call would fail the same way until the user acts."""
         return self.status in ("invalid", "out of credit")
+
+    @property
+    def tone(self) -> str:
+        if self.failed:
+            return "sp-danger" if self.lasting else "sp-warning"
+        return "sp-success" if self.status == "operational" else ""

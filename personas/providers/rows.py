@@ -1,0 +1,87 @@
+"""A user's keys by provider: as the settings widget draws them, and as personas see them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from uistate.schemas import Camel
+
+from .models import Credential
+from .table import PROVIDERS, Provider
+
+NOT_CONFIGURED = "not configured"
+
+
+def _unset(value: Any) -> bool:
+    return not value
+
+
+class ProviderState(Camel):
+    name: str
+    key: str = Field(description="The name of the key, never its value.")
+    status: str
+    configured: bool
+    response_time: int | None = Field(default=None, exclude_if=_unset)
+    pending_key: bool = Field(default=False, exclude_if=_unset)
+    pending_key_status: str = Field(default="", exclude_if=_unset)
+
+    def in_words(self) -> str:
+        tested = self.configured or self.status != "untested"
+        timing = f" ({self.response_time}ms)" if self.response_time else ""
+        verdict = f" ({self.pending_key_status})" if self.pending_key_status not in ("", "untested") else ""
+        parts = [self.status + timing] if tested else []
+        parts += [f"pending new key{verdict}"] if self.pending_key else []
+        return f"{self.name} {' with a '.join(parts)}"
+
+
+class Failure(Camel):
+    provider: str
+    status: str
+    message: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Row:
+    provider: Provider
+    saved: Credential | None
+    pending: Credential | None
+
+    @property
+    def latest(self) -> Credential | None:
+        return self.pending or self.saved
+
+    @property
+    def credentials(self) -> list[Credential]:
+        return [credential for credential in (self.pending, self.saved) if credential]
+
+    def state(self) -> ProviderState:
+        main = self.saved or self.pending
+        return ProviderState(
+            name=self.provider.name,
+            key=self.provider.variable,
+            status=main.status if main else NOT_CONFIGURED,
+            configured=bool(self.saved),
+            response_time=main.response_ms if main and main.status == "operational" else None,
+            pending_key=bool(self.pending),
+            pending_key_status=self.pending.status if self.pending and self.saved else "",
+        )
+
+    def failures(self) -> list[Failure]:
+        """A failure stands while it is tested again, so that a test that fails too brings no second tip."""
+        return [
+            Failure(
+                provider=self.provider.name, status=outcome.status, message=key.sentence, advice=key.advice
+            )
+            for outcome, key in {key.outcome: key for key in self.credentials}.items()
+            if outcome.failed
+        ]
+
+
+def rows_of(user_id: Any) -> list[Row]:
+    found = {(row.slug, row.saved): row for row in Credential.objects.filter(user_id=user_id)}
+    return [
+        Row(provider, found.get((slug, True)), found.get((slug, False)))
+        for slug, provider in PROVIDERS.items()
+    ]
