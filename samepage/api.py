@@ -7,6 +7,7 @@ from .gate import auth, failures, parsing
 ROUTERS = [
     "uistate.api.router",
     "rag.api.router",
+    "widgets.notes.api.router",
     "widgets.chess.api.router",
     "personas.api.router",
 ]

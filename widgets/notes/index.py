@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from rag import passages
 from rag.models import Passage
+from uistate.conf import options
+from uistate.errors import TooLarge
 
 from . import syntax
 from .models import Alias, Link, Note, Workspace
@@ -17,7 +19,9 @@ def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> N
     aliases: list[Alias] = []
     for note in notes:
         owners = {"workspace_id": workspace.pk, "note_id": note.pk}
-        links += [Link(**owners, target=to, name=syntax.name_of(to)) for to in syntax.targets(note.body)]
+        if len(targets := syntax.targets(note.body)) > (limit := options().MAX_NOTES_PER_WORKSPACE):
+            raise TooLarge(f"“{note.title}” links to more than {limit:,} notes.")
+        links += [Link(**owners, target=target, name=syntax.name_of(target)) for target in targets]
         aliases += [Alias(**owners, name=name) for name in syntax.aliases(syntax.split(note.body)[0])]
     Link.objects.bulk_create(links, batch_size=2000)
     Alias.objects.bulk_create(aliases, batch_size=2000)

@@ -64,11 +64,11 @@ def repairs(renamed: Note, meant: list[tuple[Link, Note]]) -> dict[int, dict[str
     """By linking note, the new target of each link that no longer means what it did."""
     meant = [(link, renamed if to == renamed else to) for link, to in meant]
     resolver = Resolver(
-        renamed.workspace_id, [name for link, to in meant for name in (link.target, to.title)]
+        renamed.workspace_id, [name for link, to in meant for name in (link.target, f"{to.title}.md")]
     )
     changes: dict[int, dict[str, str]] = defaultdict(dict)
     for link, to in meant:
-        forms = (link.target, to.title, to.path, f"/{to.path}")
+        forms = (link.target, to.title, to.path, f"/{to.path}", f"/{to.path}.md")
         form = next((form for form in forms if resolver.resolve(form, link.note.folder) == to), to.path)
         if form != link.target:
             changes[link.note_id][link.target] = form

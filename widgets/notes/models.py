@@ -42,6 +42,8 @@ class Note(models.Model):
     original = models.BinaryField(null=True)
     words = models.PositiveIntegerField(default=0)
     version = models.PositiveIntegerField(default=1)
+    # The draft that wrote this version. It may write again before it has heard the version's number.
+    draft = models.CharField(max_length=40, blank=True)
     edited_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True, blank=True)
     deleted_at = models.DateTimeField(null=True, blank=True)

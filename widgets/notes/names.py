@@ -8,6 +8,7 @@ from itertools import count
 from widgets import Refused
 
 MAX_TITLE = 200
+MAX_FOLDER = 400
 MAX_WORKSPACE_NAME = 80
 RESERVED = re.compile(r"[/\\\[\]|`]|#(?=\S)")
 
@@ -29,6 +30,12 @@ def title(text: str) -> str:
     if found := RESERVED.search(text):
         raise Refused(f"A title cannot contain “{found[0]}”, because links and file names use it.")
     return tidy(text, "title", MAX_TITLE)
+
+
+def folder(parts: list[str]) -> str:
+    if len(path := "/".join(parts)) > MAX_FOLDER:
+        raise Refused(f"The folder “{path[:40]}…” has a path of over {MAX_FOLDER} characters.")
+    return path
 
 
 def title_from(text: str) -> str:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+
+from uistate.errors import Conflict, NotFound
 
 from .models import Note, Workspace
-from .names import fold
+from .names import MAX_TITLE, fold
 
 
 def workspaces(user: Any) -> QuerySet[Workspace]:
@@ -23,12 +25,23 @@ def listed(workspace_id: int) -> QuerySet[Note]:
 
 
 def matching(among: QuerySet[Note], words: str) -> QuerySet[Note]:
-    """Notes whose title holds all of the words, in order of title."""
+    """Notes whose title or folder holds all of the words, in order of title."""
     for word in fold(words).split()[:10]:
-        among = among.filter(folded__contains=word)
+        among = among.filter(Q(folded__contains=word) | Q(folder__icontains=word))
     return among.order_by("folded", "id")
 
 
 def find(user: Any, title: str) -> Note | None:
     """The note with this title in any letter case. Of several, the one edited last."""
     return notes(user).filter(folded=fold(title)).order_by("-edited_at").first()
+
+
+def meant_by(user: Any, words: str, workspace_id: int) -> Note:
+    """The note that someone asks for by name. One in the given workspace comes before the others."""
+    for candidates in (notes(user).filter(folded=fold(words)), matching(notes(user), words)):
+        found = list(candidates.filter(workspace_id=workspace_id)[:4]) or list(candidates[:4])
+        if words.strip() and len({note.folded for note in found}) == 1:
+            return found[0]
+    if words.strip() and found:
+        raise Conflict(f"Several notes match, such as “{found[0]}” and “{found[-1]}”. Give the whole title.")
+    raise NotFound(f"You have no note titled “{words[:MAX_TITLE]}”.")

@@ -8,6 +8,8 @@ import yaml
 
 from .names import MAX_TITLE, fold
 
+# What vaults embed besides notes. Any other ending is part of a title, as in "Node.js".
+FILE_SUFFIXES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".mp3", ".mp4", ".base", ".canvas"}
 MAX_FRONT_MATTER = 20_000
 FRONT_MATTER = re.compile(rf"---[ \t]*\n(.{{0,{MAX_FRONT_MATTER}}}?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 WIKI_LINK = re.compile(r"!?\[\[(?P<inside>[^\[\]\n]{1,800})\]\]")
@@ -16,7 +18,7 @@ INLINE_CODE = r"(?P<ticks>`++)(?:[^\n]{1,1000}?(?<!`)(?P=ticks)(?!`))?"
 # Code and escapes are matched first, so that brackets inside them are passed over.
 OUTSIDE_CODE = re.compile(rf"{FENCED_CODE}|\\.|{INLINE_CODE}|{WIKI_LINK.pattern}", re.M)
 # A "#" that ends a word, as in "C# basics", belongs to the title. In a table, the bar is escaped.
-PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|\\].*?))?(?:\\?\|(?P<label>.*))?")
+PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<label>.*))?")
 # Marks such as "#" and "-" are not words. Chinese and Japanese are counted by the character.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_][^\s\u3040-\u30ff\u3400-\u9fff]*")
 

@@ -2,7 +2,8 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from . import queries, writes
+from . import writes
+from .models import Workspace
 
 
 @login_required
@@ -12,5 +13,6 @@ def first(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def workspace(request: HttpRequest, workspace_id: int, note_id: int = 0) -> HttpResponse:
-    found = get_object_or_404(queries.workspaces(request.user), pk=workspace_id)
+    found = get_object_or_404(Workspace, user=request.user, pk=workspace_id)
+    writes.visit(request.user, get_object_or_404(found.notes.defer("body"), pk=note_id) if note_id else found)
     return render(request, "samepage/notes/page.html", {"workspace": found, "note_id": note_id})

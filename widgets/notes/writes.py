@@ -1,6 +1,7 @@
 """Every change to workspaces and notes. Locks are taken on the workspace first, then on its notes."""
 
 from collections.abc import Sequence
+from posixpath import join, normpath
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -107,8 +108,9 @@ def delete_workspace(user: Any, workspace_id: int) -> None:
     workspace.deleted_at = timezone.now()
     workspace.save(update_fields=["deleted_at"])
     index.remove_place(workspace)
-    for gone in [workspace, *queries.listed(workspace_id).exclude(opened_at=None)]:
-        signals.changed.send(type(gone), user=user, key=gone.key, title=None)
+    signals.changed.send(Workspace, user=user, key=workspace.key, title=None)
+    for note in queries.listed(workspace_id).exclude(opened_at=None):
+        signals.changed.send(Note, user=user, key=note.key, title=None)
     first_workspace(user)
     notify(user.pk, TOPIC)
 
@@ -119,13 +121,30 @@ def restore_workspace(user: Any, workspace_id: int) -> Workspace:
     workspace = lock_workspace(user, workspace_id)
     if workspace.deleted_at:
         taken = _workspace_names(user)
-        workspace.name = names.unused(workspace.name, lambda name: names.fold(name) in taken, 80)
+        workspace.name = names.unused(
+            workspace.name, lambda name: names.fold(name) in taken, names.MAX_WORKSPACE_NAME
+        )
         workspace.deleted_at = None
         workspace.save(update_fields=["name", "deleted_at"])
         index.add_place(workspace)
         index.add(workspace, list(workspace.notes.filter(deleted_at=None).defer("original")), bulk=True)
         notify(user.pk, TOPIC)
     return workspace
+
+
+def remember_tabs(workspace: Workspace, tabs: list[int], active: int) -> None:
+    # Skipped while an import holds the lock: a click should not wait for it.
+    free = Workspace.objects.filter(pk=workspace.pk).select_for_update(no_key=True, skip_locked=True)
+    with transaction.atomic():
+        Workspace.objects.filter(pk__in=free).update(tabs=tabs, active=active)
+
+
+def visit(user: Any, place: Workspace | Note) -> None:
+    if place.deleted_at or (isinstance(place, Note) and place.workspace.deleted_at):
+        return
+    if isinstance(place, Note):
+        Note.objects.filter(pk=place.pk).update(opened_at=timezone.now())
+    signals.opened.send(type(place), user=user, title=str(place), url=place.get_absolute_url(), key=place.key)
 
 
 def check_size(size: int, what: str = "This note") -> None:
@@ -139,6 +158,7 @@ def _measure(note: Note) -> None:
     check_size(len(note.body.encode()), f"“{note.title}”")
     if "\0" in note.body:
         raise Refused("A note cannot contain NUL characters.")
+    note.body = note.body.replace("\r\n", "\n").replace("\r", "\n")
     note.folded, note.words = names.fold(note.title), syntax.count_words(note.body)
 
 
@@ -175,24 +195,32 @@ def capture(user: Any, text: str) -> Note:
     return create(user, first_workspace(user).pk, names.title_from(text), text)
 
 
-def _rewrite(note: Note, body: str) -> None:
-    note.body, note.original = body, None
+def create_linked(user: Any, source: Note, target: str) -> Note:
+    """The note that a dangling link in `source` names."""
+    path = syntax.path_of(target)
+    path = normpath(join("/", source.folder if path.startswith(("./", "../")) else "", path))
+    *folders, title = map(names.title, path.lstrip("/").split("/"))
+    return create(user, source.workspace_id, title, folder=names.folder(folders))
+
+
+def _rewrite(note: Note, body: str, draft: str = "") -> None:
+    note.body, note.original, note.draft = body, None, draft
     note.version, note.edited_at = note.version + 1, timezone.now()
     _measure(note)
-    note.save(update_fields=["body", "original", "version", "edited_at", "words"])
+    note.save(update_fields=["body", "original", "draft", "version", "edited_at", "words"])
     index.update(note)
 
 
 @transaction.atomic
-def save(user: Any, note_id: int, body: str, version: int) -> Note:
-    """Store `body` only if it was written on top of `version`, the stored one."""
+def save(user: Any, note_id: int, body: str, version: int, draft: str = "") -> Note:
+    """Store `body` only if it was written on top of the stored text: `version`, or this draft's last save."""
     note = _lock_note(user, note_id)
     if note.deleted_at or note.workspace.deleted_at:
-        raise Conflict(f"“{note.title}” was deleted.")
+        raise Conflict(f"“{note.title}” was deleted, so your text is not saved yet.")
     if note.body != body:
-        if note.version != version:
-            raise Conflict(f"“{note.title}” was changed somewhere else.")
-        _rewrite(note, body)
+        if note.version != version and not (draft and draft == note.draft):
+            raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
+        _rewrite(note, body, draft)
         notify(user.pk, TOPIC)
     return note
 

@@ -1,0 +1,125 @@
+// The workspace's links, keys and address. Saving is in drafts.js.
+import { keepDrafts, refresh } from "./drafts.js";
+
+const root = document.querySelector(".sp-notes");
+const $ = (selector) => root.querySelector(selector);
+const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const positions = new Map();
+let shown, titleSuffix;
+
+function showHeading(hash) {
+  const wanted = slug(decodeURIComponent(hash.replace(/%(?![\da-f]{2})/gi, "")).split("#").at(-1));
+  const headings = [...root.querySelectorAll(".sp-prose :is(h1, h2, h3, h4, h5, h6)")];
+  if (wanted) headings.find((heading) => slug(heading.textContent) === wanted)?.scrollIntoView();
+}
+
+async function follow(link) {
+  const { hash, dataset } = link;
+  const args = { note_id: $("[data-note]").dataset.note, target: dataset.link };
+  if (!args.target || (await Samepage.send(root, "follow", args))) showHeading(hash);
+}
+
+function focusOn(part) {
+  const control = $(part === "title" ? ".sp-note-title" : ".sp-note-editor");
+  control?.focus();
+  if (part === "title") control?.select();
+}
+
+function updated() {
+  refresh();
+  // After the update's effects, which may add a history entry for this address.
+  queueMicrotask(showAddress);
+  const editor = $(".sp-note-editor");
+  if (editor === shown) return;
+  shown = editor;
+  $(".sp-notes-tab:has([aria-current])")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (!positions.has(editor?.id)) return;
+  const [caret, top] = positions.get(editor.id);
+  editor.setSelectionRange(caret, caret);
+  editor.scrollTop = top;
+}
+
+function showAddress() {
+  const { address, name } = root.dataset;
+  if (!address) return;
+  if (location.pathname !== address) history.replaceState(history.state, "", address);
+  document.title = name + titleSuffix;
+}
+
+function moved({ target }) {
+  if (!target.matches?.(".sp-note-editor")) return;
+  positions.set(target.id, [target.selectionStart, target.scrollTop]);
+}
+
+function scrolled({ target }) {
+  const preview = $(".sp-note-preview");
+  if (!target.matches(".sp-note-editor") || !preview) return;
+  const share = target.scrollTop / Math.max(1, target.scrollHeight - target.clientHeight);
+  preview.scrollTop = share * (preview.scrollHeight - preview.clientHeight);
+}
+
+function clicked(event) {
+  const { target } = event;
+  const link = target.closest("a[data-link]");
+  if (link && !(event.metaKey || event.ctrlKey || event.shiftKey)) {
+    event.preventDefault();
+    follow(link);
+  }
+  target.closest(".sp-menu-item")?.closest(":popover-open")?.hidePopover();
+  if (target.closest("[data-import]")) $("input[type=file]").click();
+  if (target.closest("[data-rename]")) focusOn("title");
+}
+
+async function openFirst() {
+  Samepage.flush();
+  await Samepage.settled();
+  $(".sp-notes-list a")?.click();
+}
+
+function pressed(event) {
+  const { target, key } = event;
+  const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+  const command = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && key;
+  if (event.isComposing) return;
+  if (command === "s") Samepage.flush();
+  else if (command === "e" && $("[data-note]")) toggleView();
+  else if (key === "Enter" && target.matches(".sp-note-title")) $(shown.offsetParent ? ".sp-note-editor" : ".sp-note-preview").focus();
+  else if (key === "Escape" && target.matches(".sp-note-title")) target.value = $("[data-note]").dataset.title;
+  else if (key === "Enter" && target.matches("[name=query]")) openFirst();
+  else if (step && target.matches("[name=query], .sp-notes-list a")) {
+    const stops = [...root.querySelectorAll("[name=query], .sp-notes-list a")];
+    stops[stops.indexOf(target) + step]?.focus();
+  } else return;
+  event.preventDefault();
+}
+
+async function toggleView() {
+  const view = $("[data-note]").dataset.view === "preview" ? "edit" : "preview";
+  await Samepage.send(root, "set_view", { view });
+  $(view === "edit" ? ".sp-note-editor" : ".sp-note-preview")?.focus();
+}
+
+function dropped(event) {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  if (event.type !== "drop") return;
+  $("input[type=file]").files = event.dataTransfer.files;
+  $("[sp-upload]").requestSubmit();
+}
+
+if (root) {
+  const { hash } = location;
+  titleSuffix = document.title.replace(root.dataset.place, "");
+  keepDrafts(root);
+  const widget = root.closest("[sp-widget]");
+  widget.addEventListener("sp:updated", updated);
+  widget.addEventListener("sp:note-started", ({ detail }) => focusOn(detail.focus));
+  widget.addEventListener("sp:workspace-renamed", () => $("dialog[open]")?.close());
+  root.addEventListener("click", clicked);
+  root.addEventListener("keydown", pressed);
+  root.addEventListener("scroll", scrolled, true);
+  for (const type of ["scroll", "focusout"]) root.addEventListener(type, moved, true);
+  for (const type of ["dragover", "drop"]) root.addEventListener(type, dropped);
+  updated();
+  showHeading(hash);
+}

@@ -1,0 +1,28 @@
+from datetime import timedelta
+from typing import Any
+
+from django.dispatch import receiver
+from django.utils import timezone
+
+from uistate import signals
+from uistate.conf import options
+
+from . import transfer
+from .models import Note, Workspace
+
+
+@receiver(signals.prune)
+def prune(**kwargs: Any) -> None:
+    cutoff = timezone.now() - timedelta(days=options().DELETED_NOTE_DAYS)
+    for model in (Note, Workspace):
+        model.objects.filter(deleted_at__lt=cutoff).only("id").delete()
+
+
+@receiver(signals.exporting)
+def export(user: Any, **kwargs: Any) -> dict[str, bytes]:
+    """Includes what is deleted but can still be restored."""
+    kept = transfer.files_of_all(Workspace.objects.filter(user=user).order_by("id"))
+    deleted = Note.objects.filter(workspace__user=user).exclude(deleted_at=None)
+    return {f"notes/{file.path}": file.data for file in kept} | {
+        f"deleted-notes/{note.pk} {note.title}{note.suffix}": transfer.file_of(note).data for note in deleted
+    }

@@ -1,0 +1,276 @@
+from typing import Annotated, Literal
+
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from pydantic import BaseModel, Field
+
+from uistate import bundle
+from uistate.conf import options
+from widgets import Context, Loaded, Shared, Widget, action
+
+from . import links, models, names, panes, queries, writes
+from .models import Note
+from .panes import Pane
+
+MAX_TABS = 20
+
+View = Literal["edit", "split", "preview"]
+
+
+class OpenNote(BaseModel):
+    id: int
+    title: str
+    word_count: int
+
+
+class ActiveNote(OpenNote):
+    character_count: int
+    backlink_count: int
+    deleted: bool
+
+
+class Place(BaseModel):
+    name: str
+    note_count: int
+
+
+class Workspace(
+    Widget,
+    kind="workspace",
+    label="Workspace",
+    icon="notebook-pen",
+    template="samepage/notes/workspace.html",
+    assets=["samepage/notes/notes.css", "samepage/notes/workspace.js"],
+    watches=[writes.TOPIC],
+    frame=True,
+):
+    workspace_id: Shared[int] = 0
+    workspace_name: Shared[str] = ""
+    note_count: Shared[int] = 0
+    open_notes: Shared[list[OpenNote]] = []
+    active_note: Shared[ActiveNote | None] = None
+    view: Shared[View] = "split"
+    workspaces: Shared[list[Place]] = []
+    note_count_in_all_workspaces: Shared[int] = 0
+
+    # Set by the workspace's own page: the address follows the active note, and may ask for one.
+    routed: bool = False
+    asked_for: int = 0
+
+    tabs: list[int] = []
+    tabs_of: int = 0
+    active: int = 0
+    query: str = ""
+    page: int = 0
+    browsing: bool = False
+    just_deleted: int = 0
+
+    workspace: Loaded[models.Workspace | None] = None
+    places: Loaded[list[models.Workspace]] = []
+    open_tabs: Loaded[list[Note]] = []
+    note: Loaded[Note | None] = None
+    undoable: Loaded[Note | None] = None
+    backlinks: Loaded[list[Note]] = []
+    listing: Loaded[Pane] = Pane()
+    preview: Loaded[Pane] = Pane()
+
+    def load(self, ctx: Context) -> None:
+        workspace = self._load_workspaces(ctx)
+        if self.tabs_of != workspace.pk:
+            self.tabs, self.active, self.tabs_of = workspace.tabs, workspace.active, workspace.pk
+            self.query, self.page, self.just_deleted, self.browsing = "", 0, 0, False
+        if self.asked_for:
+            self._activate(self.asked_for)
+            self.asked_for = 0
+            if ctx.tab:
+                writes.remember_tabs(workspace, self.tabs, self.active)
+        self._load_tabs(workspace)
+        self._load_note(workspace)
+        self.listing = panes.listing(self.listing, workspace, self.query.strip(), self.page, self.active)
+
+    def _load_workspaces(self, ctx: Context) -> models.Workspace:
+        owned = models.Workspace.objects.filter(user=ctx.user).order_by("id")
+        if not (workspace := owned.filter(pk=self.workspace_id).first()):
+            workspace = writes.first_workspace(ctx.user)
+        self.workspace, self.places = workspace, list(owned)
+        self.workspace_id, self.workspace_name = workspace.pk, workspace.name
+        self.workspaces = [
+            Place(name=w.name, note_count=w.note_count) for w in self.places if not w.deleted_at
+        ]
+        self.note_count = workspace.note_count
+        self.note_count_in_all_workspaces = sum(place.note_count for place in self.workspaces)
+        return workspace
+
+    def _load_tabs(self, workspace: models.Workspace) -> None:
+        notes = workspace.notes.defer("body", "original").in_bulk([*self.tabs, self.just_deleted])
+        # The active note stays when it is deleted elsewhere: someone may be typing in it.
+        self.tabs = [
+            pk for pk in self.tabs if pk in notes and (pk == self.active or not notes[pk].deleted_at)
+        ]
+        if self.active not in self.tabs:
+            self.active = self.tabs[-1] if self.tabs else 0
+        self.open_tabs = [notes[pk] for pk in self.tabs]
+        self.open_notes = [OpenNote(id=n.pk, title=n.title, word_count=n.words) for n in self.open_tabs]
+        deleted = notes.get(self.just_deleted)
+        self.undoable = deleted if deleted and deleted.deleted_at else None
+
+    def _load_note(self, workspace: models.Workspace) -> None:
+        self.note = note = workspace.notes.defer("original").filter(pk=self.active).first()
+        if not note:
+            self.active_note = None
+            return
+        self.backlinks = links.backlinks(note)
+        self.active_note = ActiveNote(
+            id=note.pk,
+            title=note.title,
+            word_count=note.words,
+            character_count=len(note.body),
+            backlink_count=len(self.backlinks),
+            deleted=bool(note.deleted_at or workspace.deleted_at),
+        )
+        if self.view != "edit":
+            self.preview = panes.rendered(self.preview, workspace, note, live=self.view == "split")
+
+    def summary(self) -> str:
+        active = self.active_note.id if self.active_note else 0
+        titles = [f"{note.title} (active)" if note.id == active else note.title for note in self.open_notes]
+        shown = f"Open notes: {', '.join(titles)}." if titles else "No note is open."
+        count = f"{self.note_count} note{pluralize(self.note_count)}"
+        return f"Workspace “{self.workspace_name}” with {count}. {shown}"
+
+    def layout(self) -> bundle.WorkspaceLayout:
+        return bundle.WorkspaceLayout(
+            workspace_id=str(self.workspace_id),
+            workspace_name=self.workspace_name,
+            open_notes=[bundle.OpenNote(id=f"note-{note.id}", title=note.title) for note in self.open_notes],
+            active_panel_id=f"note-{self.active_note.id}" if self.active_note else None,
+        )
+
+    @property
+    def max_bytes(self) -> int:
+        return options().MAX_NOTE_BYTES
+
+    def _activate(self, note_id: int) -> None:
+        if note_id not in self.tabs:
+            self.tabs = [*self.tabs[1 - MAX_TABS :], note_id]
+        self.active, self.browsing = note_id, False
+
+    def _tabs_changed(self, ctx: Context, address: str) -> None:
+        assert self.workspace
+        writes.remember_tabs(self.workspace, self.tabs, self.active)
+        if self.routed and address:
+            ctx.push_url(address)
+
+    def _show(self, ctx: Context, note: Note) -> None:
+        if note.workspace_id != self.workspace_id:
+            return ctx.navigate(note.get_absolute_url())
+        self._activate(note.pk)
+        self.just_deleted = 0
+        self._tabs_changed(ctx, note.get_absolute_url())
+        writes.visit(ctx.user, note)
+
+    def _start(self, ctx: Context, note: Note, focus: Literal["title", "text"]) -> None:
+        self.view = "split" if self.view == "preview" else self.view
+        self._show(ctx, note)
+        ctx.emit("note-started", focus=focus)
+
+    def _own(self, ctx: Context, note_id: int) -> Note:
+        return Note.objects.defer("body", "original").get(workspace__user=ctx.user, pk=note_id)
+
+    @action
+    def open(self, ctx: Context, note_id: int) -> None:
+        self._show(ctx, self._own(ctx, note_id))
+
+    @action(personas=True)
+    def open_note(self, ctx: Context, title: str) -> None:
+        """Open the note with this title."""
+        self._show(ctx, queries.meant_by(ctx.user, title, self.workspace_id))
+
+    @action
+    def follow(self, ctx: Context, note_id: int, target: str) -> None:
+        source = self._own(ctx, note_id)
+        if note := links.Resolver(source.workspace_id, [target]).resolve(target, source.folder):
+            self._show(ctx, note)
+        else:
+            self._start(ctx, writes.create_linked(ctx.user, source, target), "text")
+
+    @action
+    def close(self, ctx: Context, note_id: int) -> None:
+        if note_id not in self.tabs:
+            return
+        place = self.tabs.index(note_id)
+        self.tabs.remove(note_id)
+        if self.active == note_id:
+            self.active = self.tabs[min(place, len(self.tabs) - 1)] if self.tabs else 0
+        self._tabs_changed(ctx, "")
+
+    @action
+    def create(self, ctx: Context, title: str = "") -> None:
+        note = writes.create(ctx.user, self.workspace_id, names.title(title or "Untitled"))
+        self.query = ""
+        self._start(ctx, note, "text" if title else "title")
+
+    @action
+    def save(
+        self, ctx: Context, note_id: int, body: str, version: int, draft: Annotated[str, Field(max_length=40)]
+    ) -> None:
+        writes.save(ctx.user, note_id, body, version, draft)
+
+    @action
+    def save_copy(self, ctx: Context, title: str, body: str) -> None:
+        title = f"{names.title_from(title)} (my version)"
+        self._start(ctx, writes.create(ctx.user, self.workspace_id, title, body), "text")
+
+    @action
+    def rename(self, ctx: Context, note_id: int, title: str) -> None:
+        writes.rename(ctx.user, note_id, title)
+
+    @action
+    def delete(self, ctx: Context, note_id: int) -> None:
+        writes.delete(ctx.user, note_id)
+        self.close(ctx, note_id)
+        self.just_deleted = note_id
+
+    @action
+    def restore(self, ctx: Context, note_id: int) -> None:
+        self._show(ctx, writes.restore(ctx.user, note_id))
+
+    @action
+    def dismiss(self) -> None:
+        self.just_deleted, self.undoable = 0, None
+
+    @action
+    def set_view(self, ctx: Context, view: View) -> None:
+        self.view = view
+
+    @action
+    def browse(self, shown: bool) -> None:
+        self.browsing = shown
+
+    @action
+    def filter(self, ctx: Context, query: Annotated[str, Field(max_length=names.MAX_TITLE)]) -> None:
+        self.query, self.page = query, 0
+
+    @action
+    def turn_page(self, ctx: Context, page: Annotated[int, Field(ge=0)]) -> None:
+        self.page = page
+
+    @action
+    def create_workspace(self, ctx: Context, name: str) -> None:
+        ctx.navigate(writes.create_workspace(ctx.user, name).get_absolute_url())
+
+    @action
+    def rename_workspace(self, ctx: Context, name: str) -> None:
+        writes.rename_workspace(ctx.user, self.workspace_id, name)
+        ctx.emit("workspace-renamed")
+
+    @action
+    def delete_workspace(self, ctx: Context) -> None:
+        writes.delete_workspace(ctx.user, self.workspace_id)
+        ctx.navigate(reverse("samepage:workspaces"))
+
+    @action
+    def restore_workspace(self, ctx: Context, workspace_id: int) -> None:
+        workspace = writes.restore_workspace(ctx.user, workspace_id)
+        if workspace.pk != self.workspace_id:
+            ctx.navigate(workspace.get_absolute_url())
