@@ -58,7 +58,11 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
 def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None:
     """Delete some or all of a source's passages, with their vectors."""
     passages = Passage.objects.filter(user_id=user_id, source=source)
-    (passages if keys is None else passages.filter(key__in=list(keys))).only("id").delete()
+    doomed = passages if keys is None else passages.filter(key__in=list(keys))
+    with transaction.atomic():
+        # Locked first, or a worker could add a vector between the two deletes.
+        locked = list(doomed.select_for_update().values_list("id", flat=True))
+        Passage.objects.filter(pk__in=locked).only("id").delete()
 
 
 def embedded_text(passage: Passage) -> str:
