@@ -1,5 +1,6 @@
 """Every app's router, as one API."""
 
+from django.apps import apps
 from ninja import NinjaAPI
 
 from .gate import auth, failures, parsing
@@ -21,4 +22,5 @@ api = NinjaAPI(
 )
 failures.explain(api)
 for router in ROUTERS:
-    api.add_router("", router)
+    if apps.is_installed(router.removesuffix(".api.router")):
+        api.add_router("", router)
