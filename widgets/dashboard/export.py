@@ -6,7 +6,7 @@ from uistate import signals
 
 from .models import Dashboard, Link, Visit
 
-PLACED = ("instance", "kind", "title", "width", "collapsed")
+PLACED = ("instance", "kind", "title", "width", "rows", "collapsed")
 
 
 @receiver(signals.exporting)

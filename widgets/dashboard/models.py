@@ -9,6 +9,7 @@ from widgets import registry
 
 MAX_NAME = 80
 MAX_URL = 2000
+MAX_ROWS = 3
 
 
 class Dashboard(models.Model):
@@ -50,6 +51,8 @@ class Placement(models.Model):
     title = models.CharField(max_length=MAX_NAME)
     position = models.PositiveIntegerField(default=0)
     width = models.CharField(max_length=10, choices=Width, default=Width.HALF)
+    # How many rows of cards it spans, which lets short cards stack beside a tall one.
+    rows = models.PositiveSmallIntegerField(default=1)
     collapsed = models.BooleanField(default=False)
 
     class Meta:

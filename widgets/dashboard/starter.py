@@ -10,16 +10,21 @@ from widgets import registry
 from . import links, writes
 from .models import Dashboard, Width
 
-# The short cards lead, so that all four are in view on a laptop.
-HOME = {"recent": Width.HALF, "quick-links": Width.HALF, "settings": Width.HALF, "chess": Width.HALF}
-EXPLORE = {"search": Width.FULL, "inspector": Width.FULL}
+# Each kind's width and rows. Three cards stack beside the board, so that all four are in view on a laptop.
+HOME = {
+    "recent": (Width.HALF, 1),
+    "chess": (Width.HALF, 3),
+    "quick-links": (Width.HALF, 1),
+    "settings": (Width.HALF, 1),
+}
+EXPLORE = {"search": (Width.FULL, 1), "inspector": (Width.FULL, 1)}
 
 
-def _furnish(user: Any, name: str, widths: dict[str, Width]) -> Dashboard:
+def _furnish(user: Any, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashboard:
     dashboard = writes.create(user, name)
-    for kind, width in widths.items():
+    for kind, size in sizes.items():
         if kind in registry:
-            writes.add(user, dashboard.pk, kind, width)
+            writes.add(user, dashboard.pk, kind, *size)
     return dashboard
 
 

@@ -65,7 +65,7 @@ def delete(user: Any, dashboard_id: int) -> None:
         dashboard.delete()
 
 
-def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF) -> Placement:
+def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
     """It takes the lowest free id of its kind, so adding a removed widget again brings its data back."""
     if kind not in registry or not registry[kind].declared.addable:
         raise NotFound("That kind of widget cannot be added.")
@@ -82,6 +82,7 @@ def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF) -> P
             title=names.unused(registry[kind].declared.label, titles),
             position=len(titles),
             width=width,
+            rows=rows,
         )
         places.put(dashboard)
     return placement
@@ -118,7 +119,7 @@ def retitle(user: Any, instance: str, title: str) -> None:
         recent.revise(user, placement.key, title=placement.title)
 
 
-def shape(user: Any, instance: str, **looks: Width | bool) -> None:
+def shape(user: Any, instance: str, **looks: Width | int) -> None:
     with changing(user):
         if not Placement.objects.filter(user=user, instance=instance).update(**looks):
             raise Placement.DoesNotExist

@@ -48,12 +48,13 @@ def test_layout_changes_are_saved_and_reach_other_tabs(owner, desk, open_tab):
     tab.submit("#menu-quick-links-2 form", title="  Work   links ")
     tab.click("#menu-quick-links-2 [sp-value-by='-1']")
     tab.click("#menu-quick-links-2 [sp-value-width=full]")
+    tab.click("#menu-quick-links-2 [sp-value-rows='2']")
     tab.click("#menu-recent [sp-click=remove]")
     tab.click("Collapse Quick Links")
     other.wait_for(lambda: other.soup.select("#card-quick-links > [hidden]"))
     for view in (tab, other, open_tab(owner, desk)):
         assert titles(view) == ["Work links", "Quick Links"]
-        assert view.find("#card-quick-links-2")["data-width"] == "full"
+        assert view.find("#card-quick-links-2[data-width=full][data-rows='2']")
     assert tab.seen("quick-links-2").label == "Work links"
     assert "with Work links, Quick Links (collapsed)." in tab.seen("dashboard").summary
     assert places(owner) == {"Desk", "Work links", "Quick Links"}
@@ -136,6 +137,7 @@ def test_limits_and_bad_input_are_refused(owner, desk, open_tab, settings):
         ("dashboard", "rename", {"name": " "}, "Give the dashboard a name"),
         ("dashboard", "retitle", {"instance": "recent", "title": "x" * 81}, "up to 80 characters"),
         ("dashboard", "resize", {"instance": "recent", "width": "huge"}, "width"),
+        ("dashboard", "stretch", {"instance": "recent", "rows": 0}, "rows"),
     ]:
         with pytest.raises(Refused, match=cause):
             tab.send(widget, action, **args)
@@ -179,13 +181,14 @@ def test_a_load_makes_the_same_few_queries_however_much_is_saved(owner, desk):
     assert count() == before <= 25
 
 
-def test_everything_is_exported_and_goes_with_its_user(owner, open_tab):
-    open_tab(owner, "/").close()
-    files = {
-        name: data for _, part in signals.exporting.send(None, user=owner) for name, data in part.items()
-    }
+def test_everything_is_exported_and_goes_with_its_user(owner):
+    Dashboard.objects.create(user=owner, name="Desk").placements.create(user=owner, title="Recent")
+    Link.objects.create(user=owner, title="Inbox", url="https://example.com")
+    Visit.objects.create(user=owner, key="note:1", title="Glazes")
+    parts = [part for _, part in signals.exporting.send(None, user=owner)]
+    files = {name: data for part in parts for name, data in part.items()}
     assert files["dashboards.json"][0]["widgets"][0]["title"] == "Recent"
-    assert (len(files["quick-links.json"]), files["recent.json"][0]["title"]) == (3, "Home")
+    assert (files["quick-links.json"][0]["title"], files["recent.json"][0]["title"]) == ("Inbox", "Glazes")
     user_id = owner.pk
     owner.delete()
     assert not any(model.objects.filter(user=user_id) for model in (Dashboard, Placement, Link, Visit))

@@ -1,12 +1,14 @@
+from typing import Annotated
+
 from django.urls import reverse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from uistate.bundle import DashboardLayout, Drawer
 from uistate.errors import NotFound
 from widgets import Context, Loaded, Shared, Widget, action
 
 from .. import models, names, queries, recent, writes
-from ..models import Placement, Width
+from ..models import MAX_ROWS, Placement, Width
 
 
 class Card(BaseModel):
@@ -34,6 +36,7 @@ class Dashboard(
     offers: Loaded[list[Placement]] = []
     drawer: Loaded[Placement | None] = None
     widths: Loaded[list[Width]] = list(Width)
+    heights: Loaded[list[int]] = list(range(1, MAX_ROWS + 1))
 
     def load(self, ctx: Context) -> None:
         row = models.Dashboard.objects.filter(user=ctx.user, pk=self.entry_id).first()
@@ -91,6 +94,10 @@ class Dashboard(
     @action
     def resize(self, ctx: Context, instance: str, width: Width) -> None:
         writes.shape(ctx.user, instance, width=width)
+
+    @action
+    def stretch(self, ctx: Context, instance: str, rows: Annotated[int, Field(ge=1, le=MAX_ROWS)]) -> None:
+        writes.shape(ctx.user, instance, rows=rows)
 
     @action
     def collapse(self, ctx: Context, instance: str, collapsed: bool) -> None:
