@@ -1,7 +1,8 @@
 """Choosing the best reading of a question, or abstaining."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from uistate.redaction import MASK
 from uistate.screen import Screen, SeenWidget
@@ -16,45 +17,33 @@ from .ranking import TIE, best_query
 from .readings import Answer, Reading
 from .replies import reply
 from .sentences import finish
-from .tables import Table, tables_of
+from .tables import Panel, Table
 
 THRESHOLD = 0.3
+MAX_QUERIED = 16
+
+_OVERVIEW = ("how", "about", "summary", "summarise", "summarize", "describe", "overview", "status")
 
 
-def _headings(widget: SeenWidget, tables: list[Table]) -> list[str]:
-    headings = [column.heading for table in tables for column in table.columns]
-    return [widget.label, widget.widget_type, *(table.title for table in tables), *headings]
+def _words(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(map(tokens, dict.fromkeys(texts)))))
 
 
-def _values(widget: SeenWidget, tables: list[Table]) -> list[str]:
-    values = [text for table in tables for column in table.columns for text in column.texts]
-    return [*values, *(problem.message for problem in widget.problems), widget.summary]
-
-
-def _words(groups: list[list[str]]) -> list[str]:
-    return list(dict.fromkeys(word for texts in groups for text in texts for word in tokens(text)))
-
-
-def _overview(widget: SeenWidget, matcher: Matcher, nearby: Cover) -> Iterator[Reading]:
-    label = matcher.cover(widget.label, widget.widget_type)
+def _overview(widget: SeenWidget, matcher: Matcher) -> Iterator[Reading]:
+    """The summary, if the question is about the whole widget or its author's summary has all the words."""
     question = matcher.question
+    label, stated = matcher.cover(widget.label, widget.widget_type), matcher.cover(widget.summary)
     if label and not question.kind:
-        vague = question.has(
-            "how", "about", "summary", "summarise", "summarize", "describe", "overview", "status"
-        )
-        asked = {index: 0.5 for index, term in enumerate(question.terms) if term.word == "status"}
-        score = matcher.score(merge(scaled(label, 0.8), asked), {}) + (0.15 if vague else -0.05)
-        yield Reading(score - 0.3 * question.yes_no, widget.summary, [widget.instance])
-    stated = matcher.cover(widget.summary)
-    complete = all(
-        index in stated or index in label for index, term in enumerate(question.terms) if term.need
-    )
+        asked = {index: 0.5 for index, term in enumerate(question.terms) if term.word in _OVERVIEW}
+        score = matcher.score(merge(scaled(label, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
+        yield Reading(score + 0.2 * question.has("about"), widget.summary, [widget.instance])
+    complete = all(index in stated | label for index, term in enumerate(question.terms) if term.need)
     if complete and matcher.gain(stated) > 0.5 and widget.summary != describe(widget.label, widget.state):
-        yield Reading(THRESHOLD + 0.01, widget.summary, [widget.instance])
+        yield Reading(THRESHOLD, widget.summary, [widget.instance])
 
 
 def _absence(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Reading]:
-    """ "Is there milk in my cart?", when the whole list is in view and nothing in it is milk."""
+    """For "is there milk in my cart?", when the whole list is in view and nothing in it is milk."""
     question = matcher.question
     if table.is_record or table.total > table.size or not question.yes_no or not question.has("in", "on"):
         return
@@ -62,31 +51,29 @@ def _absence(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Reading]
     unknown = [index for index, term in enumerate(question.terms) if term.need and index not in nearby]
     if unknown and place and max(place.values()) > 0.6 and unknown[-1] < min(place):
         thing = " ".join(question.terms[index].word for index in unknown)
-        yield Reading(
-            matcher.gain(place) + 0.3,
-            f"no, “{thing}” is not among the {table.title}",
-            [table.widget.instance],
-        )
+        text = f"no, “{thing}” is not among the {table.title}"
+        yield Reading(matcher.gain(place) + 0.4, text, [table.widget.instance])
 
 
 def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Reading]:
-    shown = sorted(screen.widgets, key=lambda widget: (widget.frame, not widget.visible))
-    tables = [tables_of(widget) for widget in shown]
-    headings = [_headings(*pair) for pair in zip(shown, tables, strict=True)]
-    values = [_values(*pair) for pair in zip(shown, tables, strict=True)]
-    heading_words, value_words = _words(headings), _words([*values, layout_words(screen)])
-    question = parse(text, dict.fromkeys([*heading_words, *value_words]).keys())
-    numbers = [term.word for term in question.terms if term.word[0].isdigit()]
-    matcher = Matcher(question, heading_words, [*value_words, *numbers, "faulty"], by_meaning)
-    nearby = [matcher.cover(*own, *held) for own, held in zip(headings, values, strict=True)]
+    panels = [
+        Panel(widget) for widget in sorted(screen.widgets, key=lambda each: (each.frame, not each.visible))
+    ]
+    headings = _words(heading for panel in panels for heading in panel.headings)
+    values = _words(chain(*(panel.values for panel in panels), layout_words(screen)))
+    question = parse(text, dict.fromkeys([*headings, *values]).keys())
+    matcher = Matcher(question, headings, values, by_meaning)
+    nearby = {panel: matcher.cover(*panel.headings, *panel.values) for panel in panels}
     yield from layout_readings(screen, matcher)
-    for widget, own, near in zip(shown, tables, nearby, strict=True):
-        for table in own:
-            best = best_query(table, matcher, near)
-            yield Reading(best.score, partial(reply, question, best), [widget.instance])
-            yield from _absence(table, matcher, near)
-        yield from _overview(widget, matcher, near)
-    yield from attention_readings(list(zip(shown, tables, nearby, strict=True)), matcher)
+    for panel in sorted(panels, key=lambda panel: -matcher.gain(nearby[panel]))[:MAX_QUERIED]:
+        for table in panel.tables:
+            best = best_query(table, matcher, nearby[panel])
+            yield Reading(
+                best.score, partial(reply, question, best), [panel.widget.instance], is_fact=bool(best.column)
+            )
+            yield from _absence(table, matcher, nearby[panel])
+        yield from _overview(panel.widget, matcher)
+    yield from attention_readings(nearby, matcher)
 
 
 def answer(question: str, screen: Screen, by_meaning: bool = True) -> Answer:
@@ -98,14 +85,10 @@ def answer(question: str, screen: Screen, by_meaning: bool = True) -> Answer:
     text, widgets = best.text(), best.widgets
     if not text or text.endswith(f" is {MASK}"):
         return Answer()
-    # Two facts that fit equally well are both stated, since picking one would be a guess.
-    if (
-        others
-        and (rival := others[0]).score > best.score - TIE / 2
-        and callable(best.wording)
-        and callable(rival.wording)
-    ):
-        both = f"{text}; {rival.text()}"
-        if rival.text() and MASK not in both and len(both) < 140 and not both.startswith(("yes", "no")):
-            text, widgets = both, list(dict.fromkeys(widgets + rival.widgets))
+    # Two short facts that fit equally well are both stated, since picking one would be a guess.
+    for rival in others[:1]:
+        if best.is_fact and rival.is_fact and rival.score > best.score - TIE:
+            also = rival.text()
+            if also not in ("", text) and MASK not in also and len(text + also) < 140:
+                text, widgets = f"{text}; {also}", list(dict.fromkeys(widgets + rival.widgets))
     return Answer(finish(text), best.source, widgets, round(best.score / (best.score + 0.5), 2))

@@ -1,135 +1,162 @@
 """What is wrong and what is unsaved: the questions that look across all widgets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import Any
 
-from uistate.screen import SeenWidget
+from uistate.problems import MAX_PROBLEMS
 
 from . import lexicon
-from .lexicon import stem
+from .lexicon import classes_of, stem
 from .matching import Cover, Matcher, merge, scaled
 from .readings import Reading
-from .sentences import fact, plain, series
-from .tables import Table
+from .sentences import fact, is_plural, series, there_are
+from .tables import Column, Panel, Table
 
 _UNSAVED = re.compile(
-    r"\b(?:unsaved|dirty|uncommitted|unapplied|unpublished|pending (?:change|edit|key|save)s?"
-    r"|(?:changed|modified|edited) \w+s|has changes)\b|^(?:is )?(?:modified|edited|changed)$|^not saved$"
+    r"\b(?:unsaved|not saved|dirty|uncommitted|unapplied|unpublished|pending (?:change|edit|key|save)s?"
+    r"|(?:changed|modified|edited) \w+s|has changes)\b"
 )
-_WARNING = re.compile(r"\b(?:warning|alert|issue|blocker|fault|alarm)s?$")
+_EDITED = re.compile(r"(?:is )?(?:modified|edited|changed|pending save)")
+_EDITS = lexicon.stems("change edit pending forget forgot work apply lose close")
+_WARNING = re.compile(r"\b(?:warning|alert|issue|blocker|fault|alarm|conflict)s?$")
+_WORRYING = {"bad", "late", "cancelled", "low", "alert", "soldout", "missing"}
 
 
-def _asks_trouble(matcher: Matcher) -> Cover:
-    question = matcher.question
-    cover = {}
-    for index, term in enumerate(question.terms):
-        good = "good" in lexicon.classes(term.word) | lexicon.hinted(term.word) and term.word != "up"
-        if stem(term.word) in lexicon.TROUBLE or (
-            good and (term.negated or question.has("everything", "all"))
-        ):
-            cover[index] = 0.9
-    return cover
+def _is_worrying(column: Column, value: Any) -> bool:
+    if isinstance(value, bool):
+        sound = column.heading.removeprefix("is ") in (
+            "ok",
+            "healthy",
+            "valid",
+            "connected",
+            "online",
+            "reachable",
+        )
+        return not value if sound else value and bool(column.classes & {"bad", "late"})
+    if not isinstance(value, str) or value.lower().startswith(("no", "ok")):
+        return False
+    return bool(
+        _WARNING.search(column.heading) or ("status" in column.classes and classes_of(value) & _WORRYING)
+    )
 
 
-def _troubles(widget: SeenWidget, tables: list[Table]) -> list[str]:
-    warnings = [
-        table.name(row)
-        for table in tables
-        if _WARNING.search(table.title)
-        and not table.is_record
-        and (len(table.columns) == 1 or not table.title.endswith("issues"))
-        for row in range(min(table.size, 20))
-    ]
-    warnings += [
-        column.sample
-        for table in tables
-        for column in table.columns
-        if table.is_record and _WARNING.search(column.heading) and column.kind == "text" and column.sample
-    ]
-    return list(dict.fromkeys([*(problem.message for problem in widget.problems), *warnings]))
+def _cells(table: Table, test: Callable[[Column, Any], bool]) -> Iterator[tuple[Column, int]]:
+    for column in table.columns:
+        found = {value for value in {*column.texts, True, False} if test(column, value)}
+        if column.kind != "list" and (found - {True, False} or (found and column.kind == "flag")):
+            yield from ((column, row) for row, value in enumerate(column.values) if value in found)
 
 
-def _is_unsaved(heading: str, value: Any) -> bool:
+def _listed(panel: Panel, title: re.Pattern[str]) -> Iterator[str]:
+    for table in panel.tables:
+        # A tracker's issues are its subject, not its troubles.
+        tracked = table.title.endswith("issues") and len(table.columns) > 2
+        if title.search(table.title) and not table.is_record and not tracked:
+            yield from map(table.name, range(table.size))
+
+
+def troubles(panel: Panel) -> list[str]:
+    """Problems, and milder things that bring no tip but belong in an answer: warnings, delays, shortages."""
+    problems = [problem.message for problem in panel.widget.problems]
+    known = " ".join(problems).lower()
+    milder = (
+        fact(table, column, row)
+        for table in panel.tables
+        if not _WARNING.search(table.title)
+        for column, row in _cells(table, _is_worrying)
+        if not (known and (table.name(row) or str(column.values[row])).lower() in known)
+    )
+    return list(dict.fromkeys(islice(chain(problems, _listed(panel, _WARNING), milder), MAX_PROBLEMS)))
+
+
+def _is_unsaved(column: Column, value: Any) -> bool:
+    heading = column.heading
+    if not isinstance(value, bool):
+        return "status" in column.classes and bool(_UNSAVED.search(value.lower()) or _EDITED.fullmatch(value))
     if heading.endswith("saved") and "unsaved" not in heading:
-        return value is False
-    if isinstance(value, str) and re.search(r"status|state", heading):
-        return bool(_UNSAVED.search(value.lower()))
-    return bool(value) and bool(_UNSAVED.search(heading))
+        return not value
+    return value and bool(_UNSAVED.search(heading) or _EDITED.fullmatch(heading))
 
 
-def unsaved(tables: list[Table]) -> list[str]:
-    lists = [table for table in tables if not table.is_record and _UNSAVED.search(table.title)]
-    found = [plain(table.name(row)) for table in lists for row in range(table.size)]
-    flagged = [
-        table.name(row) or (table.widget.label if value in (True, False) else fact(table, column, row))
-        for table in tables
+def unsaved(panel: Panel) -> list[str]:
+    flagged = (
+        table.name(row) or panel.widget.label
+        for table in panel.tables
+        for _, row in _cells(table, _is_unsaved)
+    )
+    counted = (
+        f"{column.sample} in {panel.widget.label}"
+        for table in panel.tables
         for column in table.columns
-        if re.search(r"saved|stat[eu]", column.heading) or _UNSAVED.search(column.heading)
-        for row, value in enumerate(column.values)
-        if _is_unsaved(column.heading, value)
-    ]
-    return list(dict.fromkeys(found + flagged))
+        if table.is_record and column.kind != "flag" and column.sample and _UNSAVED.search(column.heading)
+    )
+    return list(dict.fromkeys(chain(_listed(panel, _UNSAVED), flagged, counted)))
 
 
 def _gather(
-    asked: Cover, findings: list[tuple[SeenWidget, list[str], Cover]], matcher: Matcher
+    asked: Cover, find: Callable[[Panel], list[str]], panels: dict[Panel, Cover], matcher: Matcher
 ) -> tuple[float, list[str], list[str]]:
-    """The findings that best fit the rest of the question, or all of them if it says no more."""
+    """The findings that best fit the rest of the question, or all if it says no more, and their widgets."""
     scored = []
-    for widget, messages, nearby in findings:
-        label = matcher.cover(widget.label, widget.widget_type)
-        for message in messages or [""]:
-            cover = merge(label, matcher.cover(message), scaled(nearby, 0.6)) | asked
-            scored.append(
-                (
-                    matcher.score(cover, nearby, selects=bool(asked and message)) - 0.2 * (not message),
-                    message,
-                    widget.instance,
-                )
-            )
+    for panel, nearby in panels.items():
+        about = merge(matcher.cover(*panel.labels), scaled(nearby, 0.6))
+        for finding in find(panel) or [""]:
+            cover = merge(about, matcher.cover(finding)) | asked
+            score = matcher.score(cover, nearby, selects=bool(asked and finding)) - 0.2 * (not finding)
+            scored.append((score, finding, panel.widget.instance))
     best = max(score for score, _, _ in scored)
-    kept = [(message, instance) for score, message, instance in scored if score > best - 0.15 and message]
-    return best, [message for message, _ in kept], list(dict.fromkeys(instance for _, instance in kept))
+    kept = [(finding, instance) for score, finding, instance in scored if score > best - 0.15 and finding]
+    return best, [finding.rstrip(".") for finding, _ in kept], list(dict.fromkeys(each for _, each in kept))
 
 
-def attention_readings(
-    widgets: list[tuple[SeenWidget, list[Table], Cover]], matcher: Matcher
-) -> Iterator[Reading]:
+def _wrong(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
     question = matcher.question
-    trouble = _asks_trouble(matcher)
-    thwarted = question.kind == "reason" or (question.has("not") and question.has("can", "will"))
-    if widgets and (trouble or thwarted):
-        findings = [(widget, _troubles(widget, tables), nearby) for widget, tables, nearby in widgets]
-        score, messages, instances = _gather(trouble, findings, matcher)
-        if messages:
-            count = (
-                f"there are {len(messages)} problems"
-                if len(messages) > 1
-                else "there is 1 problem"
-                if question.kind == "count"
-                else "there is a problem"
-            )
-            text = f"{count}: {series([message.rstrip('.') for message in messages], room=200, comma=';')}"
-            yield Reading(score + (0.3 + 0.35 * question.has("not") if thwarted else 0.05), text, instances)
-        elif trouble:
-            yield Reading(score - 0.1, "I see no problems there: nothing is failing", [])
-    saving = {
-        index: 1.0
+    sweeping = question.has("everything", "all")
+    asked = {
+        index: 0.9
         for index, term in enumerate(question.terms)
-        if stem(term.word) in lexicon.UNSAVED and term.word != "savings"
+        if (stem(term.word) in lexicon.TROUBLE and term.word != "issued")
+        or ((term.negated or sweeping) and "good" in lexicon.classes(term.word) | lexicon.hinted(term.word))
     }
-    edits = {index: 0.8 for index, term in enumerate(question.terms) if stem(term.word) in _EDITS}
-    if widgets and (saving or len(edits) > 1) and question.kind not in ("time", "amount", "place", "person"):
-        findings = [(widget, unsaved(tables), nearby) for widget, tables, nearby in widgets]
-        score, names, instances = _gather(saving | edits, findings, matcher)
-        count = f"{len(names)} unsaved: " if question.kind == "count" else "not saved yet: "
-        text = (
-            f"you have unsaved changes, {count}{series(names)}"
-            if names
-            else "there are no unsaved changes: nothing is waiting to be saved"
-        )
-        yield Reading(score + (0.2 if names else -0.2), text, instances)
+    thwarted = question.kind == "reason" or (question.has("not") and question.has("can", "will"))
+    if asked or thwarted:
+        score, findings, instances = _gather(asked, troubles, panels, matcher)
+        if findings:
+            lead = there_are(len(findings), "problems")
+            if len(findings) >= MAX_PROBLEMS:
+                lead, findings = f"there are at least {MAX_PROBLEMS} problems, among them", findings[:3]
+            bonus = 0.3 + 0.35 * question.has("not") if thwarted else 0.05
+            yield Reading(score + bonus, f"{lead}: {series(findings, room=200, comma=';')}", instances)
+        elif asked:
+            yield Reading(score - 0.1, "nothing looks wrong there: I see no problems", [])
 
 
-_EDITS = lexicon.stems("change edit pending forget forgot work apply lose close")
+def _pending(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
+    question = matcher.question
+    roots = {index: stem(term.word) for index, term in enumerate(question.terms) if term.word != "savings"}
+    saving = {index: 1.0 for index, root in roots.items() if root in lexicon.UNSAVED}
+    edits = {index: 0.8 for index, root in roots.items() if root in _EDITS}
+    if (saving or len(edits) > 1) and question.kind in ("", "count"):
+        score, findings, instances = _gather(saving | edits, unsaved, panels, matcher)
+        if not findings:
+            yield Reading(score - 0.2, "there are no unsaved changes: nothing is waiting to be saved", [])
+        elif question.kind == "count":
+            yield Reading(
+                score - 0.2, f"{there_are(len(findings), 'unsaved changes')}: {series(findings)}", instances
+            )
+        else:
+            verb = "are" if len(findings) > 1 or is_plural(findings[0]) else "is"
+            yield Reading(
+                score + 0.2,
+                f"you have unsaved changes: {series(findings, room=170)} {verb} not saved yet",
+                instances,
+            )
+
+
+def attention_readings(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
+    """`panels` gives what each widget's words would explain."""
+    if panels:
+        yield from _wrong(panels, matcher)
+        yield from _pending(panels, matcher)

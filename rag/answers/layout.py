@@ -10,7 +10,7 @@ from uistate.screen import Screen
 from .lexicon import stem, stems
 from .matching import Cover, Matcher, merge
 from .readings import Reading
-from .sentences import series
+from .sentences import series, there_are
 
 _SEEING = stems(
     "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
@@ -33,15 +33,13 @@ class Part:
     membership: str = "open"
 
 
-def _listed(noun: str, where: str, names: list[str], total: int) -> str:
-    if not total:
-        return f"there are no {noun}s {where}"
-    return f"there {f'is 1 {noun}' if total == 1 else f'are {total} {noun}s'} {where}: {series(names, total)}"
+def _listed(plural: str, where: str, names: list[str], total: int) -> str:
+    return f"{there_are(total, plural)} {where}" + (f": {series(names, total)}" if names else "")
 
 
 def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
     titles, total = [widget.title for widget in board.visible_widgets], board.total_visible_widgets
-    sentence = _listed("widget", "on screen", titles, total)
+    sentence = _listed("widgets", "on screen", titles, total)
     ids = [widget.id for widget in board.visible_widgets]
     yield Part("widget panel tile card", "dashboard", sentence, titles, ids, True, total, "on screen")
     name = f"the {board.entry_name} dashboard" if board.entry_name else "a dashboard"
@@ -55,7 +53,7 @@ def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
         [drawer.panel_id] if drawer else [],
     )
     if dock := board.floating_dock:
-        state = "open" if dock.open else "closed, not open"
+        state = "open" if dock.open else "not open"
         held = f"holds {series(dock.items, dock.total_items)}" if dock.items else "has no items"
         extras = "floating item tool button shortcut closed hidden expanded collapsed bottom bar"
         yield Part(
@@ -69,7 +67,7 @@ def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
             "in the dock",
         )
     hidden = [widget for widget in screen.widgets if not widget.visible and not widget.frame]
-    sentence = _listed("widget", "out of view", [widget.label for widget in hidden], len(hidden))
+    sentence = _listed("widgets", "out of view", [widget.label for widget in hidden], len(hidden))
     yield Part(
         "hidden collapsed scrolled offscreen",
         "widget panel away",
@@ -80,7 +78,7 @@ def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
 
 def _workspace(space: WorkspaceLayout) -> Iterator[Part]:
     nouns, titles = "note doc document tab file", [note.title for note in space.open_notes]
-    sentence = _listed("note", "open", titles, space.total_open_notes)
+    sentence = _listed("notes", "open", titles, space.total_open_notes)
     yield Part(nouns, "workspace other", sentence, titles, [], True, space.total_open_notes)
     name = f"the {space.workspace_name} workspace" if space.workspace_name else "a workspace"
     yield Part(

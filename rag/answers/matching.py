@@ -24,13 +24,14 @@ Cover = dict[int, float]
 
 # The least cosine at which words count as related. Siblings lie close together (colour and size, Porto and
 # Madrid), so nouns, values and words of different known classes must lie closer.
-FLOOR = {"verb": 0.3, "noun": 0.42, "value": 0.1, "known": 0.08}
+FLOOR = {"verb": 0.33, "noun": 0.45, "value": 0.1, "known": 0.08}
 # What an unexplained word costs in place of its need, when the rest of the question makes up for it.
 EXCUSED = {"kind": 0.3, "neighbour": 0.3, "setting": 0.55, "nearby": 0.6}
 TOLERATED = 0.85
+_FAILURE = "faulty"  # stands for every failing status
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     cover: Cover = field(default_factory=dict)
     opposed: Cover = field(default_factory=dict)
@@ -103,8 +104,9 @@ class Matcher:
         """`headings` and `values` are the screen's words, of which only the first few are embedded."""
         self.question = question
         self._hits: dict[str, Cover] = {}
-        self._matches: dict[str, Match] = {}
-        vocabulary = list(dict.fromkeys([*headings, *values]))
+        self._matches: dict[tuple[str, ...], Match] = {}
+        numbers = [term.word for term in question.terms if term.word[0].isdigit()]
+        vocabulary = list(dict.fromkeys([*headings, *values, *numbers, _FAILURE]))
         vague = []
         for index, term in enumerate(question.terms):
             found = _by_wording(term, vocabulary)
@@ -121,6 +123,7 @@ class Matcher:
         if vague and by_meaning:
             taken = {word for word, hit in self._hits.items() if max(hit.values()) > 0.9}
             self._relate(vague[:8], [word for word in vocabulary if word not in taken], set(headings))
+        self._telling = {*self._hits, *question.words, *headings, "not", "no"}
 
     def _relate(self, vague: list[int], vocabulary: list[str], headings: set[str]) -> None:
         common = common_vectors(options().EMBEDDING_MODEL)
@@ -141,13 +144,16 @@ class Matcher:
                     self._hits.setdefault(word, {}).setdefault(index, min(RELATED, 2.5 * (cosine - floor)))
 
     def match(self, text: str) -> Match:
-        if text not in self._matches:
-            self._matches[text] = self._match(tokens(text))
-        return self._matches[text]
-
-    def _match(self, words: tuple[str, ...]) -> Match:
+        words = tokens(text)
         if self._hits.keys().isdisjoint(words):
             return _NOTHING
+        # Thousands of rows such as "Order 1" to "Order 9000" differ only in words that the question lacks.
+        shape = tuple(word if word in self._telling else "" for word in words)
+        if shape not in self._matches:
+            self._matches[shape] = self._match(shape)
+        return self._matches[shape]
+
+    def _match(self, words: tuple[str, ...]) -> Match:
         hits = [self._hits.get(word, {}) for word in words]
         used = [
             max(map(abs, hit.values()), default=word in self.question.words)
@@ -172,14 +178,14 @@ class Matcher:
         return Match(scaled(merge(*found), factor), scaled(merge(*opposed), factor), share)
 
     def cover(self, *texts: str) -> Cover:
-        return merge(*(self.match(text).cover for text in texts))
+        return merge(*(match.cover for match in dict.fromkeys(map(self.match, texts))))
 
     def status(self, text: str) -> Match:
         """A failing status also answers to every word for failure."""
         own = self.match(text)
         if len(text) > 40 or not is_failing(text):
             return own
-        bad = self.match("faulty")
+        bad = self.match(_FAILURE)
         return Match(merge(own.cover, bad.cover), merge(own.opposed, bad.opposed), own.share)
 
     def gain(self, cover: Cover) -> float:

@@ -34,7 +34,7 @@ EVIDENCE = {
     "ignores a limit": -0.5,
     "column of every row": -0.25,
     "flag of every row": -0.6,
-    "column adds nothing": -0.25,
+    "column adds nothing": -0.35,
     "cell is empty": -0.1,
     "rows of the wrong kind": -1.2,
     "rows as an amount": -0.3,
@@ -221,9 +221,10 @@ def best_query(table: Table, matcher: Matcher, nearby: Cover) -> Query:
         close = [
             query.column for query in others[:3] if query.score > best.score - TIE and query.rows == best.rows
         ]
-        best.rivals = tuple(
+        rivals = tuple(
             column
             for column in close
             if column and column.kind == best.column.kind and column.values[best.rows[0]] is not None
         )
+        best.rivals = rivals[:1]
     return best

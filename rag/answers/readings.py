@@ -23,6 +23,7 @@ class Reading:
     wording: Callable[[], str] | str
     widgets: list[str]
     source: Source = "uiState"
+    is_fact: bool = False  # states cells of one column
 
     def text(self) -> str:
         return self.wording if isinstance(self.wording, str) else self.wording()

@@ -1,32 +1,30 @@
 """Running a query and wording its result."""
 
+from dataclasses import replace
+
 from uistate.redaction import MASK
 
 from .conditions import Condition
 from .matching import RELATED
 from .queries import Query
 from .question import Question
-from .sentences import amount, attribute, clip, details, fact, quality, series
+from .sentences import amount, attribute, clip, details, fact, is_plural, predicate, series, there_are
 from .tables import Column
 
 MAX_SPELLED_OUT = 40
 
 
-def _criterion(condition: Condition) -> str:
-    column, denial = condition.column, "" if condition.sign > 0 else "not "
-    if condition.how == "flag":
-        return quality(column, condition.sign > 0)
-    if condition.how == "limit":
+def _criterion(test: Condition, many: bool) -> str:
+    column, (be, have) = test.column, ("are", "have") if many else ("is", "has")
+    if test.how == "flag":
+        return predicate(column, test.sign > 0, many)
+    wanted = clip(test.wanted, 50)
+    if test.how == "limit":
         sides = ("after", "before") if column.kind == "time" else ("above", "below")
-        return f"{sides[condition.sign < 0]} {condition.wanted} in {attribute(column)}"
-    wanted = clip(condition.wanted, 50)
-    if "status" in column.classes or condition.how == "name":
-        return denial + wanted
-    return f"{denial}listed with {attribute(column)} {wanted}"
-
-
-def _criteria(query: Query) -> str:
-    return " and ".join(map(_criterion, query.by("value", "flag", "limit")))
+        return f"{have} {attribute(column)} {sides[test.sign < 0]} {wanted}"
+    if "status" in column.classes:
+        return f"{be} {'' if test.sign > 0 else 'not '}{wanted}"
+    return f"{have} {attribute(column)} {'' if test.sign > 0 else 'other than '}{wanted}"
 
 
 def _names(query: Query, total: int = 0, room: int = 170) -> str:
@@ -35,135 +33,125 @@ def _names(query: Query, total: int = 0, room: int = 170) -> str:
 
 
 def _facts(query: Query, columns: list[Column], rows: list[int]) -> str:
-    table = query.table
-    if len(rows) > 2 and len(columns) == 1 and columns[0].kind != "flag":
-        column = columns[0]
-        pairs = [
-            f"{amount(table, column, column.values[row], row)} for {table.name(row)}"
-            for row in rows[:MAX_SPELLED_OUT]
-        ]
-        return f"the {attribute(column)} is {series(pairs, len(rows))}"
-    clauses = [
-        fact(table, column, row) for row in rows[:MAX_SPELLED_OUT] for column in dict.fromkeys(columns)
-    ]
-    return series(clauses, len(rows), 225)
+    table, column, shown = query.table, columns[0], rows[:MAX_SPELLED_OUT]
+    if len(rows) > 1 and len(columns) == 1 and column.kind != "flag" and "status" not in column.classes:
+        pairs = [f"{amount(table, column, column.values[row], row)} for {table.name(row)}" for row in shown]
+        heading = attribute(column)
+        return f"the {heading} {'are' if is_plural(heading) else 'is'} {series(pairs, len(rows))}"
+    return series(
+        [fact(table, each, row) for row in shown for each in dict.fromkeys(columns)], len(rows), 225
+    )
 
 
 def _picked(query: Query, pick: Condition) -> str:
     table, row, column = query.table, query.rows[0], pick.column
     asked = [each for each in (query.column, *query.rivals) if each and each not in (column, table.key)]
-    also = f", and {_facts(query, asked, [row])}" if asked else ""
     if pick.how == "position":
-        return (
-            also.removeprefix(", and ")
-            or f"the {pick.wanted} one is {details(table, row).removesuffix(f' is in the {table.title}')}"
-        )
+        whole = table.name(row) if len(table.columns) == 1 else details(table, row)
+        return _facts(query, asked, [row]) if asked else f"the {pick.wanted} one is {whole}"
+    heading, value = attribute(column), column.values[row]
     ends = ("latest", "earliest") if column.kind == "time" else ("highest", "lowest")
-    value = column.values[row]
-    shown = str(len(value)) if isinstance(value, list) else amount(table, column, value, row)
+    ends = ("most", "fewest") if is_plural(heading.removesuffix(" left")) and not table.is_map else ends
+    size = str(len(value)) if isinstance(value, list) else amount(table, column, value, row)
     verb = "has" if len(query.rows) == 1 else "share"
-    return f"{_names(query, room=120)} {verb} the {ends[pick.sign < 0]} {attribute(column)}, {shown}{also}"
+    also = "".join(f", with {attribute(each)} {amount(table, each, each.values[row], row)}" for each in asked)
+    return f"{_names(query, room=120)} {verb} the {ends[pick.sign < 0]} {heading}, {size}{also}"
 
 
 def _aggregate(question: Question, query: Query, column: Column) -> str:
     sizes = [column.magnitudes[row] for row in query.rows if row in column.magnitudes]
     if len(sizes) < 2 or column.kind != "number":
         return ""
+    table, heading = query.table, attribute(column)
     if question.has("average", "mean", "avg"):
-        return f"the average {attribute(column)} is {amount(query.table, column, round(sum(sizes) / len(sizes), 2))}"
+        return f"the average {heading} is {amount(table, column, round(sum(sizes) / len(sizes), 2))}"
     if question.has("difference") or (len(sizes) == 2 and question.has("than")):
-        gap = amount(query.table, column, round(max(sizes) - min(sizes), 6))
+        gap = amount(table, column, round(max(sizes) - min(sizes), 6))
         return f"the difference is {gap}: {_facts(query, [column], query.rows)}"
-    summed = question.has("total", "altogether", "combined", "sum", "overall", "together")
-    if summed or (question.kind in ("count", "amount") and not question.has("each", "per")):
-        total = f"in all, that comes to {amount(query.table, column, round(sum(sizes), 6))}"
-        return (
-            f"{total} ({attribute(column)} of {len(sizes)} {query.table.title})"
-            if summed
-            else f"{_facts(query, [column], query.rows)[:180]}; {total}"
-        )
+    total = amount(table, column, round(sum(sizes), 6))
+    if question.has("total", "altogether", "combined", "sum", "overall", "together"):
+        return f"adding up the {heading} of {len(sizes)} {table.title} gives {total}"
+    if question.kind in ("count", "amount") and not question.has("each", "per"):
+        return f"{clip(_facts(query, [column], query.rows), 190)}, which makes {total} in all"
     return ""
 
 
+def _verdict(question: Question, query: Query) -> str:
+    """Yes or no, when the question's own wording, and no guess at its meaning, settles it."""
+    certain = all(max(test.cover.values(), default=1) > RELATED for test in query.tests)
+    if not (question.yes_no and query.tests and certain) or question.has("not"):
+        return ""
+    return "yes, " if query.rows else "no, "
+
+
 def _about_named(question: Question, query: Query) -> str:
-    tests = query.by("value", "flag", "limit")
-    columns = [query.column, *query.rivals] if query.column else [test.column for test in tests]
-    if question.yes_no and tests:
-        columns = [test.column for test in tests]
-    rows = query.rows or query.named
-    if not columns or (query.is_guess and len(rows) == 1 and len(query.table.columns) < 8):
-        if len(rows) == 1:
-            return ("yes, " if question.yes_no and len(query.table.columns) == 1 else "") + details(
-                query.table, rows[0]
-            )
-        return series([details(query.table, row) for row in rows[:MAX_SPELLED_OUT]], len(rows), 220, ";")
-    verdict = ""
-    if (
-        question.yes_no
-        and tests
-        and not question.has("not")
-        and all(max(test.cover.values(), default=1) > RELATED for test in tests)
-    ):
-        verdict = "yes, " if query.rows else "no, "
-    if not query.rows and query.column:
-        columns = [test.column for test in tests]
-    return verdict + _facts(query, columns, rows)
+    table, rows = query.table, query.rows or sorted(query.named)
+    tested = [test.column for test in query.tests]
+    asked = [query.column, *query.rivals] if query.column else []
+    columns = tested if tested and (question.yes_no or not query.rows) else asked or tested
+    if columns and not (query.is_guess and len(rows) == 1 and len(table.columns) < 8):
+        return _verdict(question, query) + _facts(query, columns, rows)
+    present = "yes, " if question.yes_no and len(table.columns) == 1 and not table.is_record else ""
+    return present + series([details(table, row) for row in rows[:MAX_SPELLED_OUT]], len(rows), 235, ";")
 
 
-def _listing(question: Question, query: Query) -> str:
-    table, count = query.table, len(query.rows)
-    if not query.conditions:
-        if not count:
-            return (
-                f"there are no {table.title}"
-                if table.title.endswith("s")
-                else f"there is nothing in the {table.title}"
+def _everything(question: Question, query: Query) -> str:
+    table = query.table
+    if table.is_map:
+        return _facts(query, table.columns[1:], query.rows)
+    lead = there_are(table.total, table.title) if is_plural(table.title) else ""
+    lead = lead or f"{there_are(table.total, 'items')} under {table.title}"
+    return f"{lead}: {_names(query, table.total)}" if query.rows and question.kind != "count" else lead
+
+
+def _filtered(question: Question, query: Query) -> str:
+    table, count, tests = query.table, len(query.rows), query.tests
+    criteria = " and ".join(_criterion(test, count > 1) for test in tests)
+    verdict = _verdict(question, query)
+    if question.yes_no and not count and len(tests) > 1:
+        # "Has the Moss order shipped?": the narrowest test names the subject, and the others are asked of it.
+        subject = min(
+            tests, key=lambda test: ("status" in test.column.classes, not test.rows, len(test.rows))
+        )
+        if subject.rows:
+            return verdict + _facts(
+                query, [test.column for test in tests if test is not subject], sorted(subject.rows)
             )
-        if table.is_map:
-            return _facts(query, table.columns[1:], query.rows)
-        title = table.title if table.title.endswith("s") else f"items in the {table.title}"
-        lead = f"there are {table.total} {title}" if table.total > 1 else f"there is 1 of the {title}"
-        return lead if question.kind == "count" else f"{lead}: {_names(query, table.total)}"
-    criteria = _criteria(query)
     if not count:
-        return f"{'no, ' if question.yes_no else ''}none of the {table.title} is {criteria}"
+        return f"{verdict}none of the {table.title} {criteria}"
     if question.kind == "count":
-        return f"{count} of the {table.title} {'is' if count == 1 else 'are'} {criteria or 'like that'}: {_names(query, room=120)}"
-    verdict = "yes, " if question.yes_no else ""
-    if question.yes_no and question.has("all", "every", "everything", "everyone") and count < table.size:
-        others = [row for row in range(table.size) if row not in set(query.rows)]
-        return "no, not all: " + _facts(query, [query.conditions[0].column], others)
-    tests = query.by("value", "limit")
-    if tests and (count == 1 or (count == 2 and (tests[0].sign < 0 or " or " in tests[0].wanted))):
+        return f"{count} of the {table.title} {criteria}: {_names(query, room=120)}"
+    if verdict and question.has("all", "every", "everything", "everyone") and count < table.size:
+        others = sorted(set(range(table.size)) - set(query.rows))
+        return "no, not all: " + _facts(query, [tests[0].column], others)
+    varied = tests[0].how == "value" and (tests[0].sign < 0 or " or " in tests[0].wanted)
+    if tests[0].how != "flag" and (count == 1 or (varied and count < 5)):
         return verdict + _facts(query, [test.column for test in tests], query.rows)
-    return f"{verdict}{_names(query, room=215 - len(criteria))} {'is' if count == 1 else 'are'} {criteria}"
+    return f"{verdict}{_names(query, room=max(215 - len(criteria), 60))} {criteria}"
 
 
 def reply(question: Question, query: Query) -> str:
     """Empty if the screen lacks the value that was asked for."""
-    column, picks = query.column, query.by("rank", "position")
+    column, pick = query.column, query.pick
     if column and query.rows:
-        query.rows = [row for row in query.rows if column.values[row] != MASK]
-        if not (query.table.is_record or question.yes_no or "person" in column.classes):
-            query.rows = [row for row in query.rows if column.values[row] is not None]
+        # That nobody is assigned, or that a form's field is empty, is an answer. A gap in a list is none.
+        gaps_tell = query.table.is_record or question.yes_no or "person" in column.classes
+        unknown = (MASK,) if gaps_tell else (MASK, None)
+        query = replace(query, rows=[row for row in query.rows if column.values[row] not in unknown])
         if not query.rows:
             return ""
-    if question.yes_no and not query.rows and not query.named and len(tests := query.by("value", "flag")) > 1:
-        subject = min(
-            tests, key=lambda test: ("status" in test.column.classes, not test.rows, len(test.rows))
-        )
-        others = [test.column for test in tests if test is not subject]
-        return "no, " + _facts(query, others, sorted(subject.rows)) if subject.rows else ""
-    if picks:
-        if len(query.named) == 2 and (question.yes_no or question.kind):
-            query.rows = query.named
-            both = _facts(query, [picks[0].column], query.named)
-            return both if question.yes_no else _aggregate(question, query, picks[0].column) or both
-        return _picked(query, picks[0]) if query.rows else ""
+    if pick and len(query.named) == 2 and (question.yes_no or question.kind not in ("", "person")):
+        pair = replace(query, rows=sorted(query.named))
+        difference = "" if question.yes_no else _aggregate(question, pair, pick.column)
+        return difference or _facts(pair, [pick.column], pair.rows)
+    if pick:
+        return _picked(query, pick) if query.rows else ""
     if column and (total := _aggregate(question, query, column)):
         return total
-    if query.named and (column or question.kind != "count"):
+    if len(query.named) > 1 and question.kind == "count" and not column:
+        return f"{len(query.rows)} of the {query.table.title} match: {_names(query)}"
+    if query.named:
         return _about_named(question, query)
     if column and query.rows and column is not query.table.key:
         return _facts(query, [column, *query.rivals], query.rows)
-    return _listing(question, query)
+    return _filtered(question, query) if query.tests else _everything(question, query)

@@ -4,20 +4,38 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from uistate.redaction import MASK
 from uistate.wording import words
 
 from . import english
+from .lexicon import FUNCTION_WORDS
 from .tables import Column, Table
 
 MAX_CHARS = 240
 
-_UNITS = {unit: unit for unit in english.UNITS.split()} | {"percent": "%", "pct": "%", "c": "°C", "f": "°F"}
-_UNITS |= {code: code.upper() for code in ("usd", "eur", "gbp")}
-_ADJECTIVE = re.compile(r"(?:[^e]ed|ing|able|ive|due|line|done|read|paid|open|ent|ete|ty|dy|\bon|\bin \w+)$")
-_VERB = re.compile(r"\b(?:start|end|begin|expire|arrive|depart|leave|open|close|renew|finishe)s$")
-_PARTICIPLE = re.compile(
-    r"^(?:last )?(?:\w+[^e]ed|due|from|sent|seen|paid|spent)(?: (?:at|on|to|by|in|for))?$"
+_UNITS = {unit: f" {unit}" for unit in english.UNITS.split()}
+_UNITS |= {unit.lower(): f" {unit}" for unit in ("KB", "MB", "GB", "TB", "kW", "kWh", "USD", "EUR", "GBP")}
+_UNITS |= {"percent": "%", "pct": "%", "c": "°C", "f": "°F"}
+_MONEY = {"price", "total", "balance", "revenue", "spent"}
+_ADJECTIVE = re.compile(
+    r"(?:[^e]ed|ing|able|ible|ive|due|line|done|read|paid|open|valid|ent|ete|ty|dy|thy|\bon|^in \w+)$"
 )
+_VERB = re.compile(
+    r"\b(?:start|end|begin|expire|arrive|depart|leave|open|close|renew|finishe)s(?: at| on| in)?$"
+)
+_PARTICIPLE = re.compile(r"(?:last )?(?:\w+[^e]ed|due|from|sent|seen|paid)(?: (?:at|on|to|by|in|for))?")
+
+
+def is_plural(noun: str) -> bool:
+    return bool(re.search(r"[^sui]s$", noun))
+
+
+def singular(noun: str) -> str:
+    return re.sub(r"ies$", "y", noun).removesuffix("s") if is_plural(noun) else noun
+
+
+def there_are(count: int, plural: str) -> str:
+    return f"there is 1 {singular(plural)}" if count == 1 else f"there are {count or 'no'} {plural}"
 
 
 def clip(text: str, limit: int = MAX_CHARS) -> str:
@@ -64,50 +82,49 @@ def amount(table: Table, column: Column, value: Any, row: int = 0) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return plain(value)
     rest, _, last = column.heading.rpartition(" ")
-    beside = {other.heading: other.values[row] for other in table.columns}
-    unit = _UNITS.get(last) if rest else None
-    if (
-        not unit
-        and column.classes & {"price", "total", "balance", "revenue", "spent"}
-        and "count" not in last
-    ):
-        currency = beside.get("currency") or table.widget.state.get("currency")
-        if isinstance(currency, str) and (not rest or last not in ("items", "rate")):
-            return (
-                f"{value:.2f} {currency}"
-                if round(value, 2) == value != int(value)
-                else f"{plain(value)} {currency}"
-            )
-    if column.heading in ("value", "quantity", "qty", "amount", "reading") and isinstance(
-        beside.get("unit"), str
-    ):
-        unit = beside["unit"]
-    return plain(value) + (unit if unit in ("%", "°C", "°F") else f" {unit}" if unit else "")
+    if rest and last in _UNITS:
+        return plain(value) + _UNITS[last]
+    beside = table.widget.state | {other.heading: other.values[row] for other in table.columns}
+    is_money = column.classes & _MONEY and not (rest and (is_plural(last) or last in ("count", "rate")))
+    if is_money and isinstance(currency := beside.get("currency"), str):
+        return f"{f'{value:.2f}' if round(value, 2) == value and value % 1 else plain(value)} {currency}"
+    unit = beside.get("unit") if last in ("value", "quantity", "qty", "amount", "reading") else None
+    return f"{plain(value)} {unit}" if isinstance(unit, str) else plain(value)
 
 
-def quality(column: Column, holds: bool) -> str:
-    """What follows "is" for a flag."""
+def predicate(column: Column, holds: bool, many: bool = False) -> str:
+    """What is said of things whose flag is set or not, or whose cell is filled or not."""
+    be, have = ("are", "have") if many else ("is", "has")
     heading, denial = attribute(column), "" if holds else "not "
-    if column.kind == "flag" and (column.heading.startswith("is ") or _ADJECTIVE.search(heading)):
-        return denial + heading
-    return (
-        f"{denial}marked “{heading}”" if column.kind == "flag" else f"with{'' if holds else 'out'} {heading}"
-    )
+    verb, _, rest = heading.partition(" ")
+    if column.kind != "flag" or verb == "has":
+        return f"{have} {'' if holds else 'no '}{heading.removeprefix('has ')}"
+    if verb == "can":
+        return f"can {denial}{rest}"
+    if verb in ("needs", "requires"):
+        return f"{verb[:-1] if many else verb} {'' if holds else 'no '}{rest}"
+    if column.heading.startswith("is ") or _ADJECTIVE.search(verb) or verb == "in":
+        return f"{be} {denial}{heading}"
+    return f"{be} {denial}marked “{heading}”"
 
 
-def _flag(table: Table, column: Column, row: int, subject: str) -> str:
-    holds, heading = bool(column.values[row]), attribute(column)
+def _flag(table: Table, column: Column, holds: bool, subject: str) -> str:
+    heading = attribute(column)
     thing, _, last = heading.rpartition(" ")
-    if heading.startswith(("has ", "can ", "needs ")):
-        verb, _, rest = heading.partition(" ")
-        return (
-            f"{subject} {heading}" if holds else f"{subject} {verb} {'not' if verb == 'can' else 'no'} {rest}"
-        )
-    if table.is_record and thing and _ADJECTIVE.search(last) and not _ADJECTIVE.fullmatch(heading):
-        return f"{thing} is {'' if holds else 'not '}{last}"
-    if table.is_record and not _ADJECTIVE.search(heading) and not column.heading.startswith("is "):
-        return f"{heading} is {'on' if holds else 'off, not on'}"
-    return f"{subject} is {quality(column, holds)}"
+    clause = predicate(column, holds)
+    if not table.is_record or "marked" not in clause:
+        return f"{subject} {clause}"
+    if _ADJECTIVE.search(last):
+        return f"{thing} {'are' if is_plural(thing) else 'is'} {'' if holds else 'not '}{last}"
+    return f"{heading} {'are' if is_plural(heading) else 'is'} {'on' if holds else 'off'}"
+
+
+def _event(subject: str, heading: str, text: str) -> str:
+    """For a heading that is a verb, such as "renews on" or "shift ends"."""
+    if not heading.endswith("s"):
+        return f"{subject} {heading} {text}"
+    link = "at " if re.match(r"\d\d?:", text) else "on " if text[:1].isdigit() else ""
+    return f"{'the' if ' ' in heading else subject} {heading} {link}{text}"
 
 
 def fact(table: Table, column: Column, row: int) -> str:
@@ -117,46 +134,37 @@ def fact(table: Table, column: Column, row: int) -> str:
     subject = name or f"the {table.title or table.widget.label.lower()}"
     text = amount(table, column, value, row)
     if isinstance(value, bool):
-        return _flag(table, column, row, subject)
+        return _flag(table, column, value, subject)
     if column is table.key and name:
         return f"{name} is in the {table.title}"
     if value is None or value == []:
         return f"{subject} has no {heading}"
-    if name and (heading in ("status", "state", "value") or column.heading == "availability"):
+    if name and (heading in ("status", "state", "value") or (table.is_map and column.kind == "text")):
         return f"{name} is {text}"
-    if _VERB.search(heading) or re.search(r"^\w+s (?:at|on|in)$", heading):
-        link = (
-            ""
-            if heading[-1] != "s"
-            else "at "
-            if re.match(r"\d\d?:", text)
-            else "on "
-            if text[:1].isdigit()
-            else ""
-        )
-        return f"{'the' if ' ' in heading and heading[-1] == 's' and not name else subject} {heading} {link}{text}"
-    if _PARTICIPLE.match(heading) and column.kind != "number":
-        return f"{subject} is {heading} {text}"
-    plural = bool(re.search(r"[^sui]s$", heading))
-    if plural and isinstance(value, int) and heading != table.title and heading == column.heading:
-        return (
-            f"{name} {'took' if heading in _UNITS and column.classes & {'duration'} else 'has'} {text} {heading}"
-            if name
-            else f"there are {text} {heading}"
-        )
-    owner = f" for {name}" if name else ""
-    prefix = f"{table.title} " if table.is_record and table.title else ""
-    return f"the {prefix}{heading}{owner} {'are' if plural and isinstance(value, list) else 'is'} {text}"
+    if _VERB.search(heading) and (column.kind == "time" or not heading.endswith("s")):
+        return _event(subject, heading, text)
+    if _PARTICIPLE.fullmatch(heading) and column.kind != "number":
+        return f"{subject} {'was' if heading.startswith('last') else 'is'} {heading} {text}"
+    if is_plural(heading) and isinstance(value, int) and heading == column.heading and not table.is_map:
+        verb = "takes" if "duration" in column.classes else "has"
+        return f"{name} {verb} {text} {heading}" if name else there_are(value, heading).replace(" no ", " 0 ")
+    if heading in FUNCTION_WORDS or _PARTICIPLE.fullmatch(heading):
+        heading = f"amount {heading}" if column.kind == "number" else f"“{heading}” field"
+    heading = singular(heading) if table.is_map else heading
+    whose = f"{heading} for {name}" if name else f"{table.title} {heading}"
+    return f"the {whose} {'are' if is_plural(heading) and isinstance(value, list) else 'is'} {text}"
 
 
 def details(table: Table, row: int) -> str:
     """A whole row as a clause."""
+    if table.is_map:
+        return fact(table, table.columns[1], row)
     cells = [
-        quality(column, value)
+        f"{'' if value else 'not '}{attribute(column)}"
         if isinstance(value, bool)
         else f"{attribute(column)} {amount(table, column, value, row)}"
         for column in table.columns
-        if column is not table.key and (value := column.values[row]) not in (None, [])
+        if column is not table.key and (value := column.values[row]) not in (None, [], MASK)
     ]
     name = clip(table.name(row), 70)
     if table.is_record:

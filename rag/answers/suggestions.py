@@ -7,28 +7,33 @@ from uistate.screen import Screen, SeenWidget
 
 from .answering import answer
 from .attention import unsaved
-from .sentences import attribute
-from .tables import tables_of
+from .lexicon import FUNCTION_WORDS
+from .sentences import attribute, is_plural, singular
+from .tables import Column, Panel
 
 MAX_WIDGETS = 6
 MAX_TRIED = 8
 
 
+def _is_noun(column: Column) -> bool:
+    last = attribute(column).rpartition(" ")[2]
+    awkward = last in FUNCTION_WORDS | {"", "id", "type", "name", "version", "currency", "left"}
+    return column.kind != "flag" and not (awkward or is_plural(last) or last.endswith("ed"))
+
+
 def _about(widget: SeenWidget) -> Iterator[str]:
-    tables = tables_of(widget)
-    if unsaved(tables):
+    panel = Panel(widget)
+    if unsaved(panel):
         yield "What is unsaved?"
-    for table in tables:
+    for table in sorted(panel.tables, key=lambda table: table.is_record):
+        nouns = [column for column in table.columns if _is_noun(column) and column is not table.key]
         if table.is_record and not table.title:
-            for column in table.columns:
-                if (
-                    column.kind != "flag"
-                    and column.sample
-                    and not column.heading.endswith(("id", "type", "s", "ed"))
-                ):
-                    yield f"What is the {attribute(column)} in {widget.label}?"
-        elif table.size > 1 and table.title.endswith("s"):
-            yield f"Which {table.title} are in {widget.label}?"
+            yield from (f"What is the {attribute(column)}?" for column in nouns if column.sample)
+        elif table.size > 1 and is_plural(table.title) and not table.is_map:
+            for column in [column for column in nouns if column.kind == "number"][:1]:
+                yield f"Which {singular(table.title)} has the highest {attribute(column)}?"
+            same = singular(table.title) in widget.label.lower()
+            yield f"Which {table.title} are {'there' if same else f'in {widget.label}'}?"
 
 
 def _candidates(screen: Screen, widgets: list[SeenWidget]) -> Iterator[tuple[str, str]]:

@@ -211,5 +211,18 @@ def _from_object(widget: SeenWidget, title: str, record: dict[str, Any]) -> Iter
             yield from (first, *nested)
 
 
-def tables_of(widget: SeenWidget) -> list[Table]:
-    return list(_from_object(widget, "", widget.state))
+class Panel:
+    """One widget's state as tables, with the text by which a question may refer to it."""
+
+    def __init__(self, widget: SeenWidget) -> None:
+        self.widget = widget
+        self.tables = list(_from_object(widget, "", widget.state))
+        columns = [column for table in self.tables for column in table.columns]
+        self.labels = [widget.label, widget.widget_type]
+        self.headings = [
+            *self.labels,
+            *(table.title for table in self.tables),
+            *(each.heading for each in columns),
+        ]
+        self.values = [text for column in columns for text in column.texts]
+        self.values += [*(problem.message for problem in widget.problems), widget.summary]
