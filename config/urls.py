@@ -1,5 +1,8 @@
+from functools import partial
+
 from django.contrib import admin
 from django.urls import include, path
+from django.views.defaults import page_not_found
 from django.views.generic import RedirectView
 
 urlpatterns = [
@@ -8,3 +11,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("", include("samepage.urls")),
 ]
+
+handler404 = partial(page_not_found, template_name="samepage/not_found.html")

@@ -20,7 +20,16 @@ document.addEventListener("click", ({ target }) => {
   if (theme) choose("theme", theme.dataset.setTheme, "max-age=31536000");
   if (!target.closest("[data-toggle-chat]")) return;
   choose("chat", chat.checkVisibility() ? "closed" : "open");
+  delete root.dataset.unread;
   chat.querySelector("textarea")?.focus();
+});
+
+// A message that arrives while the panel is closed puts a dot on the buttons that open it.
+const newest = () => chat?.querySelector("[role=log] > :last-child")?.id;
+let seen = newest();
+chat?.addEventListener("sp:updated", () => {
+  if (newest() && newest() !== seen && !chat.checkVisibility()) root.dataset.unread = "";
+  seen = newest();
 });
 
 addEventListener("resize", reflect);

@@ -81,10 +81,12 @@ def test_an_unsafe_link_is_refused_and_the_draft_stays(page):
     page.keyboard.press("Tab")
     page.keyboard.type("Mine\n")
     expect(page.get_by_role("alert")).to_contain_text("“javascript:” links are not allowed")
+    press(page, "Open Quick Links in the drawer")
+    expect(page.locator("#drawer").get_by_label("Name")).to_have_value("Mine")
     expect(page.get_by_label("Address")).to_have_value("javascript:alert(1)")
     page.get_by_label("Address").fill("example.com")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="Mine")).to_have_attribute("href", "https://example.com")
+    expect(page.get_by_role("link", name="Mine example.com")).to_have_attribute("href", "https://example.com")
     expect(page.get_by_role("button", name="Add link")).to_be_focused()
 
 

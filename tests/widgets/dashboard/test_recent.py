@@ -4,7 +4,7 @@ from widgets.notes import writes as notes
 
 
 def opened(tab):
-    return [(item["type"], item["title"]) for item in tab.seen("recent").state["recently_opened"]]
+    return [(item["type"], item["title"]) for item in tab.seen("recent").state["recently_opened_items"]]
 
 
 def test_recent_lists_what_was_opened_newest_first(owner, stranger, desk, open_tab):

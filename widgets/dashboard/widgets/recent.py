@@ -26,8 +26,8 @@ class Recent(
     assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
     watches=[recent.TOPIC],
 ):
-    last_opened: Shared[str] = ""
-    recently_opened: Shared[list[Opened]] = []
+    last_opened_item: Shared[str] = ""
+    recently_opened_items: Shared[list[Opened]] = []
     rows: Loaded[list[tuple[Visit, str]]] = []
 
     def load(self, ctx: Context) -> None:
@@ -36,16 +36,16 @@ class Recent(
         here = [key for own in placed for key in (own.key, own.dashboard.key)]
         visits = list(Visit.objects.filter(user=ctx.user).exclude(key__in=here)[:SHOWN])
         self.rows = [(visit, ICONS.get(visit.type, "")) for visit in visits]
-        self.recently_opened = [
+        self.recently_opened_items = [
             Opened(title=visit.title, type=visit.type, opened_at=visit.at.replace(microsecond=0))
             for visit in visits
         ]
-        self.last_opened = visits[0].title if visits else ""
+        self.last_opened_item = visits[0].title if visits else ""
 
     def summary(self) -> str:
-        if not self.recently_opened:
+        if not self.recently_opened_items:
             return "Recent: nothing opened yet"
-        last, *earlier = (f"the {item.type} “{item.title}”" for item in self.recently_opened[:5])
+        last, *earlier = (f"the {item.type} “{item.title}”" for item in self.recently_opened_items[:5])
         return f"Recent: last opened {last}" + (f"; before that {', '.join(earlier)}" if earlier else "")
 
     @action
