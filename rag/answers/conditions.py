@@ -129,12 +129,20 @@ def _by_size(table: Table, column: Column, matcher: Matcher) -> Iterator[Conditi
         measures = column.classes - {"time"} | {"time" if column.kind == "time" else "number"}
         named = {term: strength for term, strength in heading.items() if term != index}
         fitting = [(rank, name) for rank, name in enumerate(scale) if name in measures]
+        # "Most milk" ranks by milk, whatever else could be ranked.
+        terms = matcher.question.terms
+        following = [
+            strength for at, strength in named.items() if at > index and terms[at].phrase == term.phrase
+        ]
+        bonus = 0.1 + 0.4 * max(following, default=0) - 0.1 * table.is_map - 0.05 * (column.kind == "list")
         if fitting:
             rank, name = fitting[0]
             strength = (0.55 if name == "number" else 0.95 - 0.06 * rank) * (0.75 if implied else 1)
-            yield Condition("rank", column, {**named, index: strength}, sign=scale[name], bonus=0.1)
+            yield Condition("rank", column, {**named, index: strength}, sign=scale[name], bonus=bonus)
         elif term.scale and matcher.gain(named) > WEAKEST:
-            yield Condition("rank", column, {**named, index: 0.5}, sign=list(scale.values())[-1])
+            yield Condition(
+                "rank", column, {**named, index: 0.5}, sign=list(scale.values())[-1], bonus=bonus - 0.1
+            )
 
 
 def _by_position(table: Table, key: Column, matcher: Matcher) -> Iterator[Condition]:

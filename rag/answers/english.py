@@ -12,7 +12,7 @@ where whether which who whom whose why will with without would yet you your
 
 # Words that help when the screen has them and cost nothing when it does not.
 LIGHT_WORDS = """
-altogether app around average avg away back big bit called check choose chose chosen combined come comes
+money altogether app around average avg away back big bit called check choose chose chosen combined come comes
 coming count current currently describe detail details difference display displayed doing entries entry exact
 find get gets getting give go goes going gone gonna got happening having help info information item items just
 keep know left let level list listed long look looking lot lots make mean meant moment name named need needs
@@ -35,6 +35,7 @@ PHRASES = {
     "now": "right now|at the moment|so far|at present",
     "when": "(?:what|which) (?:time|date)(?= (?:is|does|do|did|will|was|are|am|should)\\b|$)",
     "why": "how come",
+    "much": "(?<=what )percent(?:age)?",
     "owner": "in charge(?: of)?|responsible for|look(?:s|ing) after|dealing with|working on",
     "expired": "out of date",
     "ontime": "on time|on schedule",
@@ -57,8 +58,8 @@ price cost fee fare charge rate rent premium amount: pay paid spend worth owe mo
 total subtotal sum amount balance bill: owe pay cost spend spent damage money price
 balance funds credit savings: money cash afford
 spent spend spending expense expenses used: cost paid blown
-revenue sales income earnings profit takings turnover: earn made money sold
-salary wage pay compensation: earn paid
+revenue sales income earnings profit takings turnover: earn make made money sold
+salary wage pay compensation: earn make paid
 budget limit cap quota allowance max maximum capacity: allowed fit hold afford
 discount coupon promo voucher promotion offer: code deal saving
 tax vat duty
@@ -67,7 +68,7 @@ servings portions serves: people feed
 time date day deadline timestamp eta at when schedule scheduled due: start begin
 duration seconds minutes hours days ms sec secs min mins elapsed runtime length time eta: wait
 latency response ping lag ms delay: respond answer reply speed
-speed pace velocity throughput bandwidth mph kph kmh mbps:
+speed pace velocity throughput bandwidth mph kph kmh mbps rpm:
 distance km miles mileage range meters metres: drive travel ran
 odometer mileage: driven
 size bytes kb mb gb tb storage space disk capacity area: room
@@ -130,7 +131,7 @@ good ok fine operational healthy working passed passing success successful succe
 normal connected ready ontime stable running: work alright well pass alive usable functioning reachable
 bad failed failing failure error broken down unhealthy offline crashed invalid unreachable degraded red \
 critical faulty fault disconnected: wrong problem issue trouble break broke dead
-done complete completed finished closed resolved checked ended over ticked: finish bought
+done complete completed finished closed resolved checked ended over ticked: finish bought buy
 todo pending open outstanding incomplete remaining waiting queued unfinished backlog: left awaiting
 underway doing running active ongoing processing started playing live: going
 enabled on active activated: running lit
@@ -159,7 +160,7 @@ low short: restock reorder
 missing absent away: lacking
 have owned present:
 start begin begins starts from opens since kickoff: commence
-end ends finish until expires expiry expiration closes stop: over expire done soldout valid
+end ends finish until expires expiry expiration closes stop: deadline over expire done soldout valid
 due deadline:
 submitted sent: handed
 renewal renews renew billing: billed charged
@@ -182,6 +183,7 @@ created added opened joined:
 last latest previous recent: just recently
 next upcoming following queue: after
 target goal objective setpoint quota desired: aim aiming set
+program cycle mode setting preset:
 method type kind format mode category class: way how
 plan tier subscription package membership:
 payment pay checkout billing card: paying

@@ -122,8 +122,8 @@ def _wants_list(matcher: Matcher, part: Part) -> bool:
 
 
 def _membership(part: Part, matcher: Matcher, unknown: list[str]) -> str:
-    named = [name for name in part.names if matcher.match(name).share > 0.45]
-    if named:
+    named = [name for name in part.names if matcher.gain(matcher.cover(name)) > 0.75]
+    if named and len(unknown) <= max(len(matcher.cover(name)) for name in named):
         return f"yes, {max(named, key=lambda name: matcher.match(name).share)} is {part.membership}"
     if unknown and part.total == len(part.names):
         return f"no, “{' '.join(unknown)}” is not {part.membership}"
@@ -171,6 +171,12 @@ def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
         return
     if question.kind == "place" and question.has("i", "we", "this"):
         yield Reading(1.2, place.sentence, [], "uiContext")
+    elif (
+        question.has("which")
+        and question.has("i")
+        and (active := [part for part in parts if "editing" in part.nouns])
+    ):
+        yield Reading(0.8, active[0].sentence, [], "uiContext")
     elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which"):
         score = min(matcher.gain(seeing), 0.4) + 0.5
         yield Reading(score, f"{place.sentence}, and {contents.sentence}", contents.ids, "uiContext")

@@ -28,6 +28,7 @@ FLOOR = {"verb": 0.33, "noun": 0.45, "value": 0.1, "known": 0.08}
 # What an unexplained word costs in place of its need, when the rest of the question makes up for it.
 EXCUSED = {"kind": 0.3, "neighbour": 0.3, "setting": 0.55, "nearby": 0.6}
 TOLERATED = 0.85
+_DENIALS = ("not", "no", "awaiting")
 _FAILURE = "faulty"  # stands for every failing status
 
 
@@ -77,7 +78,9 @@ def _by_wording(term: Term, words: Iterable[str]) -> dict[str, float]:
     own = classes(term.word) - {"person", "place"} | {term.word} & {"person", "place"}
     hinted = lexicon.hinted(term.word).union(term.scale or ())
     plain = term.word.removeprefix("un")
-    opposed = lexicon.opposed(own | hinted) | (classes(plain) - {"person"} if plain != term.word else set())
+    opposed = lexicon.opposed(own | hinted) | (
+        (classes(plain) | lexicon.hinted(plain)) - {"person"} if plain != term.word else set()
+    )
     root, positive = stem(term.word), stem(plain)
     found = {}
     for word in words:
@@ -123,7 +126,7 @@ class Matcher:
         if vague and by_meaning:
             taken = {word for word, hit in self._hits.items() if max(hit.values()) > 0.9}
             self._relate(vague[:8], [word for word in vocabulary if word not in taken], set(headings))
-        self._telling = {*self._hits, *question.words, *headings, "not", "no"}
+        self._telling = {*self._hits, *question.words, *headings, *_DENIALS}
 
     def _relate(self, vague: list[int], vocabulary: list[str], headings: set[str]) -> None:
         common = common_vectors(options().EMBEDDING_MODEL)
@@ -173,7 +176,7 @@ class Matcher:
             and (words[-1].endswith("s") or words[-1] in english.UNITS.split())
         ):
             return _NOTHING  # a total of something else, not of money
-        if words[0] in ("not", "no"):
+        if words[0] in _DENIALS and not hits[0]:
             found, opposed = opposed, found
         return Match(scaled(merge(*found), factor), scaled(merge(*opposed), factor), share)
 
@@ -201,7 +204,10 @@ class Matcher:
         understood = {terms[index].phrase for index, strength in cover.items() if strength > EXPLAINED}
         for index, term in enumerate(terms):
             need = term.need
-            if selects and term.names_kind and need <= FOCUS:
+            near = nearby.get(index, 0)
+            if typed and need > NOUN and near > 0.8 and not term.is_proper and term.word.isalpha():
+                need = NOUN
+            if selects and term.names_kind and need <= FOCUS and (near < 0.97 or self.question.kind):
                 need = min(need, EXCUSED["kind"])
             elif (
                 (need == NOUN or (need == FOCUS and typed))
@@ -210,10 +216,10 @@ class Matcher:
                 and term.phrase in understood
             ):
                 need = EXCUSED["neighbour"]
-            elif need == NOUN and not term.scale and selects:
+            elif need == NOUN and not term.scale and selects and lenient:
                 need = EXCUSED["setting"]
             if need <= NOUN or (need == FOCUS and typed):
-                need *= 1 - EXCUSED["nearby"] * nearby.get(index, 0)
+                need *= 1 - EXCUSED["nearby"] * near
             missed += need * max(0, 1 - cover.get(index, 0) / EXPLAINED) ** (0.5 if need > NOUN else 1)
         return self.gain(cover) - missed if missed < TOLERATED else -missed
 

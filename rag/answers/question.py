@@ -32,7 +32,7 @@ _CONTRACTIONS = [
 ]
 _KINDS = {
     "count": r"\bhow many\b|^count\b|\bcount of\b|\bthe count\b",
-    "amount": r"\bhow much\b",
+    "amount": r"\b(?:how|what) much\b",
     "reason": r"\bwhy\b",
     "measure": rf"\bhow (?:{'|'.join(SCALES)})\b",
     "time": r"^(?:\w+ ){0,2}when\b|\bwhen$|\bwhat (?:day|date)\b",
@@ -52,6 +52,7 @@ _ASKED = re.compile(
     r"(?:(?P<copula>(?:what|who|when|where|how much) (?:is|are|was|were)(?: the| my| our| \w+ s)?)"
     r"|what|which|how many|how much|(?P<owned>does .* have(?: an?)?)) (?P<rest>.+)"
 )
+_OUTSTANDING = re.compile(r"(?:who|what|which|how many) .*\b(?:still(?: \w+)?|yet|left|needs?) to$")
 _NEGATIONS = frozenset(["not", "no", "never", "without", "missing", "lacks", "nobody", "nothing"])
 _SPELLINGS = (
     sorted(FUNCTION_WORDS),
@@ -62,7 +63,7 @@ _SPELLINGS = (
 _NUMBERS = {word: str(number) for number, word in enumerate(english.NUMBERS.split()) if word != "one"}
 
 # What it costs an answer to leave a word unexplained.
-ESSENTIAL, FOCUS, NOUN, VERB = 2.0, 1.3, 0.8, 0.2
+ESSENTIAL, FOCUS, NOUN, POINTED_AT, VERB = 2.0, 1.3, 0.8, 0.25, 0.2
 
 
 @dataclass
@@ -138,10 +139,12 @@ def _term(words: list[str], index: int, in_phrase: bool) -> Term | None:
     word, before, after = words[index], words[max(index - 1, 0)], "".join(words[index + 1 : index + 2])
     if word in ("on", "in", "to", "from", "by") and after in ("", "now", "or", "in", "at", "today"):
         stranded = word == "on" and (before in ("i", "we", "it", "this") or before.endswith("ing"))
-        return None if stranded else Term(word, 0.7, 0)
+        return None if stranded else Term(word, 0.55, 0)
     if word == "how" and after in _AUXILIARIES.split():
         return Term(word, 0.5, 0)
     if word in FUNCTION_WORDS or word == "s":
+        return None
+    if word in ("more", "less") and not {"than", "which", "who", "what", "or"} & set(words):
         return None
     if adjective := graded(word):
         if adjective in ("much", "little") and after in SCALES:
@@ -173,13 +176,15 @@ def _terms(words: list[str], proper: set[str]) -> list[Term]:
     terms: list[Term] = []
     opener, negated, phrase = "", False, 0
     for index, word in enumerate(words):
-        negated = negated or word in _NEGATIONS
+        negated = negated or word in _NEGATIONS or bool(_OUTSTANDING.match(" ".join(words[:index])))
         if term := _term(words, index, bool(opener)):
             term.negated, term.phrase = negated and word != "missing", phrase
             term.names_kind = bool(_KIND_FOLLOWS.search(" ".join(words[:index])))
             term.is_proper = word in proper and term.need > 0
             shifts_time = word in ("week", "month", "year", "night") and words[index - 1] in ("last", "next")
             term.need = ESSENTIAL if term.is_proper or shifts_time else term.need
+            if term.need == NOUN and words[index - 1] in ("this", "these") and not term.scale:
+                term.need = POINTED_AT
             terms.append(term)
             # A plural or a verb ends a noun phrase.
             opener = "" if re.search(r"[^su]s$|ed$", word) else opener
@@ -222,6 +227,7 @@ def parse(text: str, vocabulary: Collection[str]) -> Question:
     for term in terms:
         if term.word == focus and term.need and focus not in english.PHRASES:
             term.need = max(term.need, FOCUS)
+            term.names_kind |= words[0] in ("when", "where", "how")
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, sentence)), "")
     opening = "".join(words[:1])
     yes_no = not kind and (opening in _AUXILIARIES.split() or opening.startswith("any")) and "or" not in words

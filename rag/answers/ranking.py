@@ -25,10 +25,11 @@ EVIDENCE = {
     "flag asked as a value": -0.3,
     "whole heading used": 0.15,
     "is the thing asked for": 0.25,
+    "is the page's frame": -0.2,
     "condition": -0.15,
     "conditions leave nothing": -0.7,
     "tests the predicate": 0.2,
-    "tests only the subject": -0.3,
+    "tests only the subject": -0.5,
     "ranks a single row": -0.7,
     "ignores a negation or state": -0.5,
     "ignores a limit": -0.5,
@@ -51,7 +52,8 @@ class Target:
     fit: float
 
 
-def _numeric_fit(kind: str, column: Column, mention: float) -> str:
+def _numeric_fit(question: Question, column: Column, mention: float) -> str:
+    kind = question.kind
     if column.kind != "number":
         has_digits = column.kind == "list" or any(character.isdigit() for character in str(column.sample)[:4])
         return "mentioned" if has_digits else "unfit" if kind == "count" else "mentioned, but not a number"
@@ -61,7 +63,7 @@ def _numeric_fit(kind: str, column: Column, mention: float) -> str:
         return "likely kind"
     if "price" in column.classes and kind == "count" and mention < 0.7:
         return "unfit"
-    return "possible kind" if mention else "unfit" if kind == "count" else "any number"
+    return "possible kind" if mention else "unfit" if kind == "count" or question.has_verb else "any number"
 
 
 def _fit(question: Question, column: Column, mention: float) -> str:
@@ -69,7 +71,7 @@ def _fit(question: Question, column: Column, mention: float) -> str:
     kind, classes = question.kind, column.classes
     mention = mention if mention > 0.15 else 0
     if kind in ("count", "amount", "measure") and (mention or column.kind == "number"):
-        return _numeric_fit(kind, column, mention)
+        return _numeric_fit(question, column, mention)
     if kind == "time":
         if column.kind == "time":
             return "right kind"
@@ -108,6 +110,8 @@ def _targets(table: Table, matcher: Matcher) -> list[Target]:
 
 
 def _about_rows(question: Question, query: Query) -> Iterator[str]:
+    if query.table.widget.frame:
+        yield "is the page's frame"
     yield from ("condition" for _ in query.conditions)
     if (query.named or len(query.conditions) > 1) and not query.rows and not question.yes_no:
         spurious = any(all(question.terms[term].names_kind for term in test.cover) for test in query.tests)
@@ -134,7 +138,7 @@ def _about_column(query: Query, column: Column) -> Iterator[str]:
         yield "cell is empty" if query.named else "unfit"
     if column is query.table.key and not query.table.is_record:
         yield "column adds nothing"
-    if not (query.named or query.conditions) and query.table.size > 1:
+    if not query.named and len(query.rows) > 1 and (not query.conditions or column.kind == "number"):
         yield "flag of every row" if column.kind == "flag" else "column of every row"
 
 
@@ -163,7 +167,7 @@ def _about_whole_rows(question: Question, query: Query) -> str:
     if len(table.columns) == 1 and not table.is_record:
         shown.append(Column(table.title, table.columns[0].values))
     best = max((_fit(question, column, 1) for column in shown), key=EVIDENCE.__getitem__, default="unfit")
-    if best != "unfit":
+    if best.endswith("kind") or best == "mentioned":
         return "possible kind" if best.endswith("kind") else "rows as an amount"
     return "unfit" if query.named else "rows as an amount" if kind == "amount" else "rows of the wrong kind"
 
@@ -194,15 +198,24 @@ def _score(
     if target and not question.kind and matcher.gain(merge(given, wanted)) < matcher.gain(given) + 0.2:
         evidence.append("column adds nothing")
     selects = not query.named and matcher.gain(picked) > EXPLAINED
-    counts = question.kind in ("count", "amount") and max(wanted.values(), default=0) > EXPLAINED
-    score = matcher.score(explained, nearby, selects or counts, lenient=not is_overview)
+    counts = (
+        question.kind in ("count", "amount", "time", "place") and max(wanted.values(), default=0) > EXPLAINED
+    )
+    score = matcher.score(
+        explained,
+        nearby,
+        selects or counts,
+        lenient=not is_overview and "column of every row" not in evidence,
+    )
     score += sum(EVIDENCE[name] for name in evidence) + sum(condition.bonus for condition in query.conditions)
     return score + (target.fit if target else 0)
 
 
 def _scored(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Query]:
     label = scaled(matcher.cover(table.widget.label, table.widget.widget_type), 0.8)
-    title = matcher.cover(table.title, table.key.heading if table.key and not table.is_record else "")
+    title = matcher.cover(table.title)
+    if table.key and not table.is_record:
+        title = merge(title, scaled(matcher.cover(table.key.heading), 0.95))
     context = merge(title, label)
     targets = _targets(table, matcher)
     for selection in selections(table, conditions(table, matcher)):
