@@ -48,7 +48,9 @@ def _encoder(name: str) -> Any:
 def _load(name: str) -> Any:
     import torch
     from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
 
+    disable_progress_bar()
     # Two threads are slower than one on a busy machine.
     torch.set_num_threads(1)
     # Three times as fast where the processor has it, and far slower where it is emulated.

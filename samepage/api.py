@@ -11,6 +11,7 @@ ROUTERS = [
     "widgets.notes.api.router",
     "widgets.chess.api.router",
     "personas.api.router",
+    "searchgraph.api.router",
 ]
 
 api = NinjaAPI(

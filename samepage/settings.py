@@ -18,6 +18,7 @@ APPS = [
     "widgets.chess",
     "personas",
     "personas.providers",
+    "searchgraph",
     "samepage",
 ]
 

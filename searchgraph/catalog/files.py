@@ -1,0 +1,151 @@
+"""Catalog files as numbered rows."""
+
+import csv
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from uistate.conf import options
+from uistate.errors import Refused, TooLarge
+
+from .entries import column
+
+# Where the row stands, as in "Row 7", and its cells by heading.
+Row = tuple[str, dict[str, Any]]
+
+# What spreadsheets save text as.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5"]
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 30
+NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
+
+csv.field_size_limit(max(csv.field_size_limit(), 2**24))
+
+
+def read(name: str, content: bytes, encoding: str = "") -> Iterator[Row]:
+    _check_size(len(content))
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return _workbook(content)
+    readers = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".json": _json, ".jsonl": _json, ".ndjson": _json}
+    if suffix not in readers:
+        raise Refused(f"“{name}” is not a .csv, .json, .jsonl or .xlsx file.")
+    text = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1).best()
+    if text is None:
+        raise Refused("The file is not text in a known encoding. Save it as UTF-8.")
+    return readers[suffix](str(text))
+
+
+def _check_size(size: int, factor: int = 1) -> None:
+    if size > (megabytes := options().MAX_CATALOG_MEGABYTES) * factor * 2**20:
+        raise TooLarge(f"A catalog file may have {megabytes} MB at most.")
+
+
+def _header_score(cells: Sequence[Any]) -> int:
+    named = {column(str(cell)) for cell in cells} - {None}
+    return len(named) if named & {"id", "name"} else 0
+
+
+def _find_header(rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
+    """How many known columns the likeliest header has, and its index."""
+    scores = [_header_score(cells) for cells in islice(rows, HEADER_WITHIN)] or [0]
+    return max(scores), scores.index(max(scores))
+
+
+def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
+    numbered = islice(enumerate(rows, 1), header_at, None)
+    header = [str(cell).strip() for cell in next(numbered)[1]]
+    if repeated := next((name for name in header if name and header.count(name) > 1), None):
+        raise Refused(f"The header has “{repeated}” twice.")
+    for number, cells in numbered:
+        texts = [str(cell).strip() for cell in cells]
+        if any(texts[len(header) :]):
+            raise Refused(
+                f"Row {number} has more cells than the header. Quote text that holds the separator."
+            )
+        if any(text.strip("-=_") for text in texts) and texts != header:
+            padded = [*cells, *[""] * len(header)]
+            yield f"Row {number}", {name: cell for name, cell in zip(header, padded, strict=False) if name}
+
+
+def _csv(text: str) -> Iterator[Row]:
+    def rows(separator: str, strict: bool = False) -> Any:
+        return csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+
+    try:
+        (score, header_at), separator = max((_find_header(rows(mark)), mark) for mark in SEPARATORS)
+    except csv.Error as error:
+        raise Refused(f"The file is not valid CSV: {error}.") from None
+    if not score:
+        raise Refused(NO_HEADER)
+    if len(next(islice(rows(separator), header_at, None))) == 1:
+        separator = "\x1f"
+    reader = rows(separator, strict=True)
+    try:
+        yield from _table(reader, header_at)
+    except csv.Error:
+        raise Refused(
+            f"A quotation mark is misplaced or not closed, on or before line {reader.line_num}."
+        ) from None
+
+
+def _workbook(content: bytes) -> Iterator[Row]:
+    try:
+        if zipfile.is_zipfile(file := io.BytesIO(content)):
+            _check_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()), factor=5)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise Refused(f"The workbook cannot be read: {error}") from None
+    rows = max(sheets, key=lambda sheet: _find_header(sheet)[0], default=[])
+    score, header_at = _find_header(rows)
+    if not score:
+        raise Refused(NO_HEADER)
+    return _table(rows, header_at)
+
+
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level JSON value with its line, be there one or one on every line."""
+    decoder, start = json.JSONDecoder(), re.compile(r"\S")
+    line, counted, end = 1, 0, 0
+    while found := start.search(text, end):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            raise Refused(
+                f"Line {error.lineno} is not valid JSON: {error.msg} (column {error.colno})."
+            ) from None
+        except (RecursionError, ValueError):
+            raise Refused(f"Line {line} is nested too deeply, or has a number that is too long.") from None
+        yield line, value
+
+
+def _json(text: str) -> Iterator[Row]:
+    for line, value in _values(text):
+        if isinstance(value, dict):
+            lists = [
+                item
+                for item in value.values()
+                if isinstance(item, list) and item and isinstance(item[0], dict)
+            ]
+            # A wrapper such as {"tools": [...]} has a list of records and is no record itself.
+            if len(lists) == 1 and _header_score(list(lists[0][0])) > _header_score(list(value)) < 2:
+                value = lists[0]
+        items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
+        for number, item in items:
+            place = f"Record {number}" if number else f"Line {line}"
+            if not isinstance(item, dict):
+                raise Refused(f"{place} is not a JSON object.")
+            yield place, item

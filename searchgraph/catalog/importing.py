@@ -1,0 +1,150 @@
+"""The one way in which catalogs are written."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import sleep
+
+from django.core.exceptions import ValidationError
+from django.db import connection, transaction
+
+from rag import embeddings
+from uistate import locks
+from uistate.conf import options
+from uistate.errors import Refused, TooLarge
+
+from ..models import Collection, FacetVector, Record, RecordVector
+from . import files
+from .entries import Entry, parse
+from .vectors import Progress, Update
+
+# With fewer changes than this, autovacuum's statistics are good enough.
+ANALYZE_FROM = 200
+
+
+@dataclass(frozen=True)
+class Outcome:
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    kept: int
+    embedded: int
+
+    def __str__(self) -> str:
+        counts = [f"{getattr(self, name):,} {name}" for name in ("added", "updated", "unchanged", "removed")]
+        kept = f" Kept {self.kept:,} that the file does not have; import with “replace” to remove them."
+        return f"{', '.join(counts)}; {self.embedded:,} texts embedded.{kept if self.kept else ''}"
+
+
+def silent(done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+@contextmanager
+def _turn(name: str) -> Iterator[None]:
+    """Writers of one catalog take turns, since each compares its file with what is stored."""
+    while True:
+        with locks.exclusive(f"catalog.{name}") as held:
+            if held:
+                yield
+                return
+        sleep(0.2)
+
+
+def _stored(name: str) -> dict[str, dict]:
+    return dict(Record.objects.filter(collection__name=name).values_list("key", "data").iterator())
+
+
+def _updates(name: str, entries: Sequence[Entry], threads: int, progress: Progress) -> list[Update]:
+    updates = [Update(model) for model in embeddings.indexed_models()]
+    for update in updates:
+        update.plan(name, entries)
+        update.embed(threads, progress)
+    return updates
+
+
+def _publish(collection: Collection, updates: list[Update]) -> None:
+    pks = dict(collection.records.values_list("key", "pk"))
+    collection.size, collection.version = len(pks), uuid.uuid4()
+    collection.save()
+    for update in updates:
+        update.store(collection, pks)
+    if any(len(update.changed) >= ANALYZE_FROM for update in updates):
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"ANALYZE {', '.join(model._meta.db_table for model in (Record, FacetVector, RecordVector))}"
+            )
+
+
+def import_file(
+    name: str,
+    file_name: str,
+    content: bytes,
+    *,
+    encoding: str = "",
+    replace: bool = False,
+    description: str = "",
+    threads: int = 1,
+    progress: Progress = silent,
+) -> Outcome:
+    """Add and update records by id. Searches see the old catalog until the whole new one is stored."""
+    try:
+        Collection(name=name).clean_fields()
+    except ValidationError as error:
+        raise Refused(f"That is no name for a collection. {' '.join(error.messages)}") from None
+    with _turn(name):
+        stored = _stored(name)
+        entries = parse(files.read(file_name, content, encoding), {} if replace else stored)
+        absent = stored.keys() - {entry.id for entry in entries}
+        gone = absent if replace else set()
+        if len(entries) + len(absent) - len(gone) > (most := options().MAX_CATALOG_RECORDS):
+            raise TooLarge(f"A catalog may have {most:,} records at most.")
+        dumps = ((entry, entry.model_dump(exclude_defaults=True)) for entry in entries)
+        changed = [
+            Record(key=entry.id, name=entry.name, data=data)
+            for entry, data in dumps
+            if stored.get(entry.id) != data
+        ]
+        updates = _updates(name, entries, threads, progress)
+        if changed or gone or description or any(update.changed for update in updates):
+            _write(name, description, changed, gone, updates)
+    added = sum(record.key not in stored for record in changed)
+    embedded = sum(len(update.vectors) for update in updates)
+    return Outcome(
+        added, len(changed) - added, len(entries) - len(changed), len(gone), len(absent - gone), embedded
+    )
+
+
+@transaction.atomic
+def _write(name: str, description: str, changed: list[Record], gone: set[str], updates: list[Update]) -> None:
+    collection, _ = Collection.objects.get_or_create(name=name)
+    collection.description = description or collection.description
+    collection.records.filter(key__in=gone).only("pk").delete()
+    for record in changed:
+        record.collection = collection
+    Record.objects.bulk_create(
+        changed,
+        1000,
+        update_conflicts=True,
+        unique_fields=["collection", "key"],
+        update_fields=["name", "data"],
+    )
+    _publish(collection, updates)
+
+
+def missing(collection: Collection, model: str) -> int:
+    return collection.size - RecordVector.objects.filter(collection=collection, model=model).count()
+
+
+def embed_missing(threads: int = 1, progress: Progress = silent) -> None:
+    """Give every record a vector by each indexed model."""
+    for collection in Collection.objects.all():
+        with _turn(collection.name):
+            if any(missing(collection, model) for model in embeddings.indexed_models()):
+                entries = [Entry(**data) for data in _stored(collection.name).values()]
+                updates = _updates(collection.name, entries, threads, progress)
+                with transaction.atomic():
+                    for current in Collection.objects.filter(pk=collection.pk).select_for_update():
+                        _publish(current, updates)

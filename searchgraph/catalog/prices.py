@@ -1,0 +1,60 @@
+"""The lowest monthly price in a cell."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from .. import money
+
+UNKNOWN = re.compile(r"|[-–—?]|n/?a|null|none|nan|unknown|tbd|custom|varies|on request|contact.*|paid", re.I)
+FREE = re.compile(r"free|freemium|gratis|gratuit|kostenlos|open[ -]source", re.I)
+
+
+def decimal_mark(cells: Iterable[Any]) -> str | None:
+    """The mark that the column's unambiguous prices agree on."""
+    numbers = (money.digits(cell) for cell in cells if isinstance(cell, str))
+    marks = {money.decimal_mark(number) for number in numbers if re.fullmatch(r"[\d.,]+", number)} - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def lowest(cell: Any, mark: str | None) -> tuple[float | None, str | None]:
+    """The price and its currency, from a number, from text such as `9,99 €/year`, or from a list of tiers."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+        try:
+            cell = json.loads(cell)
+        except ValueError:
+            raise ValueError("its price tiers are not valid JSON") from None
+    if isinstance(cell, str) and "|" in cell:
+        cell = cell.split("|")
+    if isinstance(cell, list):
+        known = [tier for tier in (lowest(item, mark) for item in cell) if tier[0] is not None]
+        return min(known, key=lambda tier: tier[0] or 0, default=(None, None))
+    if isinstance(cell, dict):
+        if "price" not in cell:
+            return lowest([tier for tier in cell.values() if not isinstance(tier, str | bool)], mark)
+        amount, currency = lowest(cell["price"], mark)
+        period = str(cell.get("billingPeriod") or cell.get("billing_period") or cell.get("period") or "")
+        return amount and money.monthly(amount, period), cell.get("currency") or currency
+    text = "" if cell is None else str(cell).strip()
+    if UNKNOWN.fullmatch(text):
+        return None, None
+    if FREE.fullmatch(text):
+        return 0, None
+    return money.monthly(_amount(text, mark if isinstance(cell, str) else "."), text), money.currency_in(text)
+
+
+def _amount(text: str, mark: str | None) -> float:
+    # A range starts at its lowest price.
+    number = re.split(r"(?<=\d)[-–](?=\d)", money.digits(text))[0]
+    mark = money.decimal_mark(number) or mark
+    if not mark and re.search(r"[.,]", number):
+        raise ValueError(f"the price “{text}” could have decimals or thousands; write it with two decimals")
+    try:
+        amount = money.to_number(number, mark or ".")
+    except ValueError:
+        raise ValueError(f"the price “{text[:40]}” is not a number") from None
+    if amount < 0 or not math.isfinite(amount):
+        raise ValueError(f"the price “{text[:40]}” is negative or not finite")
+    return amount

@@ -1,0 +1,73 @@
+"""Imports that a worker does: files from the admin, and the starter catalog."""
+
+import logging
+from pathlib import Path
+
+from django.db.models import F
+
+from uistate import locks
+from uistate.conf import options
+from uistate.errors import Refused
+
+from ..models import Collection, Import
+from ..profiles import STARTER
+from .importing import import_file
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+STARTER_FILE = Path(__file__).with_name("starter.csv")
+STARTER_NOTE = "A model-written sample of well-known tools. Prices are indicative and unchecked."
+
+unfinished = Import.objects.filter(status__in=[Import.Status.WAITING, Import.Status.RUNNING])
+
+
+def offer_starter() -> None:
+    """Once only: its import's row stays, so a starter catalog that was deleted does not come back."""
+    if not options().SAMPLE_CONTENT:
+        return
+    with locks.exclusive("catalog.offer") as held:
+        if held and not any(
+            rows.exists()
+            for rows in (Import.objects.filter(collection=STARTER), Collection.objects.filter(name=STARTER))
+        ):
+            Import.objects.create(
+                collection=STARTER,
+                file_name=STARTER_FILE.name,
+                content=STARTER_FILE.read_bytes(),
+                description=STARTER_NOTE,
+            )
+
+
+def _do_next() -> None:
+    if not (job := unfinished.order_by("pk").first()):
+        return
+    row = Import.objects.filter(pk=job.pk)
+    row.update(status=Import.Status.RUNNING, attempts=F("attempts") + 1)
+    status = Import.Status.FAILED
+    try:
+        if job.attempts >= MAX_ATTEMPTS:
+            raise Refused("The worker stopped during every attempt.")
+        outcome = str(
+            import_file(
+                job.collection,
+                job.file_name,
+                bytes(job.content),
+                encoding=job.encoding,
+                replace=job.replace,
+                description=job.description,
+                progress=lambda done, total: row.update(done=done, total=total),
+            )
+        )
+        status = Import.Status.DONE
+    except Refused as refusal:
+        outcome = str(refusal)
+    except Exception:
+        logger.exception("A catalog import failed")
+        outcome = "The import failed, and the catalog is unchanged. The worker's log has the cause."
+    row.update(status=status, outcome=outcome, content=b"")
+
+
+def work_off() -> None:
+    """One at a time. An import that is running while the lock is free has lost its worker."""
+    locks.work_off("catalog.uploads", unfinished, _do_next)

@@ -1,0 +1,41 @@
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from uistate.errors import Refused
+
+# Past this, threads mostly wait for each other in Python.
+THREADS = min(os.cpu_count() or 1, 8)
+
+
+class SearchCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except Refused as refusal:
+            raise CommandError(str(refusal)) from None
+
+    @contextmanager
+    def embedding(self) -> Iterator[dict[str, Any]]:
+        """The `threads` and `progress` arguments for work that may use the whole machine."""
+        console = Console(stderr=True)
+        with Progress(
+            *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
+        ) as bar:
+            task, tenths = bar.add_task("Embedding", total=None), {0}
+
+            def progress(done: int, total: int) -> None:
+                bar.update(task, completed=done, total=total)
+                # A log gets a line for each tenth in place of the bar.
+                if not console.is_terminal and (tenth := 10 * done // total) not in tenths:
+                    tenths.add(tenth)
+                    console.print(f"Embedded {done:,} of {total:,} texts")
+
+            yield {"threads": THREADS, "progress": progress}

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from searchgraph import tasks
+from searchgraph.catalog.importing import import_file
+from uistate import workers
+from uistate.errors import Refused
+
+from ..base import SearchCommand
+
+
+class Command(SearchCommand):
+    help = "Add and update a catalog's records from a CSV, JSON, JSON Lines or xlsx file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--collection", help="the catalog's name; by default the file's")
+        parser.add_argument(
+            "--replace", action="store_true", help="remove the records that the file does not have"
+        )
+        parser.add_argument("--description", default="", help="a line about the catalog, shown in the widget")
+        parser.add_argument(
+            "--encoding", default="", help="only if accented letters come out wrong, such as cp1250"
+        )
+
+    def handle(self, file: Path, collection: str | None, **options: Any) -> str:
+        name, chosen = (
+            collection or file.stem,
+            {key: options[key] for key in ("replace", "description", "encoding")},
+        )
+        try:
+            content = file.read_bytes()
+        except OSError as error:
+            raise Refused(f"{file} cannot be read: {error.strerror}.") from None
+        with self.embedding() as machine:
+            outcome = import_file(name, file.name, content, **chosen, **machine)
+        workers.send(tasks.warm, name, expires=60)
+        return f"{name}: {outcome}"

@@ -1,0 +1,145 @@
+"""What a query rules out: "not Slack", "without PHP or Java", "-docker"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import text
+from ..state.understanding import Constraint
+from ..vocabulary import SYNONYMS
+from . import names, values
+from .reading import Reading
+
+_CUE = re.compile(
+    r"\b(?:(?:but |and )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
+    r"|other than|apart from|avoid|neither)"
+    r"|(?:that |which |i )?(?:is|are|does|do)(?:n['’]?t| not)|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
+    re.I,
+)
+# Between the cue and what it rules out, as in "doesn't need a".
+_FILLERS = text.wordset("""
+    a an the any need needs needing require requires requiring want use uses using have having be written
+    built based made run running hosted in on with for from under
+""")
+_JOINS = text.wordset("or nor and")
+_AUXILIARIES = text.wordset("is are was were do does did can could will would should has have had may might")
+
+
+@dataclass
+class RuledOut:
+    field: str
+    label: str
+    stop: int
+    rows: list[int] | None = None
+    values: Sequence[str] = ()
+    reason: str | None = None
+
+
+def _known(reading: Reading, first: int, firm: bool) -> RuledOut | None:
+    """A listed value, a record, or both. Only after a `firm` cue may a noun follow, as in "non-PHP wiki"."""
+    value = reading.longest(first, reading.index.vocabulary.find)
+    if value and not firm and not values.is_complete(reading, value[1]):
+        value = None
+    mention = names.exact(reading, first) if value or firm else names.at(reading, first)
+    if value and not (mention and mention.stop > value[1]):
+        listed, stop = value
+        rows = [row for item in listed for row in item.rows] + (
+            mention.rows if mention and mention.stop == stop else []
+        )
+        labels = list(dict.fromkeys(item.label for item in listed))
+        label = labels[0] if len(labels) == 1 else reading.quote(first, stop)
+        return RuledOut(listed[0].field, label, values.past_qualifier(reading, stop), rows, labels)
+    if common := reading.longest(first, SYNONYMS.get):
+        name, stop = common[0].field, common[1]
+        if firm or values.is_complete(reading, stop):
+            rows_left, reason = values.unlisted(reading, name)
+            return RuledOut(
+                name,
+                reading.quote(first, stop),
+                values.past_qualifier(reading, stop),
+                rows_left,
+                reason=reason,
+            )
+    if mention and (reading.short or not reading.quote(first, mention.stop).islower()):
+        name = names.record(reading, mention)
+        return RuledOut("name", name, mention.stop, mention.rows, [name])
+    return None
+
+
+def _unknown(reading: Reading, first: int) -> RuledOut | None:
+    """A short phrase that ends its clause was meant as a constraint, even if nothing has that name."""
+    if reading.ends_before(first) or not reading.short:
+        return None
+    stop = reading.phrase_end(first, most=3)
+    if not reading.pause_before(stop) and reading.key(stop) not in _JOINS | {"but", "with", "without"}:
+        return None
+    phrase = reading.quote(first, stop)
+    return RuledOut("name", phrase, stop, reason=f"no record is named {phrase} or lists it")
+
+
+def _past_fillers(reading: Reading, position: int) -> int:
+    while reading.key(position) in _FILLERS and not reading.pause_before(position):
+        position += 1
+    return position
+
+
+def _following(reading: Reading, stop: int) -> RuledOut | None:
+    """The next item of a list. After a comma alone, only a list that goes on with "or" is surely one."""
+    if reading.key(stop) in _JOINS:
+        first = _past_fillers(reading, stop + 1)
+        if reading.key(stop) == "and" and first > stop + 1:
+            return None
+        return _known(reading, first, False) or (
+            _unknown(reading, first) if reading.key(stop) != "and" else None
+        )
+    ahead = [reading.key(position) for position in range(stop + 1, stop + 6)]
+    if reading.is_open(stop) and (
+        "/" in reading.words[stop].gap or ("," in reading.words[stop].gap and {"or", "nor"} & set(ahead))
+    ):
+        return _known(reading, stop, False)
+    return None
+
+
+def _enter(reading: Reading, start: int, items: list[RuledOut], keep_words: bool) -> None:
+    end = reading.words[items[-1].stop - 1].end
+    for applied in (True, False):
+        if group := [item for item in items if (item.rows is not None) == applied]:
+            constraint = Constraint(
+                field=group[0].field,
+                label=f"not {text.listing([item.label for item in group], 'or')}",
+                start=start,
+                end=end,
+                values=[value for item in group for value in item.values],
+                negated=True,
+                reason=group[0].reason,
+            )
+            mask = (
+                ~reading.index.mask([row for item in group for row in item.rows or []]) if applied else None
+            )
+            reading.constrain(constraint, mask, cut=applied or not keep_words)
+
+
+def read(reading: Reading) -> None:
+    for match, cue, after in reading.matches(_CUE):
+        word = match[0].lower()
+        firm = bool(match["minus"]) or word == "non"
+        first = cue if match["minus"] else _past_fillers(reading, after)
+        # "No-code" is a subject, and so is "no code" where the collection lists it.
+        if not firm and (
+            reading.query[match.end() :].startswith("-")
+            or reading.longest(cue, reading.index.vocabulary.find)
+        ):
+            continue
+        statement = bool(re.match(r"is|are|do", word)) or reading.key(cue - 1) in _AUXILIARIES
+        item = _known(
+            reading, first, firm or (word in ("no", "not", "without") and reading.short and not statement)
+        )
+        if not item and not statement and word != "non":
+            item = _unknown(reading, first)
+        items = []
+        while item:
+            items.append(item)
+            item = _following(reading, item.stop)
+        if items:
+            # Descriptions themselves say "no database" and "without ads".
+            _enter(reading, match.start(), items, keep_words=word.split()[-1] in ("no", "without"))

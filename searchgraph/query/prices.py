@@ -1,0 +1,144 @@
+"""Price limits in a query."""
+
+import re
+
+import numpy as np
+
+from .. import money, text
+from ..state.understanding import Constraint, PriceRange
+from .reading import GENERIC, Reading
+
+_NUMBER = r"\d{1,12}(?:[.,]\d{1,3}){0,4}(?:k\b)?"
+_AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){_NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
+_LEAD = r"(?:\b(?:for|at|that costs?|costing|costs?|priced?(?: is| at| of)?)\s)?"
+_BELOW = r"under|below|less than|cheaper than|lower than"
+_ABOVE = r"over|above|more than|pricier than|more expensive than|higher than"
+_AT_MOST = rf"(?:no|not|nothing) (?:{_ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
+_AT_LEAST = rf"(?:no|not|nothing) (?:{_BELOW})|at least|min(?:imum)?(?: of)?|starting at"
+# Which bounds each wording sets, and whether the bound itself is outside.
+_FORMS = [
+    (re.compile(_LEAD + pattern, re.I), bounds, strict)
+    for pattern, bounds, strict in (
+        (rf"\bbetween ({_AMOUNT}) and ({_AMOUNT})", ("min", "max"), False),
+        (rf"(?:\bfrom )?({_AMOUNT})\s?(?:-|–|\bto\b)\s?({_AMOUNT})", ("min", "max"), False),
+        (rf"(?:\b(?:{_AT_MOST})\s|(?:<=|≤)\s?)({_AMOUNT})", ("max",), False),
+        (rf"(?:\b(?:{_AT_LEAST})\s|(?:>=|≥)\s?)({_AMOUNT})", ("min",), False),
+        (rf"(?:\b(?:{_BELOW})\s|<\s?)({_AMOUNT})", ("max",), True),
+        (rf"(?:\b(?:{_ABOVE})\s|>\s?)({_AMOUNT})", ("min",), True),
+        (
+            rf"({_AMOUNT}) (?:or (?:less|under|below|cheaper)|max(?:imum)?|at most|tops|budget)\b"
+            + money.BILLING,
+            ("max",),
+            False,
+        ),
+        (rf"({_AMOUNT}) (?:or (?:more|above|over)|and up)\b{money.BILLING}", ("min",), False),
+        (rf"(?<=for )({_AMOUNT})", ("max",), False),
+    )
+]
+_FREE = re.compile(
+    r"(?<![\w-])(?:(?P<sure>for free|free of charge|(?:at )?no cost|not paid"
+    r"|(?:with (?:an? )?)?free (?:tier|plan|version))"
+    r"|(?P<paid>not free|paid(?= (?:only|tools?|apps?|software|options?)\b))|free)(?![\w-])",
+    re.I,
+)
+# "Free" is no price after or before these.
+_BEFORE_FREE = text.wordset("""
+    to feel set break ad ads hands distraction risk royalty gluten sugar lock error bug tax toll non
+""")
+_AFTER_FREE = text.wordset("""
+    up from of to the a an my your our some more space disk memory ram time text form speech will fall trade
+    market radical radicals energy fatty kick throw slot slots busy trial shipping
+""")
+_DETERMINERS = text.wordset("a an any some the best good is are and be me find need want")
+
+
+def limit(reading: Reading, span: tuple[int, int], price: PriceRange, strict: bool, label: str = "") -> None:
+    constraint = Constraint(
+        field="price",
+        label=label or _label(price, strict),
+        start=span[0],
+        end=span[1],
+        price=price,
+        strict=strict,
+    )
+    index, mask = reading.index, None
+    if index.has_prices:
+        below, above = (np.less, np.greater) if strict else (np.less_equal, np.greater_equal)
+        mask = below(index.prices, np.inf if price.max is None else price.max)
+        mask &= above(index.prices, -1 if price.min is None else price.min)
+        if price.currency:
+            comparable = np.isin(index.currencies, (price.currency, "")) | ~(index.prices > 0)
+            mask &= comparable
+            if not comparable.all():
+                constraint.reason = (
+                    f"Prices are not converted, so those not in {price.currency} are left out."
+                )
+    else:
+        constraint.reason = "this collection has no prices"
+    reading.constrain(constraint, mask)
+
+
+def _label(price: PriceRange, strict: bool) -> str:
+    low, high = (
+        None if bound is None else money.spell(bound, price.currency) for bound in (price.min, price.max)
+    )
+    if low and high:
+        return f"{low} to {high} a month"
+    return (
+        f"{'under' if strict else 'up to'} {high} a month"
+        if high
+        else f"{'over' if strict else 'from'} {low} a month"
+    )
+
+
+def _number(amount: str, phrase: str) -> float:
+    number = re.findall(_NUMBER, amount, re.I)[0].lower()
+    digits, scale = number.removesuffix("k"), 1000 if number.endswith("k") else 1
+    # Nobody asks for a price to three decimals, so `1,000` and `1.000` are both a thousand.
+    mark = money.decimal_mark(digits) or ("," if "." in digits else ".")
+    return money.monthly(money.to_number(digits, mark) * scale, phrase)
+
+
+def _is_price(reading: Reading, match: re.Match[str], stop: int) -> bool:
+    """A bare number is a price only where nothing else could be meant, unlike in "under 10 users"."""
+    if re.search(r"\b(?:million|billion)\b", reading.key(stop)):
+        return False
+    if money.currency_in(match[0]):
+        return True
+    if (
+        not reading.index.has_prices
+        or not reading.ends_before(stop)
+        or reading.query[match.end() :].startswith("%")
+    ):
+        return False
+    worded = re.search(rf"{money.PERIOD}|cost|price|budget|cheap", match[0], re.I)
+    return bool(worded or (reading.short and re.match(r"(?:under|below|less than)\s|<", match[0], re.I)))
+
+
+def _is_free(reading: Reading, first: int, stop: int) -> bool:
+    before = "" if reading.pause_before(first) else reading.key(first - 1)
+    after = "" if reading.pause_before(stop) else reading.key(stop)
+    if before in _BEFORE_FREE or after in _AFTER_FREE:
+        return False
+    if after in GENERIC:
+        return True
+    return reading.short or (reading.index.has_prices and before in _DETERMINERS | {""})
+
+
+def read(reading: Reading) -> None:
+    for pattern, bounds, strict in _FORMS:
+        for match, _, stop in reading.matches(pattern):
+            if _is_price(reading, match, stop):
+                try:
+                    amounts = sorted(_number(amount, match[0]) for amount in match.groups())
+                except ValueError:
+                    continue
+                price = PriceRange(
+                    **dict(zip(bounds, amounts, strict=True)), currency=money.currency_in(match[0])
+                )
+                limit(reading, match.span(), price, strict)
+    for match, first, stop in reading.matches(_FREE):
+        if match["paid"]:
+            limit(reading, match.span(), PriceRange(min=0), strict=True, label="not free")
+        elif match["sure"] or _is_free(reading, first, stop):
+            limit(reading, match.span(), PriceRange(max=0), strict=False, label="free")

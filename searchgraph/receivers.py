@@ -1,0 +1,73 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils import timezone
+
+from rag import embeddings
+from rag.passages import HISTORY
+from uistate import signals, workers
+from uistate.conf import options
+from widgets import notify
+
+from . import personal, runs, tasks
+from .catalog import uploads, vectors
+from .models import Click, Collection, Import, Run
+from .profiles import STARTER
+
+RESEND_SECONDS = 5
+IMPORT_DAYS = 90
+
+
+@receiver(signals.warming)
+def warm(**kwargs: Any) -> None:
+    from . import graph
+
+    graph.compiled()
+    uploads.offer_starter()
+    for job in (tasks.import_uploads, tasks.warm, tasks.embed_missing):
+        workers.send(job)
+
+
+@receiver(signals.sweep)
+def sweep(**kwargs: Any) -> None:
+    now = timezone.now()
+    patience = timedelta(seconds=3 * options().WORKER_TIMEOUT_SECONDS)
+    late = Run.objects.filter(waiting=True, created_at__lt=now - timedelta(seconds=RESEND_SECONDS))
+    for run in late.only("user", "created_at"):
+        if run.created_at > now - patience:
+            workers.send(tasks.finish_run, str(run.pk))
+        elif late.filter(pk=run.pk).update(waiting=False, refusal="The search did not finish. Try again."):
+            notify(run.user_id, runs.TOPIC)
+    if uploads.unfinished.exists():
+        workers.send(tasks.import_uploads, expires=RESEND_SECONDS)
+
+
+@receiver(signals.prune)
+def prune(**kwargs: Any) -> None:
+    runs.prune()
+    old = Import.objects.filter(created_at__lt=timezone.now() - timedelta(days=IMPORT_DAYS))
+    old.exclude(collection=STARTER).delete()
+
+
+@receiver(signals.history_erasing)
+def forget_history(entries: QuerySet, **kwargs: Any) -> None:
+    Run.objects.filter(collection=HISTORY, user__in=entries.values("user")).delete()
+
+
+@receiver(signals.exporting)
+def export(user: Any, **kwargs: Any) -> dict[str, Any]:
+    stored = (run.state for run in Run.objects.filter(user=user).order_by("created_at").iterator())
+    clicks = Click.objects.filter(user=user).values("record__collection__name", "record__key", "at")
+    return {
+        "searches.json": [state.model_dump() for state in stored if state],
+        "search-clicks.json": list(clicks),
+        "search-preferences.json": personal.preferences(user.pk).model_dump(),
+    }
+
+
+@receiver(pre_delete, sender=Collection)
+def drop_indexes(instance: Collection, **kwargs: Any) -> None:
+    vectors.drop_indexes([instance], embeddings.indexed_models())

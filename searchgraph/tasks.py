@@ -1,0 +1,55 @@
+from typing import Any
+from uuid import UUID
+
+from uistate import locks
+from uistate.workers import Queue, awaitable_task, task
+
+from . import migration, runs, wording
+from .catalog import uploads
+from .models import Collection
+from .profiles import SearchRequest, Settings
+
+WARMED_CATALOGS = 5
+
+
+@awaitable_task(Queue.SEARCH)
+def search(user_id: Any, request: dict[str, Any]) -> dict[str, Any]:
+    """`request` is a `SearchRequest` as JSON. The reply is that of `POST /api/search`."""
+    state = runs.run(user_id, SearchRequest.checked(**request))
+    return {
+        "results": [result.model_dump() for result in wording.results_of(state)],
+        "notices": wording.notices_of(state),
+        "summary": wording.describe(state),
+        "state": state.model_dump(),
+    }
+
+
+@task(Queue.SEARCH)
+def finish_run(run_id: str) -> None:
+    runs.finish(UUID(run_id))
+
+
+@task(Queue.BULK)
+def import_uploads() -> None:
+    uploads.work_off()
+
+
+@task(Queue.BULK)
+def warm(name: str | None = None) -> None:
+    """Build a catalog's index in memory, or the latest catalogs', so that no search waits for it."""
+    from . import graph
+
+    catalogs = Collection.objects.filter(name=name) if name else Collection.objects.order_by("-updated_at")
+    for catalog in catalogs[:WARMED_CATALOGS]:
+        graph.run(
+            None,
+            SearchRequest(query="ready", collection=catalog.name, overrides=Settings(personalization=False)),
+        )
+
+
+@task(Queue.BULK)
+def embed_missing() -> None:
+    """For when the configured model was changed without a migration."""
+    with locks.exclusive("catalog.missing") as held:
+        if held:
+            migration.embed_missing()
