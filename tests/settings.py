@@ -10,6 +10,7 @@ import tempfile
 if "SAMEPAGE_TEST_HOME" not in os.environ:
     os.environ["SAMEPAGE_TEST_HOME"] = tempfile.mkdtemp(prefix="samepage-test-")
     atexit.register(shutil.rmtree, os.environ["SAMEPAGE_TEST_HOME"], ignore_errors=True)
+if "SAMEPAGE_TEST_STAND_IN_PORT" not in os.environ:
     with socket.create_server(("127.0.0.1", 0)) as free:
         os.environ["SAMEPAGE_TEST_STAND_IN_PORT"] = str(free.getsockname()[1])
 os.environ["SAMEPAGE_HOME"] = os.environ["SAMEPAGE_TEST_HOME"]

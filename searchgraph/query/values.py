@@ -73,7 +73,7 @@ def _is_subject(reading: Reading, listed: list[Value], stop: int) -> bool:
     keywords, pair = reading.index.keywords, text.terms(reading.quote(stop - 1, stop + 1))
     if len(pair) != 2:
         return False
-    both = np.intersect1d(*map(keywords.rows_with, pair))
+    both = np.intersect1d(keywords.rows_with(pair[0]), keywords.rows_with(pair[1]))
     others = np.setdiff1d(both, [row for value in listed for row in value.rows])
     return any(keywords.phrase_shares(pair, others[:500]))
 
