@@ -1,23 +1,25 @@
 import asyncio
-from contextlib import aclosing
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from ninja import Query, Router
+from ninja import Path, Query, Router, Status
 from pydantic import BeforeValidator, Field
 
 from uistate import workers
 from uistate.bundle import UIContext
 from uistate.conf import options
-from uistate.errors import Unavailable
+from uistate.errors import NotFound, Unavailable
+from uistate.notices import notify
 from uistate.schemas import Camel, Request, Text
 
-from . import asking, tasks
-from .models import DEFAULT_ROOM, Message
+from . import asking, rooms, roster, tasks
+from .models import DEFAULT_ROOM, TOPIC, Memory, Message, Persona
 from .turns import Source
 
 router = Router(tags=["Personas"], by_alias=True)
+
+RoomPath = Annotated[str, Path(pattern=asking.ROOM_KEY)]
 
 
 class Question(Camel):
@@ -55,11 +57,26 @@ class Messages(Camel):
     items: list[Said]
 
 
-async def _ended(user_id: Any, answer_id: int) -> Message:
+class Member(Camel):
+    handle: str
+    name: str
+    bio: str
+    outside: bool
+    types: list[str] = Field(alias="watches")
+
+
+class Remembered(Camel):
+    id: int
+    text: str
+    created_at: datetime
+
+
+async def _ended(user_id: Any, answer_id: int) -> dict[str, Any]:
     try:
         async with asyncio.timeout(options().REPLY_SECONDS + options().WORKER_TIMEOUT_SECONDS):
-            async with aclosing(asking.follow(user_id, answer_id)) as growing:
-                return await anext(answer async for answer in growing if not answer.pending)
+            async for answer in asking.follow(user_id, answer_id):
+                fields = vars(answer)
+            return fields
     except TimeoutError:
         raise Unavailable("The answer is not ready. It will appear in your messages.") from None
 
@@ -87,3 +104,34 @@ def list_messages(
     own = Message.objects.shown().filter(user=request.auth, pk__lt=before)
     ended = own.exclude(status=Message.Status.PENDING).select_related("room").defer("given")
     return Messages(items=[Said.model_validate(message) for message in ended.order_by("-id")[:limit]])
+
+
+@router.get("/personas", response=list[Member])
+def list_personas(request: Request) -> list[Persona]:
+    return roster.enabled()
+
+
+@router.put("/rooms/{room}/guests/{handle}", response={204: None})
+def invite(request: Request, room: RoomPath, handle: str) -> Status:
+    """Let an outside persona into your room. It is sent your screen and conversation when it must answer."""
+    rooms.invite(request.auth.pk, room, handle)
+    return Status(204, None)
+
+
+@router.delete("/rooms/{room}/guests/{handle}", response={204: None})
+def uninvite(request: Request, room: RoomPath, handle: str) -> Status:
+    rooms.uninvite(request.auth.pk, room, handle)
+    return Status(204, None)
+
+
+@router.get("/memories", response=list[Remembered])
+def list_memories(request: Request) -> list[Memory]:
+    return list(Memory.objects.filter(user=request.auth).order_by("-id"))
+
+
+@router.delete("/memories/{memory_id}", response={204: None})
+def delete_memory(request: Request, memory_id: int) -> Status:
+    if not Memory.objects.filter(user=request.auth, pk=memory_id).delete()[0]:
+        raise NotFound("You have no memory with this id.")
+    notify(request.auth.pk, TOPIC)
+    return Status(204, None)

@@ -7,6 +7,6 @@ class PersonasConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import shipped, tasks  # noqa: F401
+        from . import noticing, shipped, tasks  # noqa: F401
 
         post_migrate.connect(shipped.install, sender=self)

@@ -24,7 +24,8 @@ from uistate.threads import in_thread
 from . import inbox, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
 
-RoomKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,50}$")]
+ROOM_KEY = r"^[A-Za-z0-9_-]{1,50}$"
+RoomKey = Annotated[str, Field(pattern=ROOM_KEY)]
 
 
 class Tool(Camel):

@@ -10,15 +10,16 @@ from uistate.redaction import redact_text
 from widgets import proposals
 
 from . import inbox
-from .models import TOPIC, InboxItem, Message
+from .models import TOPIC, InboxItem, Message, Prompt
 from .turns import Reply, Turn
 
 MAX_CHARS = 20_000
+FAULT = "Something went wrong on the server."
 # Matched on reversed text. Half of a key would not be recognised as one, so an unfinished word is held back.
 _UNFINISHED = re.compile(r"[!-~]*")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     return redact_text(text.replace("\0", "").encode(errors="replace").decode())[:MAX_CHARS]
 
 
@@ -31,10 +32,18 @@ def show(item: InboxItem, text: str) -> bool:
     """Show the reply so far and renew the lease. False if the item is no longer this caller's."""
     if not inbox.renew(item):
         return False
-    text = _storable(finished_words(text))
+    text = storable(finished_words(text))
     if Message.objects.filter(item=item).exclude(text=text).update(text=text, source="model"):
         notify(item.user_id, TOPIC)
     return True
+
+
+@transaction.atomic
+def record(item: InboxItem, prompt: Prompt) -> bool:
+    """Keep a prompt before it is sent, so that a reply that is stopped has one too."""
+    if held := inbox.renew(item):
+        prompt.save()
+    return held
 
 
 def _propose(turn: Turn, reply: Reply) -> list[int]:
@@ -59,7 +68,7 @@ def finish(turn: Turn, reply: Reply) -> None:
     proposed = _propose(turn, reply)
     Message.objects.filter(pk=turn.answer.pk).update(
         status=Message.Status.DONE,
-        text=_storable(reply.text),
+        text=storable(reply.text),
         source=reply.source,
         error=reply.error,
         widgets=reply.widgets,
@@ -69,6 +78,7 @@ def finish(turn: Turn, reply: Reply) -> None:
     )
     if reply.prompt:
         reply.prompt.save()
+    inbox.changes(turn.persona, turn.user_id).delete()
     notify(turn.user_id, TOPIC)
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from uistate.conf import options
 
-from .models import InboxItem
+from .models import InboxItem, Persona
 
 Kind = InboxItem.Kind
 
@@ -36,6 +36,15 @@ def priority(
 
 def waiting() -> QuerySet[InboxItem]:
     return InboxItem.objects.filter(failure="")
+
+
+def changes(persona: Persona, user_id: Any) -> QuerySet[InboxItem]:
+    """What a site's own persona reads along with a question. An outside one is sent these instead."""
+    return (
+        InboxItem.objects.none()
+        if persona.outside
+        else persona.inbox.filter(user_id=user_id, kind=Kind.CHANGE)
+    )
 
 
 def add(items: list[InboxItem]) -> None:

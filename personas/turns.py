@@ -8,6 +8,7 @@ from typing import Any, Literal
 from django.db.models import QuerySet
 
 from uistate.screen import Screen, other_screens, screen
+from widgets.proposals import Offer, offers
 
 from . import roster
 from .asking import Given
@@ -59,6 +60,10 @@ class Turn:
     @cached_property
     def others(self) -> list[Screen]:
         return other_screens(self.user_id, self.given.tab)
+
+    @cached_property
+    def offers(self) -> list[Offer]:
+        return offers(self.user_id, self.given.tab)
 
     @property
     def earlier(self) -> QuerySet[Message]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import orjson
 
@@ -25,6 +26,12 @@ def count_tokens(text: str) -> int:
 def quote(text: str) -> str:
     """As a JSON string, text can hold no line break or bare quote, so it cannot pose as our own lines."""
     return orjson.dumps(text).decode().translate({0x85: " ", 0x2028: " ", 0x2029: " "})
+
+
+def fitting(lines: Sequence[str], tokens: float) -> Sequence[str]:
+    """As many of the first lines as fit."""
+    totals = accumulate(count_tokens(line) + 1 for line in lines)
+    return lines[: sum(total <= tokens for total in totals)]
 
 
 def _listed(titles: Sequence[str], total: int) -> str:
@@ -77,14 +84,6 @@ def ui_section(screen: Screen, others: Sequence[Screen] = (), budget: int = UI_T
         candidates.append(f"Other tab {quote(other.title or other.path)}, not the one asking:")
         candidates += [f"  {line}" for w in _newest_first(other) if (line := _widget_line(w)) not in here]
     note = "({} more lines of widget state were left out for length.)"
-    room = budget - count_tokens("\n".join([*lines, note]))
-    kept = 0
-    for line in candidates:
-        room -= count_tokens(line) + 1
-        if room < 0:
-            break
-        kept += 1
-    lines += candidates[:kept]
-    if kept < len(candidates):
-        lines.append(note.format(len(candidates) - kept))
-    return "\n".join(lines)
+    kept = fitting(candidates, budget - count_tokens("\n".join([*lines, note])))
+    left_out = len(candidates) - len(kept)
+    return "\n".join([*lines, *kept, *[note.format(left_out)] * bool(left_out)])

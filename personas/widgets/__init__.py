@@ -1,3 +1,4 @@
 from .chat import Chat
+from .inspector import Inspector
 
-__all__ = ["Chat"]
+__all__ = ["Chat", "Inspector"]

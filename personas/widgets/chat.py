@@ -1,7 +1,22 @@
-from widgets import Context, Loaded, Widget, action
+from typing import Annotated, Any, Literal
 
-from .. import asking
-from ..models import DEFAULT_ROOM, TOPIC, Message
+from pydantic import Field
+
+from rag import answers
+from uistate.redaction import redact_text
+from uistate.screen import screen
+from widgets import Context, Loaded, Widget, action, notify, proposals
+
+from .. import asking, finding, rooms, roster, tips
+from ..models import DEFAULT_ROOM, TOPIC, Memory, Mute, Persona, Room
+from . import transcript
+
+PAGE = 30
+MOST = 600
+LISTED_NOTES = 8
+
+Panel = Literal["", "options", "attach", "inspector"]
+Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Chat(
@@ -9,17 +24,135 @@ class Chat(
     kind="chat",
     icon="message-circle",
     template="samepage/personas/chat.html",
+    assets=["samepage/personas/chat.css", "samepage/personas/chat.js"],
+    watches=[TOPIC, proposals.TOPIC],
     frame=True,
-    watches=[TOPIC],
-    assets=["samepage/personas/chat.css"],
 ):
+    """It shares nothing: personas read the conversation from its own tables."""
+
     room: asking.RoomKey = DEFAULT_ROOM
-    messages: Loaded[list[Message]] = []
+    widget_context: Annotated[str, Field(max_length=100)] = ""
+    length: int = PAGE
+    suggestions: list[str] = []
+    panel: Panel = ""
+    inspected: int = 0
+    note_query: str = ""
+
+    entries: Loaded[list[transcript.Entry]] = []
+    has_older: Loaded[bool] = False
+    members: Loaded[list[Persona]] = []
+    settings: Loaded[Room | None] = None
+    attached: Loaded[list[Any]] = []
+    lists: Loaded[dict[str, list[Any]]] = {}
 
     def load(self, ctx: Context) -> None:
-        own = Message.objects.shown().filter(user=ctx.user, room__key=self.room)
-        self.messages = list(own.order_by("-id")[:30])[::-1]
+        room = Room.objects.filter(user=ctx.user, key=self.room).first()
+        self.settings = room or Room(user=ctx.user)
+        self.members = roster.members(room)
+        self.attached = list(finding.attached(self.settings).values("key", "title"))
+        entries = transcript.entries(ctx.user, self.room, self.widget_context, self.length + 1)
+        self.entries, self.has_older = entries[-self.length :], self.length < min(len(entries), MOST)
+        self.lists = self._lists(ctx)
+
+    def _lists(self, ctx: Context) -> dict[str, list[Any]]:
+        if self.panel == "attach":
+            notes = finding.notes(ctx.user.pk).filter(title__icontains=self.note_query).order_by("-at")
+            return {"notes": list(notes.values("key", "title")[:LISTED_NOTES])}
+        if self.panel != "options":
+            return {}
+        return {
+            "personas": roster.enabled(),
+            "memories": list(Memory.objects.filter(user=ctx.user).order_by("-id")),
+            "mutes": list(Mute.objects.filter(user=ctx.user).order_by("label")),
+        }
+
+    def summary(self) -> str:
+        return "The chat"
+
+    @property
+    def pending(self) -> int | None:
+        return next((entry.message.pk for entry in self.entries if entry.message.pending), None)
+
+    @property
+    def offered(self) -> list[str]:
+        """The suggestions that were not asked a moment ago."""
+        asked = {entry.message.text for entry in self.entries[-6:]}
+        return [question for question in self.suggestions if question not in asked]
 
     @action
     def ask(self, ctx: Context, text: str) -> None:
+        assert ctx.tab
+        if self.widget_context:
+            room = rooms.edit(ctx.user.pk, self.room)
+            room.widget_context = self.widget_context
+            room.save(update_fields=["widget_context"])
         asking.ask(ctx.user, text, asking.Given(tab=ctx.tab), self.room)
+
+    @action
+    def stop(self, ctx: Context, answer: Id) -> None:
+        asking.stop(ctx.user.pk, answer)
+
+    @action
+    def retry(self, ctx: Context, answer: Id) -> None:
+        asking.retry(ctx.user.pk, answer)
+
+    @action
+    def decide(self, ctx: Context, proposal: Id, approve: bool) -> None:
+        proposals.decide(ctx.user.pk, proposal, approve)
+
+    @action
+    def put_away(self, ctx: Context, tip: Id, how: Literal["dismiss", "snooze", "mute"]) -> None:
+        {"dismiss": tips.dismiss, "snooze": tips.snooze, "mute": tips.mute}[how](ctx.user.pk, tip)
+
+    @action
+    def unmute(self, ctx: Context, mute: Id) -> None:
+        Mute.objects.filter(user=ctx.user, pk=mute).delete()
+        notify(ctx.user.pk, TOPIC)
+
+    @action
+    def forget(self, ctx: Context, memory: Id) -> None:
+        Memory.objects.filter(user=ctx.user, pk=memory).delete()
+        notify(ctx.user.pk, TOPIC)
+
+    @action
+    def follow_screen(self, ctx: Context) -> None:
+        assert ctx.tab
+        self.suggestions = answers.suggest(screen(ctx.user.pk, ctx.tab))
+
+    @action
+    def show_older(self, ctx: Context) -> None:
+        self.length = min(self.length + PAGE, MOST)
+
+    @action
+    def show(self, ctx: Context, panel: Panel = "", reply: Id = 0) -> None:
+        self.panel, self.inspected, self.note_query = panel, reply, ""
+
+    @action
+    def filter_notes(self, ctx: Context, query: Annotated[str, Field(max_length=200)]) -> None:
+        self.note_query = query
+
+    @action
+    def attach(self, ctx: Context, note: str, attached: bool = True) -> None:
+        rooms.attach(ctx.user.pk, self.room, note, attached)
+        self.panel = ""
+
+    @action
+    def invite(self, ctx: Context, handle: str, invited: bool) -> None:
+        (rooms.invite if invited else rooms.uninvite)(ctx.user.pk, self.room, handle)
+
+    @action
+    def configure(
+        self,
+        ctx: Context,
+        pattern: Room.Pattern | None = None,
+        rules: Annotated[str, Field(max_length=1000)] | None = None,
+        notes_allowed: bool | None = None,
+    ) -> None:
+        given = {"pattern": pattern, "rules": rules and redact_text(rules), "notes_allowed": notes_allowed}
+        room = Room.objects.filter(pk=rooms.edit(ctx.user.pk, self.room).pk)
+        room.update(**{name: value for name, value in given.items() if value is not None})
+
+    @action
+    def clear(self, ctx: Context) -> None:
+        rooms.clear(ctx.user.pk, self.room)
+        self.panel = ""

@@ -1,0 +1,113 @@
+"""Reading an offered action's arguments out of a request."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from rag.answers.lexicon import split
+from uistate.wording import name_of, words
+from widgets.proposals import Offer
+
+from .english import stems
+
+_QUOTED = re.compile(r"[\"“](.+?)[\"”]")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
+_IDENTIFIERS = ("id", "key", "slug", "pk")
+
+Record = dict[str, Any]
+
+
+@dataclass
+class Filled:
+    rest: str
+    args: dict[str, Any] = field(default_factory=dict)
+    # How many arguments name something that exists, or that the schema lists.
+    grounded: int = 0
+
+
+def records_in(value: Any) -> Iterator[Record]:
+    """Everything in a state that has a name. A bare string is its own name."""
+    if isinstance(value, str):
+        yield {"name": value}
+    elif isinstance(value, list):
+        for item in value:
+            yield from records_in(item)
+    elif isinstance(value, dict):
+        named = bool(name_of(value))
+        yield from [value] * named
+        yield from records_in([item for item in value.values() if not (named and isinstance(item, str))])
+
+
+def mention(name: str, text: str) -> str:
+    """The words of `text` that say `name`, give or take a typo."""
+    wanted, said = split(name), split(text)
+    runs = (" ".join(said[start : start + len(wanted)]) for start in range(len(said) - len(wanted) + 1))
+    exact = len(name) < 6 or any(character.isdigit() for character in name)
+    return next((run for run in runs if fuzz.ratio(run, " ".join(wanted)) >= (100 if exact else 85)), "")
+
+
+def _value_of(record: Record, parameter: str, schema: Record) -> Any:
+    if parameter in record:
+        return record[parameter]
+    if schema.get("type") == "integer" or words(parameter).endswith(_IDENTIFIERS):
+        return next((record[key] for key in _IDENTIFIERS if key in record), None)
+    return name_of(record)
+
+
+def _known(parameter: str, schema: Record, records: list[Record], text: str) -> tuple[str, Any] | None:
+    if "enum" in schema:
+        options = [(words(str(option)), option) for option in schema["enum"]]
+        options += [(name_of(r), v) for r in records for v in r.values() if v in schema["enum"]]
+    elif schema.get("type") == "boolean":
+        options = [(words(parameter), True)]
+    else:
+        options = [(name_of(record), _value_of(record, parameter, schema)) for record in records]
+    said = [(run, value) for name, value in options if value is not None and (run := mention(name, text))]
+    return max(said, key=lambda pair: len(pair[0]), default=None)
+
+
+def _free(offer: Offer, parameter: str, schema: Record, request: str) -> Any:
+    if schema.get("type") in ("integer", "number"):
+        return (number := _NUMBER.search(request)) and number[0]
+    if schema.get("type") == "boolean":
+        return not re.search(r"\b(?:off|no|not|disable|stop|un\w+)\b", request, re.IGNORECASE)
+    if "enum" in schema:
+        return None
+    if quoted := _QUOTED.search(request):
+        return quoted[1]
+    # With nothing known to point at, only a request that spells out the action's name will do.
+    if not stems(words(offer.name)) - stems(words(parameter)) <= stems(request):
+        return None
+    own = "|".join(map(re.escape, words(offer.name).split()))
+    return (
+        re.sub(rf"^(?:{_LEAD}(?:{own})\b\s*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE) or None
+    )
+
+
+def fill(offer: Offer, request: str, records: list[Record]) -> Filled | None:
+    """None if a required argument is not in the request."""
+    schema, filled = offer.schema, Filled(" ".join(split(request)))
+    for parameter, described in schema["properties"].items():
+        own = schema.get("$defs", {}).get(described.get("$ref", "").rpartition("/")[2], described)
+        required = parameter in schema.get("required", ())
+        flag = own.get("type") == "boolean"
+        pointed = filled.rest.partition(" ")[2]
+        if not (flag and required) and (
+            known := _known(parameter, own, records if required else [], pointed)
+        ):
+            said, filled.args[parameter] = known
+            filled.grounded += 1
+        elif "pattern" in own and (fits := [w for w in request.split()[1:] if re.search(own["pattern"], w)]):
+            said = filled.args[parameter] = fits[0]
+        elif not required:
+            continue
+        elif (free := _free(offer, parameter, own, request)) is not None:
+            said, filled.args[parameter] = str(free), free
+        else:
+            return None
+        filled.rest = " ".join(f" {filled.rest} ".replace(f" {' '.join(split(said))} ", " ", 1).split())
+    return filled

@@ -1,0 +1,51 @@
+"""How a message is put: as a request, with courtesies, about a topic."""
+
+import re
+
+from rag.answers.lexicon import FUNCTION_WORDS, split, stem
+
+_COURTESY = re.compile(
+    r"^(?:(?:please|pls|hey|hi|ok(?:ay)?|now|just|kindly|also|and|go ahead and|let['’]?s|help me"
+    r"|(?:can|could|would|will) (?:you|u)|i(?: would|['’]d) like (?:you )?to|i (?:want"
+    r"|need) (?:you )?to)\b[ ,]*)+",
+    re.IGNORECASE,
+)
+_ENDING = re.compile(r"(?:,? \b(?:please|pls|for me|thanks|thank you))?[.!?]{0,9}$", re.IGNORECASE)
+_ASKING = re.compile(
+    r"(?:wh(?:at|ich|o|ose|om|en|ere|y)|how|is|are|was|were|am|do|does|did|has|have|had|any\w*|can|could"
+    r"|should|will)s?\b",
+    re.IGNORECASE,
+)
+_ABOUT = re.compile(r"\b(?:about|regarding|concerning|on the subject of)\b(?! me\W*$)", re.IGNORECASE)
+# What is left of a contraction once it is split at the apostrophe.
+_CLITICS = {"s", "t", "d", "m", "re", "ve", "ll", "u"}
+
+
+def plain(text: str) -> str:
+    """Without the courtesies around it."""
+    return _ENDING.sub("", _COURTESY.sub("", " ".join(text.split())), count=1)
+
+
+def request_in(text: str) -> str:
+    """What the message asks to have done. Empty if it is a question."""
+    request = plain(text)
+    asking = _ASKING.match(request) or (text.endswith("?") and not _COURTESY.match(text))
+    return "" if asking else request
+
+
+def frame_and_topic(text: str) -> tuple[str, str]:
+    """ "What did you say about rent?" is "What did you say" and "rent"."""
+    frame, *topic = _ABOUT.split(text, maxsplit=1)
+    return (frame, "".join(topic)) if content(frame) or len(frame.split()) > 2 else (text, "")
+
+
+def content(text: str) -> list[str]:
+    return [word for word in split(text) if word not in FUNCTION_WORDS and word not in _CLITICS]
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, content(text)))
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,114 @@
+"""From a batch of widget changes to personas' inboxes, in a few queries however large the batch."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Q
+from django.dispatch import receiver
+from django.utils import timezone
+
+from uistate import signals
+from uistate.models import Event, Kind
+from uistate.notices import notify
+
+from . import asking, inbox, roster, tips
+from .models import EVERY_TYPE, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
+from .troubles import QUIET, Troubles
+
+# These show what personas say and see, so watching them would be a loop.
+UNWATCHED = {"chat", "inspector"}
+
+
+class Audience:
+    """Who hears of a change: the site's own watcher of the type, and each invited outside one."""
+
+    def __init__(self, user_ids: set[Any]) -> None:
+        personas = roster.enabled()
+        self.own = [persona for persona in personas if not persona.outside]
+        self.guests: dict[Any, set[Persona]] = defaultdict(set)
+        if outside := {persona.pk: persona for persona in personas if persona.outside}:
+            rooms = Room.objects.filter(user_id__in=user_ids, guests__in=outside)
+            for user_id, persona_id in rooms.values_list("user_id", "guests"):
+                self.guests[user_id].add(outside[persona_id])
+
+    def of(self, change: Event) -> Iterator[Persona]:
+        if watcher := roster.watcher(self.own, change.widget_type):
+            yield watcher
+        for guest in self.guests[change.user_id]:
+            if roster.watches(guest, change.widget_type) or roster.watches(guest, EVERY_TYPE):
+                yield guest
+
+
+def _item(persona: Persona, change: Event, **fields: Any) -> InboxItem:
+    told = {
+        "tab": str(change.tab_key),
+        "widgetType": change.widget_type,
+        "widgetInstanceId": change.instance,
+        "label": change.label,
+        "summary": change.summary,
+        "problems": change.problems,
+        "error": change.error,
+    }
+    return InboxItem(persona=persona, user_id=change.user_id, change=told, **fields)
+
+
+def _routine(changes: list[Event], audience: Audience) -> Iterator[InboxItem]:
+    kind = InboxItem.Kind.CHANGE
+    for change in {change.state_id: change for change in changes if change.kind == Kind.UPDATED}.values():
+        for persona in audience.of(change):
+            yield _item(persona, change, kind=kind, key=f"state:{change.state_id}", priority=inbox.BASE[kind])
+
+
+def _problems(news: list[tuple[Tip, Event]], audience: Audience) -> Iterator[InboxItem]:
+    kind, users = InboxItem.Kind.PROBLEM, {tip.user_id for tip, _ in news}
+    muted = set(Mute.objects.filter(user_id__in=users).values_list("user_id", "widget_type"))
+    rooms = Room.objects.filter(user_id__in=users, active_at__isnull=False).order_by("active_at")
+    active_at = dict(rooms.values_list("user_id", "active_at"))
+    for tip, change in news:
+        if (tip.user_id, tip.widget_type) not in muted:
+            for persona in audience.of(change):
+                expertise = roster.expertise(persona, tips.text_of(tip))
+                rank = inbox.priority(kind, change.at, active_at.get(tip.user_id), expertise)
+                yield _item(persona, change, kind=kind, key=f"tip:{tip.pk}", priority=rank, tip=tip)
+
+
+def _track(changes: list[Event], user_ids: set[Any]) -> list[tuple[Tip, Event]]:
+    current = Q(fixed=False) | Q(changed_at__gt=timezone.now() - QUIET)
+    types = {change.widget_type for change in changes}
+    known = list(Tip.objects.filter(current, user_id__in=user_ids, widget_type__in=types))
+    before = {tip.pk: (tip.fixed, tips.text_of(tip)) for tip in known}
+    troubles = Troubles(known)
+    for change in changes:
+        troubles.follow(change)
+    old = [tip for tip in troubles.changed.values() if tip.pk]
+    Tip.objects.bulk_create([tip for tip in troubles.changed.values() if not tip.pk])
+    Tip.objects.bulk_update(old, ["problems", "failures", "fixed", "changed_at"])
+    _reword({tip.pk: tip for tip in old if before[tip.pk] != (tip.fixed, tips.text_of(tip))})
+    return troubles.news
+
+
+def _reword(changed: dict[Any, Tip]) -> None:
+    standing = [pk for pk, tip in changed.items() if not tip.fixed]
+    messages = list(Message.objects.filter(tip__in=standing, source="uiState").only("tip"))
+    for message in messages:
+        message.text = tips.text_of(changed[message.tip_id])
+    Message.objects.bulk_update(messages, ["text"])
+    for user_id in {tip.user_id for tip in changed.values()}:
+        notify(user_id, TOPIC)
+
+
+@receiver(signals.states_changed)
+def notice(changes: list[Event], **kwargs: Any) -> None:
+    changes = [c for c in changes if c.widget_type not in UNWATCHED and c.kind != Kind.NAVIGATED]
+    if not changes:
+        return
+    user_ids = {change.user_id for change in changes}
+    audience = Audience(user_ids)
+    problems = list(_problems(_track(changes, user_ids), audience))
+    routine = list(_routine(changes, audience))
+    inbox.add(problems + routine)
+    for item in problems:
+        asking.wake(item.persona, item.user_id)
+    for guest, user_id in {item.persona: item.user_id for item in routine if item.persona.outside}.items():
+        asking.wake(guest, user_id)

@@ -1,0 +1,163 @@
+"""The socket on which a program is a persona. The inbox is the truth: an item is sent until it is settled."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from pydantic import Field, ValidationError
+from pydantic_core import to_json
+
+from uistate import notices
+from uistate.errors import Refused, TooFast, TooLarge
+from uistate.hub import hub
+from uistate.schemas import Camel, Text
+from uistate.threads import in_thread
+from widgets import protocol
+from widgets.actions import explain
+
+from . import asking, briefing, delivery, inbox, tips
+from .models import InboxItem, Persona, Room
+from .turns import Reply, Turn
+
+# Unsettled items of each kind on one socket, so that a backlog of changes never holds up a question.
+WINDOW = 20
+LOOK_SECONDS = 5
+
+
+class Frame(Camel):
+    type: Literal["delta", "reply", "ack"]
+    id: Annotated[int, Field(ge=0, lt=2**63)]
+    text: Text = Field("", max_length=delivery.MAX_CHARS)
+
+
+def _items(persona: Persona) -> QuerySet[InboxItem]:
+    invited = Room.objects.filter(user=OuterRef("user"), guests=persona)
+    own = inbox.waiting().filter(
+        Exists(invited), persona=persona, persona__enabled=True, persona__outside=True
+    )
+    return own.select_related("persona", "tip", "answer__question", "answer__room")
+
+
+def _described(item: InboxItem) -> dict[str, Any]:
+    frame = {
+        "type": "item",
+        "id": item.pk,
+        "kind": item.kind,
+        "priority": item.priority,
+        "user": str(item.user_id),
+    }
+    if not item.answer:
+        return frame | {"change": item.change}
+    turn = Turn(item)
+    prompt = briefing.prompt_of(turn, briefing.lines_for(turn), model=f"@{item.persona.handle}")
+    delivery.record(item, prompt)
+    context = {"screen": turn.screen.model_dump(mode="json"), "prompt": prompt.turns}
+    return frame | {
+        "room": turn.room.key,
+        "author": turn.question.author,
+        "text": turn.text,
+        "context": context,
+    }
+
+
+def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], list[dict[str, Any]]]:
+    """Which of `sent` are still open, and the frames to send next."""
+    ranked = _items(persona).order_by("-priority", "id")
+    still_open = dict(ranked.filter(pk__in=sent).values_list("id", "kind"))
+    fresh = [
+        item
+        for kind in InboxItem.Kind
+        for item in ranked.filter(kind=kind).exclude(pk__in=sent)[
+            : WINDOW - [*still_open.values()].count(kind)
+        ]
+    ]
+    # A change that was sent gives up its key, or acknowledging it would also drop the one that replaced it.
+    InboxItem.objects.filter(pk__in=[item.pk for item in fresh if item.kind == InboxItem.Kind.CHANGE]).update(
+        key=F("id")
+    )
+    return set(still_open), [_described(item) for item in fresh]
+
+
+@transaction.atomic
+def _settle(persona: Persona, frame: Frame, text: str) -> None:
+    if not (item := _items(persona).filter(pk=frame.id).first()):
+        return
+    if frame.type == "delta":
+        delivery.show(item, text)
+    elif item.answer:
+        delivery.finish(
+            Turn(item), Reply(text, "model") if text.strip() else Reply("I have no answer.", "none")
+        )
+    elif inbox.take(item) and item.tip and text.strip():
+        tips.say(item, item.tip, delivery.storable(text), "model")
+
+
+class PersonaConsumer(AsyncWebsocketConsumer):
+    feeding: asyncio.Task[None] | None = None
+    leased_tab = None
+
+    async def connect(self) -> None:
+        await self.accept()
+        user = self.scope["user"]
+        own = Persona.objects.filter(account=user.pk, outside=True, enabled=True)
+        if not user.is_authenticated or not (persona := await in_thread(own.first)):
+            return await self.close(protocol.SIGNED_OUT, "This is not the token of an outside persona.")
+        self.persona, self.bell = persona, asking.Bell(asking.topic_of(persona))
+        self.drafts: dict[int, str] = {}
+        try:
+            self.member = await hub().join(user.pk, self)
+        except TooFast as refusal:
+            return await self.close(protocol.REFUSED, str(refusal))
+        self.feeding = asyncio.create_task(self.feed())
+
+    async def disconnect(self, code: int) -> None:
+        hub().leave(self.scope["user"].pk, self)
+        if self.feeding:
+            self.feeding.cancel()
+
+    def hear(self, topic: str, notice_id: int) -> None:
+        if topic in (notices.ACCESS, self.bell.topic):
+            self.bell.set()
+
+    async def feed(self) -> None:
+        try:
+            while await self.scope["still_allowed"]():
+                still_open, frames = await in_thread(_unsent, self.persona, set(self.drafts))
+                self.drafts = {pk: text for pk, text in self.drafts.items() if pk in still_open}
+                for frame in frames:
+                    self.drafts[frame["id"]] = ""
+                    await self.tell(frame)
+                await self.bell.rung(LOOK_SECONDS)
+            await self.close(protocol.SIGNED_OUT, "The token was revoked.")
+        except DatabaseError:
+            await self.close(protocol.TRY_AGAIN)
+
+    async def tell(self, frame: dict[str, Any]) -> None:
+        await self.send(to_json(frame).decode())
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not self.feeding or self.feeding.done():
+            return
+        try:
+            self.member.spend()
+            await self.handle(Frame.model_validate_json(text_data or bytes_data or ""))
+        except ValidationError as error:
+            await self.tell({"type": "error", "error": explain(error)})
+        except Refused as refusal:
+            await self.tell({"type": "error", "error": str(refusal)})
+        except DatabaseError:
+            await self.close(protocol.TRY_AGAIN)
+
+    async def handle(self, frame: Frame) -> None:
+        text = frame.text if frame.type == "reply" else self.drafts.get(frame.id, "") + frame.text
+        if len(text) > delivery.MAX_CHARS:
+            raise TooLarge(f"A reply may have at most {delivery.MAX_CHARS:,} characters.")
+        if frame.id in self.drafts:
+            self.drafts[frame.id] = text
+        await in_thread(_settle, self.persona, frame, text)
+        if frame.type != "delta":
+            await self.tell({"type": "settled", "id": frame.id})
+            self.bell.set()

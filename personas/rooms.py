@@ -1,0 +1,58 @@
+"""What a user decides about a room: who is in it, what they may read, and what is kept."""
+
+from typing import Any
+
+from django.db import transaction
+
+from uistate.errors import NotFound, Refused
+from uistate.notices import notify
+
+from . import asking, finding
+from .models import TOPIC, InboxItem, Persona, Room, Tip
+
+MAX_ATTACHED = 5
+
+
+def edit(user_id: Any, key: str) -> Room:
+    """The room, locked until the transaction ends. Open chats reload then."""
+    notify(user_id, TOPIC)
+    return Room.objects.select_for_update(no_key=True).get_or_create(user_id=user_id, key=key)[0]
+
+
+@transaction.atomic
+def invite(user_id: Any, key: str, handle: str) -> None:
+    if not (persona := Persona.objects.filter(handle=handle, outside=True, enabled=True).first()):
+        raise NotFound("No outside persona has that handle.")
+    edit(user_id, key).guests.add(persona)
+
+
+@transaction.atomic
+def uninvite(user_id: Any, key: str, handle: str) -> None:
+    room = edit(user_id, key)
+    guests = list(room.guests.filter(handle=handle))
+    items = InboxItem.objects.filter(user_id=user_id, persona__in=guests)
+    for answer_id in items.filter(answer__room=room).values_list("answer_id", flat=True):
+        asking.stop(user_id, answer_id)
+    items.filter(answer=None).delete()
+    room.guests.remove(*guests)
+
+
+@transaction.atomic
+def attach(user_id: Any, key: str, note: str, attached: bool) -> None:
+    room = edit(user_id, key)
+    room.attached = list(finding.attached(room).exclude(key=note).values_list("key", flat=True))
+    if attached:
+        if not finding.notes(user_id).filter(key=note).exists():
+            raise NotFound("That note no longer exists.")
+        if len(room.attached) >= MAX_ATTACHED:
+            raise Refused(f"At most {MAX_ATTACHED} notes can be attached. Remove one first.")
+        room.attached.append(note)
+    room.save(update_fields=["attached"])
+
+
+@transaction.atomic
+def clear(user_id: Any, key: str) -> None:
+    """Delete the conversation with its prompts. Its tips count as dismissed."""
+    room = edit(user_id, key)
+    Tip.objects.filter(messages__room=room).update(dismissed=True)
+    room.messages.only("id").delete()

@@ -1,0 +1,49 @@
+"""A room's messages, ready for the template."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils.safestring import SafeString
+
+from widgets import markdown
+from widgets.models import Proposal
+
+from ..models import Message, Prompt
+
+SOURCES = {
+    "uiContext": "From your screen",
+    "uiState": "From your widgets",
+    "chatContext": "From our conversation",
+    "app": "From the app",
+}
+
+# The whole transcript is drawn again for each piece of a streamed reply.
+_rendered = lru_cache(maxsize=256)(markdown.render)
+
+
+@dataclass(frozen=True)
+class Entry:
+    message: Message
+    proposals: list[Proposal]
+
+    @property
+    def html(self) -> SafeString | None:
+        """Only a model writes Markdown. Other replies quote the screen, whose text stays text."""
+        return _rendered(self.message.text) if self.message.source == "model" else None
+
+    @property
+    def source(self) -> str:
+        return SOURCES.get(self.message.source, "")
+
+
+def entries(user: Any, room: str, widget_context: str, limit: int) -> list[Entry]:
+    """Oldest first. A room about one type of widget also shows the tips about that type."""
+    here = Q(room__key=room) | Q(tip__widget_type=widget_context) if widget_context else Q(room__key=room)
+    own = Message.objects.shown().filter(here, user=user).select_related("persona", "tip").defer("given")
+    messages = list(
+        own.annotate(inspectable=Exists(Prompt.objects.filter(pk=OuterRef("pk")))).order_by("-id")[:limit]
+    )
+    proposals = Proposal.objects.filter(user=user).in_bulk([pk for m in messages for pk in m.proposals])
+    return [Entry(m, [proposals[pk] for pk in m.proposals if pk in proposals]) for m in reversed(messages)]

@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from personas import rooms, shipped
+from personas.models import InboxItem, Message, Persona
+from samepage.models import Token
+
+from .conftest import last_reply, say, send
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "echo_persona.py"
+
+
+@pytest.fixture
+def guest(owner):
+    persona = Persona.objects.create(handle=f"bot{uuid.uuid4().hex[:8]}", name="Echo", outside=True)
+    shipped.enrol(persona)
+    persona.token = Token.issue(persona.account, "Test")
+    rooms.invite(owner.pk, "general", persona.handle)
+    yield persona
+    persona.delete()
+
+
+@pytest.fixture
+def dial(site):
+    url = site.url.replace("http", "ws") + "/ws/samepage/persona/"
+    return lambda token: connect(url, additional_headers={"Authorization": f"Bearer {token}"}, proxy=None)
+
+
+def hear(socket, **wanted):
+    while not wanted.items() <= (frame := json.loads(socket.recv(30))).items():
+        pass
+    return frame
+
+
+def tell(socket, kind, item, text=""):
+    socket.send(json.dumps({"type": kind, "id": item["id"], "text": text}))
+
+
+def test_the_example_answers_where_it_was_invited(site, guest, remote, owner, stranger):
+    env = {**os.environ, "TOKEN": guest.token, "no_proxy": "*"}
+    with subprocess.Popen([sys.executable, EXAMPLE, site.url.replace("http", "ws")], env=env) as program:
+        try:
+            tab = remote(owner)
+            tab.publish("oven", temperature=180)
+            answer = tab.ask(f"@{guest.handle} what is here?")
+            assert (answer["author"], answer["answer"]) == ("Echo", "You asked “what is here?”. I see: Oven.")
+            assert remote(stranger).ask(f"@{guest.handle} hello")["author"] == "Guide"
+        finally:
+            program.terminate()
+
+
+def test_a_disconnect_loses_and_doubles_nothing(chat, guest, dial, owner):
+    say(chat, "Remember that my locker is 41")
+    chat.send("chat", "clear")
+    send(chat, f"@{guest.handle} tell me")
+    with dial(guest.token) as socket:
+        item = hear(socket, kind="question")
+        tell(socket, "delta", item, "Half an ")
+        chat.wait_for("Half an")
+    assert "locker" not in json.dumps(item)
+
+    with dial(guest.token) as socket:
+        assert hear(socket, kind="question")["id"] == item["id"]
+        for text in ("A whole answer", "A second answer"):
+            tell(socket, "reply", item, text)
+            hear(socket, type="settled")
+    chat.wait_for(lambda: last_reply(chat).select_one(".sp-prose").text.strip() == "A whole answer")
+    assert Message.objects.filter(user=owner).count() == 2
+
+
+def test_changes_of_watched_types_arrive_from_inviting_users_only(
+    guest, dial, remote, owner, stranger, eventually
+):
+    guest.subscriptions.create(widget_type="oven")
+    with dial(guest.token) as socket:
+        remote(stranger).publish("oven", error="Too cold")
+        remote(owner).publish("oven", error="Too hot")
+        item = hear(socket, kind="problem")
+        assert item["change"]["problems"][0]["message"] == "Too hot"
+        tell(socket, "ack", item)
+        hear(socket, type="settled")
+    eventually(remote(stranger).tips)
+    assert not InboxItem.objects.filter(persona=guest, kind="problem")
+
+
+def test_a_persona_cannot_settle_the_item_of_another(chat, guest, dial, owner):
+    rival = Persona.objects.create(handle=f"{guest.handle}x", name="Rival", outside=True)
+    rooms.invite(owner.pk, "general", rival.handle)
+    send(chat, f"@{rival.handle} tell me")
+    with dial(guest.token) as socket:
+        socket.send("not json")
+        hear(socket, type="error")
+        tell(socket, "reply", {"id": rival.inbox.get().pk}, "Mine")
+        hear(socket, type="settled")
+    assert rival.inbox.get().answer.pending
+
+    rooms.uninvite(owner.pk, "general", rival.handle)
+    chat.wait_for("Stopped")
+    rival.delete()
+
+
+def test_a_revoked_token_and_an_ordinary_one_are_turned_away(guest, dial, owner):
+    with dial(guest.token) as revoked, dial(Token.issue(owner, "Test")) as ordinary:
+        Token.objects.filter(user=guest.account).delete()
+        for socket in (revoked, ordinary):
+            with pytest.raises(ConnectionClosed) as closed:
+                socket.recv(30)
+            assert closed.value.rcvd.code == 4401
