@@ -25,7 +25,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // A message that arrives while the panel is closed puts a dot on the buttons that open it.
-const newest = () => chat?.querySelector("[role=log] > :last-child")?.id;
+const newest = () => [...document.querySelectorAll("#chat-panel [role=log] [id]")].at(-1)?.id;
 let seen = newest();
 chat?.addEventListener("sp:updated", () => {
   if (newest() && newest() !== seen && !chat.checkVisibility()) root.dataset.unread = "";
