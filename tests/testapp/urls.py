@@ -4,5 +4,4 @@ from django.views.generic import TemplateView
 urlpatterns = [
     path("shop/", TemplateView.as_view(template_name="shop.html")),
     path("counter/", TemplateView.as_view(template_name="counter.html")),
-    path("chess/", TemplateView.as_view(template_name="chess.html")),
 ]

@@ -20,7 +20,7 @@ class Square:
 
 
 @dataclass(frozen=True, slots=True)
-class Player:
+class Bar:
     side: str
     name: str
     to_move: bool
@@ -63,14 +63,22 @@ def ranks(board: chess.Board, playable: bool, hint: str) -> list[list[Square]]:
     return [[square(rank * 8 + file) for file in range(8)] for rank in reversed(range(8))]
 
 
-def player(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Player:
+def _surplus(board: chess.Board, color: chess.Color) -> list[str]:
+    """The opponent's pieces that this side is up by."""
+    extra = {
+        kind: len(board.pieces(kind, color)) - len(board.pieces(kind, not color)) for kind in wording.POINTS
+    }
+    return [chess.Piece(kind, not color).symbol() for kind, count in extra.items() for _ in range(count)]
+
+
+def bar(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Bar:
     to_move = not game.over and color == game.turn
-    return Player(
+    return Bar(
         side=chess.COLOR_NAMES[color],
         name=game.player(color),
         to_move=to_move,
-        surplus=[chess.Piece(kind, not color).symbol() for kind in wording.surplus(board, color).elements()],
-        lead=wording.lead(board, color),
+        surplus=_surplus(board, color),
+        lead=wording.material(board, color) - wording.material(board, not color),
         clock=clocks.face(game.remaining_ms(color, now)) if game.minutes else "",
         flag_at_ms=epoch_ms(game.flag_at) if to_move and game.flag_at else None,
     )

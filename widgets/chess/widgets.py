@@ -7,9 +7,10 @@ from django.core.paginator import Page, Paginator
 from django.utils import timezone
 from pydantic import Field
 
+from uistate.schemas import Text
 from widgets import Context, Loaded, Shared, Widget, action
 
-from . import clocks, diagram, library, pgn, play, rules, wording
+from . import diagram, library, pgn, play, rules, wording
 from .models import Game
 
 Panel = Literal["", "new", "games", "import", "export"]
@@ -17,6 +18,7 @@ Side = Literal["white", "black"]
 
 PAGE_SIZE = 20
 RECENT_PLIES = 12
+LATEST = "the latest position"
 
 
 class Chess(
@@ -28,27 +30,22 @@ class Chess(
     assets=["samepage/chess/chess.css", "samepage/chess/chess.js"],
     watches=[play.TOPIC],
 ):
-    # Of the game.
-    status: Shared[str] = "in progress"
-    white_player: Shared[str] = ""
-    black_player: Shared[str] = ""
-    your_color: Shared[str | None] = None
-    opponent: Shared[str | None] = None
+    game_type: Shared[str] = "chess"
+    color_you_play: Shared[str | None] = None
     event: Shared[str | None] = None
-    winner: Shared[str | None] = None
+    status: Shared[str] = "in progress"
+    winner: Shared[str] = "not decided yet"
+    ending: Shared[str | None] = None
     result: Shared[str | None] = None
-    time_control: Shared[str] = "no clock"
-    time_remaining: Shared[dict[str, str] | None] = None
-    # Of the position on the board, which is an earlier one while the user steps through the moves.
-    reviewing: Shared[str | None] = None
-    turn: Shared[str | None] = None
+    # The rest describes the board, which shows an earlier position while the user steps through the moves.
+    viewing: Shared[str] = LATEST
+    players: Shared[list[wording.Player]] = []
+    turn: Shared[str] = "white"
     move_number: Shared[int] = 1
     last_move: Shared[str | None] = None
-    in_check: Shared[str] = "nobody"
-    ahead: Shared[str] = ""
     recent_moves: Shared[str | None] = None
-    suggested_move: Shared[str | None] = None
-    position: Shared[str] = chess.STARTING_FEN
+    hint_move: Shared[str | None] = None
+    fen_position: Shared[str] = chess.STARTING_FEN
     orientation: Shared[Side] = "white"
 
     game_id: int | None = None
@@ -60,7 +57,7 @@ class Chess(
     game: Loaded[Game] = Field(default_factory=Game)
     score: Loaded[list[wording.ScoredMove]] = []
     ranks: Loaded[list[list[diagram.Square]]] = []
-    players: Loaded[list[diagram.Player]] = []
+    bars: Loaded[list[diagram.Bar]] = []
     ply: Loaded[int] = 0
     last_uci: Loaded[str] = ""
     mover: Loaded[str] = ""
@@ -72,8 +69,8 @@ class Chess(
         game, now = play.current(ctx.user.pk), timezone.now()
         self._follow(game)
         board = game.board(self.ply)
-        self._share_game(game, now)
-        self._share_position(game, board)
+        self._share_game(game)
+        self._share_position(game, board, now)
         self._draw(game, board, now)
         games = Paginator(library.games_of(ctx.user.pk, self.query).defer("notes"), PAGE_SIZE)
         self.page = games.get_page(self.page_number) if self.panel == "games" else None
@@ -90,42 +87,34 @@ class Chess(
         self.game, self.score = game, wording.score(game)
         self.ply = len(game.moves) if self.viewed_ply is None else self.viewed_ply
 
-    def _share_game(self, game: Game, now: datetime) -> None:
-        self.status = f"over, {wording.outcome(game)}" if game.over else "in progress"
-        self.white_player, self.black_player = game.player(chess.WHITE), game.player(chess.BLACK)
-        self.your_color = wording.side(game.human)
-        self.opponent = "the computer" if game.computer else None
+    def _share_game(self, game: Game) -> None:
+        self.game_type = wording.game_type(game)
+        self.color_you_play = None if game.human is None else chess.COLOR_NAMES[game.human]
         self.event = game.occasion if game.tags else None
-        self.result = game.result if game.over else None
-        nobody = "nobody, it is a draw" if game.over else "nobody yet"
+        self.status = f"over, {wording.outcome(game)}" if game.over else "in progress"
+        nobody = "nobody, it is a draw" if game.over else "not decided yet"
         self.winner = nobody if game.winner is None else wording.who(game, game.winner)
-        self.time_control = f"{game.minutes} min + {game.increment} s a move" if game.minutes else "no clock"
-        times = {wording.who(game, color): clocks.in_words(game, color, now) for color in chess.COLORS}
-        self.time_remaining = times if game.minutes else None
+        self.ending = game.ending or None
+        self.result = game.result if game.over else None
 
-    def _share_position(self, game: Game, board: chess.Board) -> None:
-        live = self.viewed_ply is None
-        shown = f"the position after {self.score[self.ply - 1].numbered}" if self.ply else "the start"
-        self.reviewing = None if live else shown
+    def _share_position(self, game: Game, board: chess.Board, now: datetime) -> None:
+        live, played = self.viewed_ply is None, self.score[: self.ply]
         ended = live and game.over
-        self.turn = "nobody, the game is over" if ended else wording.who(game, board.turn)
-        self.move_number = self.score[-1].number if ended and self.score else board.fullmove_number
+        earlier = f"the position after {played[-1].numbered}" if played else "the first position"
+        self.viewing = LATEST if live else earlier
+        self.players = [wording.player(game, board, color, now) for color in (chess.WHITE, chess.BLACK)]
+        self.turn = "nobody's" if ended else wording.who(game, board.turn)
+        self.move_number = played[-1].number if ended and played else board.fullmove_number
         self.last_move = wording.last_move(board)
-        self.in_check = wording.who(game, board.turn) if board.is_check() else "nobody"
-        self.ahead = wording.material(game, board)
-        recent = self.score[: self.ply][-RECENT_PLIES:]
-        self.recent_moves = (
-            " ".join(m.numbered if m.white or m is recent[0] else m.san for m in recent) or None
-        )
-        hint = live and game.hint
-        self.suggested_move = wording.move(board, chess.Move.from_uci(hint)) if hint else None
-        self.position = board.fen()
+        self.recent_moves = wording.line(played[-RECENT_PLIES:]) or None
+        self.hint_move = wording.move(board, chess.Move.from_uci(game.hint)) if live and game.hint else None
+        self.fen_position = board.fen()
 
     def _draw(self, game: Game, board: chess.Board, now: datetime) -> None:
         playable = self.viewed_ply is None and not game.over and not game.computer_to_move
         self.mover = chess.COLOR_NAMES[board.turn] if playable else ""
         self.ranks = diagram.ranks(board, playable, game.hint if playable else "")
-        self.players = [diagram.player(game, board, color, now) for color in (chess.BLACK, chess.WHITE)]
+        self.bars = [diagram.bar(game, board, color, now) for color in (chess.BLACK, chess.WHITE)]
         self.last_uci = game.moves[self.ply - 1] if self.ply else ""
         self.now_ms = diagram.epoch_ms(now) if game.flag_at else 0
 
@@ -134,33 +123,37 @@ class Chess(
         return self.ranks if self.orientation == "white" else [rank[::-1] for rank in self.ranks[::-1]]
 
     @property
+    def reviewing(self) -> bool:
+        return self.viewing != LATEST
+
+    @property
     def headline(self) -> str:
         game = self.game
         if game.over:
             how = f" by {game.ending}" if game.ending else ""
             return f"Draw{how}" if game.winner is None else f"{game.player(game.winner)} won{how}"
         if self.reviewing:
-            return "Looking back"
+            return f"Viewing {self.viewing}"
         if game.computer_to_move:
             return "The computer is thinking…"
         turn = "Your move" if game.computer else f"{self.mover.title()} to move"
-        return turn if self.in_check == "nobody" else f"Check! {turn}"
+        return f"Check! {turn}" if any(player.in_check for player in self.players) else turn
 
     def summary(self) -> str:
-        named = f"{self.white_player} vs {self.black_player}"
-        against = f"against {self.opponent}" if self.opponent else named.replace("White vs Black", "")
-        playing = not self.result or self.reviewing
-        remaining = (self.time_remaining or {}).get(self.turn or "")
-        parts = [
-            " ".join(filter(None, ["Chess game", against])),
-            self.result and f"{self.status} ({self.result})",
-            self.reviewing and f"reviewing {self.reviewing}",
-            f"move {self.move_number}",
-            playing and f"{self.turn} to play{' and in check' * (self.in_check != 'nobody')}",
-            remaining and not self.reviewing and f"{remaining} remaining",
-            self.last_move and f"last move {self.last_move}",
-        ]
-        return ", ".join(part for part in parts if isinstance(part, str) and part)
+        named = " vs ".join(player.name for player in self.players if player.name not in chess.COLOR_NAMES)
+        parts = [f"Chess game {named}".strip()]
+        if self.result:
+            parts.append(self.status)
+        if self.reviewing:
+            parts.append(f"viewing {self.viewing}")
+        parts.append(f"move {self.move_number}")
+        if mover := next((player for player in self.players if player.name == self.turn), None):
+            parts.append(f"{mover.name} to play{' and in check' * mover.in_check}")
+            if mover.time_remaining and not self.reviewing:
+                parts.append(f"{mover.time_remaining} remaining")
+        if self.last_move:
+            parts.append(f"last move {self.last_move}")
+        return ", ".join(parts)
 
     @action
     def move(self, ctx: Context, move: str, stamp: str) -> None:
@@ -221,10 +214,10 @@ class Chess(
         computer = {
             "white": "black",
             "black": "white",
-            "random": random.choice(chess.COLOR_NAMES),
+            "random": random.choice(["white", "black"]),
             "both": "",
         }
-        board = rules.read_position(self.position) if from_here else chess.Board()
+        board = rules.read_position(self.fen_position) if from_here else chess.Board()
         minutes, increment = map(int, (clock or "0+0").split("+"))
         play.begin(ctx.user.pk, board, computer[side], minutes, increment)
         self.panel = ""
@@ -235,7 +228,7 @@ class Chess(
         self.panel = ""
 
     @action
-    def search(self, ctx: Context, query: str) -> None:
+    def search(self, ctx: Context, query: Text) -> None:
         self.query, self.page_number = query[:200], 1
 
     @action

@@ -1,13 +1,22 @@
 """A game in words, for personas and screen readers."""
 
-from collections import Counter
+from datetime import datetime
 from typing import NamedTuple
 
 import chess
+from pydantic import BaseModel
 
+from . import clocks
 from .models import Game
 
 POINTS = {chess.QUEEN: 9, chess.ROOK: 5, chess.BISHOP: 3, chess.KNIGHT: 3, chess.PAWN: 1}
+
+
+class Player(BaseModel):
+    name: str
+    in_check: bool
+    material_points: int | None
+    time_remaining: str | None
 
 
 class ScoredMove(NamedTuple):
@@ -29,8 +38,8 @@ def score(game: Game) -> list[ScoredMove]:
     ]
 
 
-def side(color: chess.Color | None) -> str | None:
-    return None if color is None else chess.COLOR_NAMES[color]
+def line(moves: list[ScoredMove]) -> str:
+    return " ".join(made.numbered if made.white or made is moves[0] else made.san for made in moves)
 
 
 def who(game: Game, color: chess.Color) -> str:
@@ -42,7 +51,7 @@ def who(game: Game, color: chess.Color) -> str:
 
 
 def piece(found: chess.Piece) -> str:
-    return f"{side(found.color)} {chess.piece_name(found.piece_type)}"
+    return f"{chess.COLOR_NAMES[found.color]} {chess.piece_name(found.piece_type)}"
 
 
 def move(board: chess.Board, made: chess.Move) -> str:
@@ -73,20 +82,22 @@ def outcome(game: Game) -> str:
     return f"drawn{how}" if game.winner is None else f"{who(game, game.winner)} won{how}"
 
 
-def surplus(board: chess.Board, color: chess.Color) -> Counter[int]:
-    """The pieces that a side has over the other."""
-    own, other = (Counter({kind: len(board.pieces(kind, c)) for kind in POINTS}) for c in (color, not color))
-    return own - other
+def game_type(game: Game) -> str:
+    increment = f" plus {game.increment} s a move" * bool(game.increment)
+    clock = f"{game.minutes} min each{increment}" if game.minutes else "no clock"
+    return f"chess{' against the computer' * bool(game.computer)}, {clock}"
 
 
-def lead(board: chess.Board, color: chess.Color) -> int:
-    return sum(
-        points * (len(board.pieces(kind, color)) - len(board.pieces(kind, not color)))
-        for kind, points in POINTS.items()
+def material(board: chess.Board, color: chess.Color) -> int:
+    return sum(points * len(board.pieces(kind, color)) for kind, points in POINTS.items())
+
+
+def player(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Player:
+    decided = game.over and len(board.move_stack) == len(game.moves)
+    return Player(
+        name=who(game, color),
+        in_check=board.turn == color and board.is_check(),
+        # Beside a result, it would name the wrong side as winning whenever a sacrifice won.
+        material_points=None if decided else material(board, color),
+        time_remaining=clocks.in_words(game, color, now) if game.minutes else None,
     )
-
-
-def material(game: Game, board: chess.Board) -> str:
-    if not (points := lead(board, chess.WHITE)):
-        return "nobody, material is even"
-    return f"{who(game, points > 0)}, by {abs(points)} point{'s' * (abs(points) > 1)} of material"

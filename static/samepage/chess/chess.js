@@ -17,12 +17,12 @@ function on(type, listener) {
 }
 
 function revealCurrentMove(game) {
-  const current = game.root.querySelector(".sp-chess-moves [aria-current]");
-  const shown = `${game.root.dataset.stamp} ${game.root.dataset.ply}`;
+  const list = game.root.querySelector(".sp-chess-moves");
+  const current = list.querySelector("[aria-current]");
+  const shown = `${game.root.dataset.stamp} ${game.root.dataset.ply} ${list.clientWidth}`;
   if (shown === game.revealed) return;
   game.revealed = shown;
   // scrollIntoView would also scroll the page.
-  const list = game.root.querySelector(".sp-chess-moves");
   list.scrollTo(current ? current.offsetLeft - list.clientWidth / 2 : 0, current ? current.offsetTop - list.clientHeight / 2 : 0);
 }
 

@@ -8,8 +8,6 @@ from playwright.sync_api import expect
 from widgets.chess import library, play
 from widgets.chess.models import Game
 
-PAGE = "/test/chess/"
-
 
 def square(page, name):
     return page.locator(f"[data-square={name}]")
@@ -41,8 +39,9 @@ def choose(page, item):
 @pytest.fixture
 def board(open_page, owner):
     def open_(**options):
-        page = open_page(owner, PAGE, **options)
+        page = open_page(owner, "/", **options)
         page.wait_for_selector("html[sp-status=online]")
+        page.locator(".sp-chess-board").scroll_into_view_if_needed()
         return page
 
     return open_
@@ -50,7 +49,7 @@ def board(open_page, owner):
 
 def test_a_game_is_played_to_mate_with_castling_and_promotion(board, axe):
     page = board()
-    choose(page, "New game")
+    page.locator(".sp-chess").get_by_role("button", name="New game").click()
     page.get_by_text("Both sides").click()
     axe(page)
     page.get_by_role("button", name="Start the game").click()
@@ -68,6 +67,9 @@ def test_a_game_is_played_to_mate_with_castling_and_promotion(board, axe):
         page.keyboard.press("Enter")
         expect(status(page)).to_contain_text(f"{move[:2]}-{move[2:]}")
     expect(status(page)).to_contain_text("White won by checkmate")
+    page.locator("[sp-kind=chat]").get_by_role("textbox").fill("Who won?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("winner is white")
     page.reload()
     expect(square(page, "e8")).to_have_accessible_name("e8, black king, in check")
     axe(page)
@@ -106,7 +108,7 @@ def test_a_finger_drags_a_piece_and_an_illegal_move_is_explained(board):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_the_clock_ticks_in_the_browser_and_the_flag_falls(board, owner):
+def test_the_browser_counts_down_and_has_the_server_check_the_flag(board, owner):
     game = play.begin(owner.pk, Game().board(), minutes=1)
     play.move(owner.pk, game.stamp, "e4")
     Game.objects.filter(pk=game.pk).update(flag_at=timezone.now() + timedelta(seconds=3), clock_due=None)
@@ -132,3 +134,5 @@ def test_a_broken_pgn_keeps_the_draft_and_a_file_is_imported(board, owner, axe):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download all").click()
     assert download.value.path().read_text() == library.as_pgn(library.games_of(owner.pk))
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Game menu")).to_be_focused()

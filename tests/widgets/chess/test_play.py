@@ -5,6 +5,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from rag.answers import answer
 from widgets import Refused
 from widgets.chess import clocks, play, tasks
 from widgets.chess.models import Game, Seat
@@ -14,13 +15,20 @@ def state(tab):
     return tab.seen("chess").state
 
 
+def times(tab):
+    return [player["time_remaining"] for player in state(tab)["players"]]
+
+
 def let_pass(user, seconds):
     shift = timedelta(seconds=seconds)
     Game.objects.filter(user=user).update(flag_at=F("flag_at") - shift, clock_due=F("clock_due") - shift)
 
 
 def test_looking_at_the_board_stores_no_game(sit, owner):
-    assert sit().seen("chess").summary == "Chess game against the computer, move 1, white (you) to play"
+    assert (
+        sit().seen("chess").summary
+        == "Chess game white (you) vs black (computer), move 1, white (you) to play"
+    )
     assert not Game.objects.filter(user=owner).exists()
 
 
@@ -30,7 +38,7 @@ def test_personas_see_the_game_in_words(sit):
         "Chess game, move 3, black to play and in check, about 5 min remaining, "
         "last move Bb5+ (white bishop f1-b5)"
     )
-    assert state(tab)["ahead"] == "white, by 1 point of material"
+    assert [player["material_points"] for player in state(tab)["players"]] == [39, 38]
     assert tab.find("[data-marks=check]")["aria-label"] == "e8, black king, in check"
     assert tab.find("[data-square=c7]")["data-targets"] == "c6"
 
@@ -99,12 +107,12 @@ def test_tabs_stay_in_step_and_a_stale_move_is_refused(sit, stranger):
 def test_stepping_back_changes_the_view_but_not_the_game(sit):
     tab = sit(side="both", moves="e4 e5 Nf3")
     tab.click("e4")
-    assert state(tab)["reviewing"] == "the position after 1. e4"
+    assert state(tab)["viewing"] == "the position after 1. e4"
     assert not tab.soup.select("[data-targets]")
     tab.click("Next move")
     assert state(tab)["last_move"].startswith("e5")
     tab.click("Latest move")
-    assert state(tab)["reviewing"] is None
+    assert state(tab)["viewing"] == "the latest position"
     tab.click("Flip the board")
     assert tab.find("[data-square]")["data-square"] == "h1"
 
@@ -123,14 +131,14 @@ def test_a_clock_counts_thought_adds_the_increment_and_is_restored_by_undo(sit, 
     tab.submit(move="e5")
     assert 52_000 < play.current(owner.pk).clocks[-1] <= 82_000
     tab.click("Undo")
-    assert state(tab)["time_remaining"] == {"white": "3 min", "black": "about 3 min"}
+    assert times(tab) == ["3 min", "about 3 min"]
 
 
 def test_personas_get_a_fresh_reading_when_the_last_stops_being_true(sit, owner):
     tab = sit(side="both", clock="10+0", moves="e4")
     let_pass(owner, 220)
     tasks.sweep()
-    tab.wait_for(lambda: state(tab)["time_remaining"]["black"] == "about 6 min")
+    tab.wait_for(lambda: times(tab) == ["10 min", "about 6 min"])
     game = play.current(owner.pk)
     assert game.flag_at - game.clock_due == timedelta(minutes=5, seconds=30)
     assert clocks.next_due(game, game.flag_at - timedelta(seconds=3)) == game.flag_at
@@ -151,7 +159,7 @@ def test_a_flag_falls_with_no_tab_open(sit, owner, fen, result, ending):
     tasks.sweep()
     game = play.current(owner.pk)
     assert (game.result, game.ending, game.clock_due) == (result, ending, None)
-    assert state(sit())["time_remaining"] == {"white": "1 min", "black": "0 s"}
+    assert times(sit()) == ["1 min", "0 s"]
 
 
 def test_the_computer_replies_gives_hints_and_is_undone_with_the_users_move(sit, worker):
@@ -194,3 +202,16 @@ def test_deleting_a_user_deletes_their_games(owner):
     owner.delete()
     assert not Game.objects.filter(user=key).exists()
     assert not Seat.objects.filter(user=key).exists()
+
+
+def test_questions_are_answered_from_the_shared_state(sit):
+    screen = sit(side="both", moves="e4 d5 exd5 Nf6 Bb5").screen
+    expected = {
+        "Whose turn is it?": "black",
+        "What was the last move?": "bb5+",
+        "Am I in check?": "yes, black",
+        "Is white in check?": "no, white",
+        "Who is ahead?": "white has",
+    }
+    for question, words in expected.items():
+        assert words in answer(question, screen, by_meaning=False).text.lower(), question
