@@ -84,8 +84,8 @@ def test_the_keyboard_plays_and_steps_through_the_moves(board):
         page.keyboard.press(key)
     expect(page.locator(".sp-chess-moves button")).to_have_count(2)
     expect(square(page, "e4")).to_be_focused()
-    page.keyboard.press("Tab")
-    page.keyboard.press("Home")
+    for key in ("Tab", "Tab", "Home"):
+        page.keyboard.press(key)
     expect(square(page, "e2")).to_have_accessible_name("e2, white pawn")
     page.keyboard.press("ArrowRight")
     expect(square(page, "e4")).to_have_accessible_name("e4, white pawn")

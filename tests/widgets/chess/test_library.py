@@ -153,3 +153,11 @@ def test_games_are_their_owners_alone(sit, owner, stranger):
     exported = signed_in(owner).get(url).text
     assert essence(pgn.read(exported)) == essence(pgn.read(BOTH))
     assert {"chess.pgn": exported} in [files for _, files in exporting.send(None, user=owner)]
+
+
+def test_an_operator_finds_a_users_games(owner, make_user):
+    first, _ = library.take_in(owner.pk, BOTH).ids
+    client = signed_in(make_user(is_staff=True, is_superuser=True))
+    listing = client.get(reverse("admin:samepage_chess_game_changelist"), {"q": owner.get_username()})
+    assert "Ruiz vs Müller" in listing.text
+    assert "Club night" in client.get(reverse("admin:samepage_chess_game_change", args=[first])).text
