@@ -26,11 +26,12 @@ def connect(provider: Provider, key: str, name: str) -> Model:
         from pydantic_ai.providers.google import GoogleProvider
 
         return GoogleModel(name, provider=GoogleProvider(**access), settings=settings)
-    return _chat_completions(provider.slug, name, access, settings)
+    return _openai_like(provider.slug, name, access, settings)
 
 
-def _chat_completions(slug: str, name: str, access: dict[str, Any], settings: ModelSettings) -> Model:
-    from pydantic_ai.models.openai import OpenAIChatModel
+def _openai_like(slug: str, name: str, access: dict[str, Any], settings: ModelSettings) -> Model:
+    from openai import omit
+    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
@@ -43,4 +44,11 @@ def _chat_completions(slug: str, name: str, access: dict[str, Any], settings: Mo
         service = OpenAICompatibleProvider(slug, **access)
         profile["openai_chat_supports_max_completion_tokens"] = False
         profile["openai_supports_strict_tool_definition"] = False
+    if slug == "openai" and (service.model_profile(name) or {}).get("supports_thinking"):
+        # OpenAI's reasoning models take tools only through this API, which stores replies unless told not to.
+        unstored: Any = {**settings, "openai_store": False}
+        return OpenAIResponsesModel(name, provider=service, settings=unstored)
+    if slug == "mistral":
+        # It refuses the field, and reports usage unasked.
+        settings["extra_body"] = {"stream_options": omit}
     return OpenAIChatModel(name, provider=service, profile=profile, settings=settings)

@@ -43,6 +43,34 @@ class OpenAI:
         return [self.chunk({"role": "assistant"})], [self.chunk(delta) for delta in deltas], ending
 
 
+class Responses:
+    """OpenAI's other protocol, for its reasoning models."""
+
+    def __init__(self, step, model):
+        self.step, self.call = step, isinstance(step, Call)
+        self.head = {"id": "resp_1", "object": "response", "created_at": 1_700_000_000, "model": model}
+        if self.call:
+            self.item = {"type": "function_call", "id": "fc_1", "call_id": f"call_{uuid.uuid4().hex[:9]}"}
+            self.item |= {"name": step.name, "arguments": json.dumps(step.args)}
+        else:
+            content = [{"type": "output_text", "text": step.text, "annotations": []}]
+            self.item = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
+
+    def whole(self):
+        usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
+        return {**self.head, "status": "completed", "output": [self.item], "usage": usage}
+
+    def events(self):
+        at = {"item_id": self.item["id"], "output_index": 0, "content_index": 0}
+        said = [] if self.call else pieces(self.step)
+        opening = [
+            {"type": "response.created", "response": {**self.head, "status": "in_progress", "output": []}},
+            {"type": "response.output_item.added", **at, "item": self.item | {"content": []}},
+        ]
+        content = [{"type": "response.output_text.delta", **at, "delta": piece} for piece in said]
+        return opening, content, [{"type": "response.completed", "response": self.whole()}]
+
+
 class Anthropic:
     def __init__(self, step, model):
         self.step, self.call = step, isinstance(step, Call)

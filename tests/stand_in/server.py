@@ -11,7 +11,7 @@ from django.conf import settings
 from personas.providers import sealing
 from personas.providers.models import Credential
 
-from .protocols import Anthropic, Gemini, OpenAI, frame
+from .protocols import Anthropic, Gemini, OpenAI, Responses, frame
 from .steps import Cut, Fail, Hang, Say
 
 MODELS = ["stand-in-large", "stand-in-small"]
@@ -107,7 +107,8 @@ class Handler(BaseHTTPRequestHandler):
             echo = {"error": {"code": step.status, "message": f"The stand-in refuses {self.key}"}}
             self.reply(step.status, echo if step.body is None else step.body, step.headers)
         else:
-            speaker = {"anthropic": Anthropic, "gemini": Gemini}.get(slug, OpenAI)
+            usual = Responses if self.path.endswith("/responses") else OpenAI
+            speaker = {"anthropic": Anthropic, "gemini": Gemini}.get(slug, usual)
             protocol = speaker(step, request.json.get("model", MODELS[0]))
             if request.json.get("stream") or ":streamGenerateContent" in self.path:
                 self.stream(step, *protocol.events())

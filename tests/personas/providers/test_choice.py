@@ -37,10 +37,9 @@ def status(user):
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
-def test_every_provider_streams_and_calls_tools(owner, give_key, provider):
-    account = give_key(
-        owner, Call("count", {"what": "lamps"}), "Seven of them.", provider=provider, model="a/b"
-    )
+def test_every_provider_streams_and_calls_tools_with_its_suggested_model(owner, give_key, provider):
+    script = [Call("count", {"what": "lamps"}), "Seven of them."]
+    account = give_key(owner, *script, provider=provider, model=PROVIDERS[provider].model or "local")
     assert converse(owner) == "Seven of them."
     assert "seven lamps" in account.chats[1].text
     assert status(owner) == "operational"
@@ -104,3 +103,11 @@ def test_a_personas_own_model_needs_the_users_key(owner, stranger, give_key):
 def test_a_user_without_a_key_has_no_model(owner, stranger, give_key):
     give_key(stranger)
     assert choice.language_model(owner.pk, "openai:any") is None
+
+
+def test_requests_suit_each_providers_rules(owner, stranger, give_key):
+    reasoning = give_key(owner, model=PROVIDERS["openai"].model)
+    mistral = give_key(stranger, provider="mistral")
+    assert converse(owner) == converse(stranger) == "The stand-in answers."
+    assert (reasoning.chats[0].path, reasoning.chats[0].json["store"]) == ("/openai/responses", False)
+    assert "stream_options" not in mistral.chats[0].json
