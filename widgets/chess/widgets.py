@@ -1,6 +1,6 @@
 import random
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import chess
 from django.core.paginator import Page, Paginator
@@ -140,7 +140,7 @@ class Chess(
         return f"Check! {turn}" if any(player.in_check for player in self.players) else turn
 
     def summary(self) -> str:
-        named = " vs ".join(player.name for player in self.players if player.name not in chess.COLOR_NAMES)
+        named = " vs ".join(player.name for player in self.players if player.name not in get_args(Side))
         parts = [f"Chess game {named}".strip()]
         if self.result:
             parts.append(self.status)

@@ -19,7 +19,7 @@ function on(type, listener) {
 function revealCurrentMove(game) {
   const list = game.root.querySelector(".sp-chess-moves");
   const current = list.querySelector("[aria-current]");
-  const shown = `${game.root.dataset.stamp} ${game.root.dataset.ply} ${list.clientWidth}`;
+  const shown = `${game.root.dataset.stamp} ${game.root.dataset.ply} ${list.clientWidth} ${list.clientHeight}`;
   if (shown === game.revealed) return;
   game.revealed = shown;
   // scrollIntoView would also scroll the page.
