@@ -1,7 +1,9 @@
 """The standalone site. The wheel carries this package under another name, so it never spells its own."""
 
 import hashlib
+import os
 from dataclasses import fields
+from typing import Any
 from urllib.parse import urlsplit
 
 from environ import Env
@@ -12,7 +14,14 @@ from uistate.conf import Options
 
 env = Env()
 
-SAMEPAGE = {"CELERY_APP": f"{__package__}.celery.app"} | {
+os.environ["SAMEPAGE_HOME"] = str(Home.current().path)
+
+SAMEPAGE: dict[str, Any] = {
+    "CELERY_APP": f"{__package__}.celery.app",
+    "MANAGE_ACCOUNTS": True,
+    "SAMPLE_CONTENT": True,
+}
+SAMEPAGE |= {
     option.name: env(name) if option.type is str else env.json(name)
     for option in fields(Options)
     if (name := f"SAMEPAGE_{option.name}") in env
@@ -37,9 +46,11 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
-    "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "widgets.dashboard",
+    "widgets.notes",
+    "widgets.chess",
 ]
 MIDDLEWARE = [
     "samepage.middleware.content_security_policy",
@@ -52,7 +63,6 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = f"{__package__}.urls"
-ASGI_APPLICATION = f"{__package__}.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -1,3 +1,5 @@
+import sys
+
 from django.apps import AppConfig
 
 
@@ -10,5 +12,7 @@ class SamepageConfig(AppConfig):
         from . import checks  # noqa: F401
         from .accounts import receivers  # noqa: F401
         from .background import application, clock  # noqa: F401
+        from .launcher import cli
 
         application.celery_app()
+        cli.serve_command(sys.argv)

@@ -1,31 +1,164 @@
-"""Settings that a host project made itself, and that Samepage cannot work with."""
+"""What is missing or wrong in a host project, each with its fix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from difflib import get_close_matches
 from typing import Any
 
+from channels.routing import URLRouter, get_default_application
+from django.apps import apps
 from django.conf import settings
-from django.core.checks import Error, register
+from django.core import checks
+from django.core.exceptions import ImproperlyConfigured
+from django.core.handlers.asgi import ASGIHandler
 from django.db import connection
+from django.template import TemplateDoesNotExist, loader
+from django.urls import NoReverseMatch, get_script_prefix, resolve, reverse
+from django.utils.module_loading import import_string
+from pydantic import TypeAdapter, ValidationError
 
+from uistate.conf import ALIAS, Options
+
+from .background.application import celery_app
+from .settings import APPS, OWN_ASGI
+
+CONFIGURE = "End your settings with `from samepage.settings import configure` and `configure(globals())`."
+DJANGO_APPS = [f"django.contrib.{name}" for name in ("auth", "contenttypes", "sessions", "staticfiles")]
+MIDDLEWARE = [
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+]
+REQUEST_PROCESSOR = "django.template.context_processors.request"
 PER_PROCESS = ("LocMemCache", "DummyCache", "InMemoryChannelLayer")
+INCLUDE = 'path("samepage/", include("samepage.urls"))'
+SOCKET = "ws/samepage/tab/"
+
+Faults = Iterator[tuple[str, str]]
 
 
-@register()
-def services(**kwargs: Any) -> list[Error]:
-    return [
-        Error(
-            f"Samepage needs {need}.",
-            hint=f"Change {setting}, or delete it so that configure() supplies the embedded service.",
-            id=f"samepage.{setting.lower()}",
-        )
-        for setting, need in unmet()
-    ]
+def check(faults: Callable[[], Faults]) -> Callable[..., list[checks.Error]]:
+    """Register a generator of (message, hint). Its name is the id of its errors."""
+
+    def run(**kwargs: Any) -> list[checks.Error]:
+        return [checks.Error(message, hint, id=f"samepage.{faults.__name__}") for message, hint in faults()]
+
+    checks.register(run, "samepage")
+    return run
 
 
-def unmet() -> Iterator[tuple[str, str]]:
+@check
+def options() -> Faults:
+    types: dict[str, Any] = {option.name: option.type for option in fields(Options)}
+    for key, value in getattr(settings, "SAMEPAGE", {}).items():
+        if key not in types:
+            near = get_close_matches(str(key).upper(), types, n=1)
+            yield f"SAMEPAGE has no key {key!r}.", f"Did you mean {near[0]!r}?" if near else "Remove it."
+            continue
+        default = f"Its default is {getattr(Options(), key)!r}."
+        try:
+            TypeAdapter(types[key]).validate_python(value, strict=True)
+        except ValidationError as error:
+            yield f"SAMEPAGE[{key!r}] has the wrong type. {error.errors()[0]['msg']}.", default
+        else:
+            if isinstance(value, int | float) and value < 0:
+                yield f"SAMEPAGE[{key!r}] is negative.", default
+
+
+@check
+def installed() -> Faults:
+    for app in DJANGO_APPS + APPS:
+        if not apps.is_installed(app):
+            yield (
+                f"The app {app!r} is not installed.",
+                "Add it to INSTALLED_APPS." if app in DJANGO_APPS else CONFIGURE,
+            )
+
+
+@check
+def middleware() -> Faults:
+    present = [found for found in map(import_string, settings.MIDDLEWARE) if isinstance(found, type)]
+    for needed in MIDDLEWARE:
+        if not any(issubclass(found, import_string(needed)) for found in present):
+            yield "Samepage cannot tell who is signed in.", f"Add {needed!r} to MIDDLEWARE."
+
+
+@check
+def database() -> Faults:
     if connection.vendor != "postgresql":
-        yield "DATABASES", "PostgreSQL with pgvector as the default database"
-    for setting, name in {"CACHES": "cache", "CHANNEL_LAYERS": "channel layer"}.items():
-        backend = getattr(settings, setting, {}).get("default", {}).get("BACKEND")
-        if not backend or backend.endswith(PER_PROCESS):
-            yield setting, f"a default {name} that the web and worker processes share"
+        yield (
+            f"Samepage needs PostgreSQL with pgvector as its database, not {connection.display_name}.",
+            "Point DATABASES at such a server. Or, to start on an empty embedded one, put `del DATABASES` "
+            "before `configure(globals())`; dumpdata and loaddata carry your rows over.",
+        )
+
+
+@check
+def services() -> Faults:
+    for setting in ("CACHES", "CHANNEL_LAYERS"):
+        backend = getattr(settings, setting, {}).get(ALIAS, {}).get("BACKEND")
+        if not backend:
+            yield f"{setting} has no entry {ALIAS!r}.", f"{CONFIGURE} Set {setting} before that."
+        elif backend.endswith(PER_PROCESS):
+            yield (
+                f"{setting}[{ALIAS!r}] is not shared between the web and worker processes.",
+                "Remove that entry, and configure() supplies one.",
+            )
+    if not celery_app().conf.broker_url:
+        yield (
+            f"The Celery app {celery_app().main!r} has no broker.",
+            'Call its config_from_object("django.conf:settings", namespace="CELERY").',
+        )
+
+
+@check
+def templates() -> Faults:
+    try:
+        engine = loader.get_template("samepage/assets.html").template.engine  # type: ignore[attr-defined]
+    except TemplateDoesNotExist:
+        yield "Samepage's templates are not found.", "In TEMPLATES, use DjangoTemplates with APP_DIRS on."
+        return
+    if REQUEST_PROCESSOR not in engine.context_processors:
+        yield (
+            "Templates do not get the request.",
+            f"Add {REQUEST_PROCESSOR!r} to context_processors in TEMPLATES.",
+        )
+
+
+@check
+def urls() -> Faults:
+    try:
+        paths = [reverse("samepage:link", args=["secret"]), reverse("samepage:api:ask")]
+    except NoReverseMatch:
+        yield "Samepage's URLs are not included.", f"Add {INCLUDE} to urlpatterns in {settings.ROOT_URLCONF}."
+        return
+    for path in paths:
+        if "samepage" not in (match := resolve("/" + path.removeprefix(get_script_prefix()))).app_names:
+            yield (
+                f"The pattern {match.route!r} takes Samepage's address {path}.",
+                f"Put {INCLUDE} ahead of it.",
+            )
+
+
+def may_route_socket(application: Any) -> bool:
+    """An application that cannot be looked into gets the benefit of the doubt."""
+    if hasattr(application, "application_mapping"):
+        return may_route_socket(application.application_mapping.get("websocket"))
+    if isinstance(application, URLRouter):
+        return any(route.pattern.match(SOCKET) for route in application.routes)
+    if inner := getattr(application, "inner", None) or getattr(application, "application", None):
+        return may_route_socket(inner)
+    return application is not None and not isinstance(application, ASGIHandler)
+
+
+@check
+def socket() -> Faults:
+    name = getattr(settings, "ASGI_APPLICATION", None)
+    try:
+        if name != OWN_ASGI and not may_route_socket(get_default_application()):
+            yield (
+                f"{name} has no route for /{SOCKET}.",
+                "Add samepage.routing.websocket_urlpatterns to its URLRouter for websockets, "
+                "or remove ASGI_APPLICATION to use Samepage's.",
+            )
+    except ImproperlyConfigured as error:
+        yield f"{error}.", "Correct ASGI_APPLICATION, or remove it and let configure() set it."

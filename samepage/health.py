@@ -4,11 +4,12 @@ import os
 import socket
 from contextlib import suppress
 
-from django.core.cache import cache
 from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from redis import RedisError
+
+from uistate.caching import cache
 
 BEAT_SECONDS = 2
 WORKER_KEY = "samepage.worker"

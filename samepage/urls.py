@@ -1,6 +1,12 @@
+from typing import Any
+
 from django.apps import apps
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
+from django.db import transaction
 from django.urls import include, path
+
+from uistate.conf import options
 
 from . import health
 from .accounts import account, entry
@@ -8,18 +14,33 @@ from .api import api
 
 app_name = "samepage"
 
+
+def self_contained(view: Any) -> Any:
+    """Exempt from a host's LoginRequiredMiddleware, which knows no tokens, and from ATOMIC_REQUESTS."""
+    return login_not_required(transaction.non_atomic_requests(view))
+
+
+endpoints: list[Any] = api.urls[0]
+for endpoint in endpoints:
+    endpoint.callback = self_contained(endpoint.callback)
+
 urlpatterns = [
-    path("healthz", health.healthz, name="healthz"),
-    path("api/", include((api.urls[0], "api"))),
+    path("healthz", self_contained(health.healthz), name="healthz"),
+    path("api/", include((endpoints, "api"))),
     path("accounts/", account.overview, name="account"),
-    path("accounts/sign-in/", entry.SignIn.as_view(), name="sign_in"),
-    path("accounts/sign-out/", LogoutView.as_view(next_page="samepage:sign_in"), name="sign_out"),
     path("accounts/link/<slug:secret>/", entry.follow_link, name="link"),
-    path("accounts/password/", account.change_password, name="password"),
     path("accounts/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke_token"),
     path("accounts/export/", account.export, name="export"),
-    path("accounts/erase/", account.erase, name="erase"),
 ]
+
+# In a host, these would be a way round its own sign-in and its rules for closing an account.
+if options().MANAGE_ACCOUNTS:
+    urlpatterns += [
+        path("accounts/sign-in/", entry.SignIn.as_view(), name="sign_in"),
+        path("accounts/sign-out/", LogoutView.as_view(next_page="samepage:sign_in"), name="sign_out"),
+        path("accounts/password/", account.change_password, name="password"),
+        path("accounts/erase/", account.erase, name="erase"),
+    ]
 
 urlpatterns += [
     path("", include(f"{app}.urls"))

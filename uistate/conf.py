@@ -8,6 +8,9 @@ from django.conf import settings
 from django.core.signals import setting_changed
 from django.dispatch import receiver
 
+# Samepage's entry in CACHES and CHANNEL_LAYERS. A host's own entries are left alone.
+ALIAS = "samepage"
+
 
 @dataclass(frozen=True)
 class Options:
@@ -16,13 +19,14 @@ class Options:
 
     CELERY_APP: str = ""
     SITE_URL: str = ""
+    MANAGE_ACCOUNTS: bool = False
     LINK_MINUTES: int = 60
     MAX_TOKENS_PER_USER: int = 100
     MAX_SIGN_IN_ATTEMPTS: int = 10
     MAX_REQUESTS_PER_MINUTE: int = 60_000
     MAX_JSON_DEPTH: int = 64
 
-    SAMPLE_CONTENT: bool = True
+    SAMPLE_CONTENT: bool = False
     MAX_WORKSPACES_PER_USER: int = 100
     MAX_NOTES_PER_WORKSPACE: int = 20_000
     MAX_NOTE_BYTES: int = 1_000_000
@@ -76,7 +80,9 @@ class Options:
 
 @cache
 def options() -> Options:
-    return Options(**getattr(settings, "SAMEPAGE", {}))
+    """Unknown keys are left for the system check, which suggests the right one."""
+    given = getattr(settings, "SAMEPAGE", {})
+    return Options(**{key: value for key, value in given.items() if key in Options.__dataclass_fields__})
 
 
 @receiver(setting_changed)

@@ -15,7 +15,7 @@ from django.utils import timezone
 from redis import RedisError
 
 from . import notices, presence
-from .conf import options
+from .conf import ALIAS, options
 from .errors import TooFast
 from .threads import in_thread
 
@@ -80,7 +80,7 @@ class Hub:
                 listener.hear(topic, notice_id)
 
     async def listen(self) -> None:
-        layer = get_channel_layer()
+        layer = get_channel_layer(ALIAS)
         while True:
             try:
                 channel = await layer.new_channel()

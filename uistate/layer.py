@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 from channels.layers import get_channel_layer
 from redis import RedisError
 
+from .conf import ALIAS
+
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
@@ -38,8 +40,8 @@ def _deliver(coroutine: Coroutine[Any, Any, None]) -> None:
 
 def send(channel: str, message: dict[str, Any]) -> None:
     """At most once: a message is a hint, and PostgreSQL is the truth."""
-    _deliver(get_channel_layer().send(channel, message))
+    _deliver(get_channel_layer(ALIAS).send(channel, message))
 
 
 def group_send(group: str, message: dict[str, Any]) -> None:
-    _deliver(get_channel_layer().group_send(group, message))
+    _deliver(get_channel_layer(ALIAS).group_send(group, message))

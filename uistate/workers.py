@@ -18,7 +18,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from . import errors, layer
-from .conf import options
+from .conf import ALIAS, options
 
 logger = logging.getLogger(__name__)
 
@@ -79,13 +79,13 @@ class _Replies:
     async def address(self) -> str:
         async with self.opening:
             if not self.channel:
-                self.channel = await get_channel_layer().new_channel()
+                self.channel = await get_channel_layer(ALIAS).new_channel()
                 self.reader = asyncio.create_task(self.read())
         return self.channel
 
     async def read(self) -> None:
         while True:
-            reply = await get_channel_layer().receive(self.channel)
+            reply = await get_channel_layer(ALIAS).receive(self.channel)
             if (future := self.waiting.get(reply["id"])) and not future.done():
                 future.set_result(reply)
 

@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.core.cache import cache
 from django.db import transaction
 from django.db.models import QuerySet
 
+from uistate.caching import cache
 from uistate.conf import options
 from uistate.errors import NotFound, Refused, TooFast, TooLarge
 from uistate.notices import notify

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -25,6 +26,7 @@ class SignIn(LoginView):
         return throttle.mark(super().form_invalid(form), form)
 
 
+@login_not_required
 @never_cache
 @sensitive_post_parameters()
 @require_http_methods(["GET", "POST"])
@@ -51,7 +53,8 @@ def set_up_admin(request: HttpRequest, link: Link) -> HttpResponse:
 
 def enter(request: HttpRequest, user: Any) -> HttpResponse:
     login(request, user, settings.AUTHENTICATION_BACKENDS[0])
-    return redirect(settings.LOGIN_REDIRECT_URL)
+    # Django's default is a page that few projects have.
+    return redirect(settings.LOGIN_REDIRECT_URL if settings.is_overridden("LOGIN_REDIRECT_URL") else "/")
 
 
 def spent(request: HttpRequest) -> HttpResponse:

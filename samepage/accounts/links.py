@@ -18,7 +18,7 @@ def admins() -> QuerySet[Any]:
 def site_url() -> str:
     if options().SITE_URL:
         return options().SITE_URL.rstrip("/")
-    file = Home.current().site_url
+    file = Home.named().site_url
     return file.read_text() if file.exists() else "http://127.0.0.1:8000"
 
 

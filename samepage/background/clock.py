@@ -9,7 +9,6 @@ from typing import Any
 
 from celery import current_app
 from celery.signals import worker_process_init, worker_ready
-from django.core.cache import cache
 from django.db import OperationalError, connections
 from django.dispatch import Signal
 from redis import RedisError
@@ -17,6 +16,7 @@ from redis import RedisError
 from rag import embeddings
 from samepage import health
 from uistate import locks, signals
+from uistate.caching import cache
 from uistate.workers import Queue
 
 logger = logging.getLogger(__name__)

@@ -1,9 +1,10 @@
 """Django's command line, with the embedded services up for the commands that need them."""
 
+import atexit
 import os
 import signal
 import sys
-from contextlib import ExitStack
+from pathlib import Path
 
 import django
 from django.core import management
@@ -19,26 +20,38 @@ SELF_SUFFICIENT = {
 MANAGE_MIGRATIONS = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "dbshell"}
 
 
-def execute_from_command_line(argv: list[str]) -> None:
+def needs_services(argv: list[str]) -> bool:
     command = argv[1] if len(argv) > 1 else "help"
+    known = command in management.get_commands()
+    return known and command not in SELF_SUFFICIENT and not {"-h", "--help"} & set(argv)
+
+
+def serve_command(argv: list[str]) -> None:
+    """Called as the apps load, so that a host's `manage.py` needs no edit."""
+    if Path(argv[0]).name not in {"manage.py", "django-admin"} or not needs_services(argv):
+        return
+    home = Home.named()
+    # With the site's lock held, runserver's child process and other commands share its services.
+    if argv[1] == "runserver" and services.embedded(home) and (lock := home.lock("site")):
+        atexit.register(lock.close)
+        print("runserver runs no Samepage worker: use `manage.py up --reload` for widgets.", file=sys.stderr)
     try:
-        with ExitStack() as stack:
-            if command not in SELF_SUFFICIENT and not {"-h", "--help"} & set(argv):
-                prepare(command, stack)
-            management.execute_from_command_line(argv)
+        services.until_exit(home)
+    except LaunchError as error:
+        sys.exit(str(error))
+
+
+def execute_from_command_line(argv: list[str]) -> None:
+    """For the standalone site, whose commands also apply pending migrations."""
+    try:
+        django.setup()
+        if needs_services(argv) and services.until_exit(Home.current()) and argv[1] not in MANAGE_MIGRATIONS:
+            site.migrate()
+        management.execute_from_command_line(argv)
     except LaunchError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
-
-
-def prepare(command: str, stack: ExitStack) -> None:
-    django.setup()
-    home = Home.current()
-    if command in management.get_commands() and services.embedded(home):
-        started = stack.enter_context(services.running(home, share=True))
-        if started and command not in MANAGE_MIGRATIONS:
-            site.migrate()
 
 
 def standalone() -> None:

@@ -26,10 +26,17 @@ class Home:
     path: Path
 
     @classmethod
+    def named(cls) -> "Home":
+        """Not created, because a project with services of its own may run on a read-only disk."""
+        return cls(Path(os.environ.get("SAMEPAGE_HOME") or user_data_path("samepage")).expanduser().resolve())
+
+    @classmethod
     def current(cls) -> "Home":
-        path = Path(os.environ.get("SAMEPAGE_HOME") or user_data_path("samepage")).expanduser().resolve()
+        path = cls.named().path
         try:
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.is_dir():
+                path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (path / ".gitignore").write_text("*\n")
         except OSError as error:
             raise LaunchError(f"Cannot use {path} for data ({error.strerror}): set SAMEPAGE_HOME.") from None
         return cls(path)
@@ -44,12 +51,16 @@ class Home:
         return self.path / "url"
 
     @property
+    def socket_folder(self) -> Path:
+        name = os.fsencode(self.path / "sockets")
+        if len(name) > MAX_SOCKET_FOLDER_BYTES or not set(name).isdisjoint(b',"?#%'):
+            return Path(f"/tmp/samepage-{os.getuid()}-{hashlib.sha256(name).hexdigest()[:16]}")
+        return self.path / "sockets"
+
+    @property
     def sockets(self) -> Path:
         """Only its owner may enter this folder, which is why the services need no password."""
-        folder = self.path / "sockets"
-        name = os.fsencode(folder)
-        if len(name) > MAX_SOCKET_FOLDER_BYTES or not set(name).isdisjoint(b',"?#%'):
-            folder = Path(f"/tmp/samepage-{os.getuid()}-{hashlib.sha256(name).hexdigest()[:16]}")
+        folder = self.socket_folder
         folder.mkdir(mode=0o700, exist_ok=True)
         status = folder.lstat()
         if status.st_uid != os.getuid() or status.st_mode & 0o077:

@@ -1,5 +1,6 @@
 """Embedded PostgreSQL and Valkey, on unix sockets in a private folder."""
 
+import atexit
 import os
 import shutil
 import signal
@@ -122,9 +123,10 @@ class Valkey(Child):
 
 def embedded(home: Home) -> list[Child]:
     """The services that the settings expect in this home."""
+    folder = str(home.socket_folder)
     wanted: dict[Child, bool] = {
-        Postgres(home): settings.DATABASES["default"].get("HOST") == str(home.sockets),
-        Valkey(home): str(home.valkey_socket) in str(getattr(settings, "CHANNEL_LAYERS", "")),
+        Postgres(home): connection.settings_dict["HOST"] == folder,
+        Valkey(home): folder in str(settings.CACHES),
     }
     return [service for service, used in wanted.items() if used]
 
@@ -156,6 +158,17 @@ def running(home: Home, *, share: bool = False) -> Iterator[list[Child]]:
         yield services
 
 
+@cache
+def until_exit(home: Home) -> list[Child]:
+    """Have the embedded services up for as long as this process lives. Returns those that it started."""
+    if not embedded(home):
+        return []
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(running(home, share=True))
+
+
 def disconnect() -> None:
     connection.close()
-    connection.close_pool()  # type: ignore[attr-defined]
+    if hasattr(connection, "close_pool"):
+        connection.close_pool()
