@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import transaction
@@ -36,6 +36,16 @@ class Tool(Camel):
     parameters: dict[str, Any] = {"type": "object", "properties": {}}
 
 
+class Step(Camel):
+    """A call to one of the asker's tools, with what came of it."""
+
+    id: Text
+    name: Text
+    args: dict[str, Any]
+    result: Text
+    failed: bool = False
+
+
 class Given(Camel):
     """What comes with a question. `ui_context` replaces the tab's bundle, and `widgets` join its own."""
 
@@ -43,6 +53,13 @@ class Given(Camel):
     ui_context: UIContext | None = None
     widgets: list[SeenWidget] = []
     tools: list[Tool] = []
+    # From a client that keeps the conversation itself. Its history replaces the room's in a prompt.
+    instructions: Text = ""
+    history: list[tuple[Literal["user", "assistant"], Text]] = []
+    steps: list[Step] = []
+
+    def stored(self) -> dict[str, Any]:
+        return redact(self.model_dump(mode="json", exclude_defaults=True))
 
 
 def topic_of(persona: Persona) -> str:
@@ -67,8 +84,7 @@ def pose(user_id: Any, author: str, text: str, given: Given, room_key: str, hand
     presence.touch(user_id, given.tab)
     room = Room.objects.get_or_create(user_id=user_id, key=room_key)[0]
     chosen, now = roster.assign(room, text, handle), timezone.now()
-    sent = redact(given.model_dump(mode="json", exclude_defaults=True))
-    question = room.messages.create(user_id=user_id, author=author[:200], text=text, given=sent)
+    question = room.messages.create(user_id=user_id, author=author[:200], text=text, given=given.stored())
     answer = room.messages.create(
         user_id=user_id,
         question=question,

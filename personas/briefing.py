@@ -27,6 +27,16 @@ def line_of(message: Message) -> Line:
     return Line("assistant", message.text if message.source == "model" else quote(message.text))
 
 
+def _earlier(turn: Turn) -> list[Line]:
+    """Newest first. Of a client's history, only what a model wrote in this room goes unquoted."""
+    kept = turn.earlier[: RECENT_MESSAGES + 1]
+    if not turn.given.history:
+        return [line_of(message) for message in kept]
+    written = {message.text for message in kept if message.source == "model"}
+    said = reversed(turn.given.history)
+    return [Line(role, text if role == "user" or text in written else quote(text)) for role, text in said]
+
+
 def _strategy(room: Room) -> str:
     about = (
         f"This room is about the widget type {quote(room.widget_context)}. " if room.widget_context else ""
@@ -37,10 +47,10 @@ def _strategy(room: Room) -> str:
 def lines_for(turn: Turn, reserved: int = 0) -> list[Line]:
     """`reserved` tokens of the budget are left for tools. An outside persona gets no memories."""
     persona = turn.persona
-    earlier = [line_of(message) for message in turn.earlier[: RECENT_MESSAGES + 1]]
+    earlier = _earlier(turn)
     memories = Memory.objects.none() if persona.outside else Memory.objects.filter(user_id=turn.user_id)
     context = Context(
-        identity=f"You are {persona.name}. {MANNER}\n{persona.prompt}".strip(),
+        identity=f"You are {persona.name}. {MANNER}\n{persona.prompt}\n{turn.given.instructions}".strip(),
         strategy=_strategy(turn.room),
         memories=list(memories.order_by("-id").values_list("text", flat=True)),
         artifacts=list(finding.attached(turn.room).values_list("title", "text")),

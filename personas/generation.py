@@ -16,7 +16,7 @@ from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from rag.context import Line
+from rag.context import Line, clipped
 from rag.prompt import count_tokens
 from uistate.conf import options
 from uistate.errors import Refused
@@ -24,12 +24,14 @@ from uistate.redaction import redact, redact_text
 from uistate.threads import in_thread
 
 from . import briefing, delivery, keyless, usage
+from .asking import Step
 from .providers import choice
 from .tools import Toolbox
 from .turns import Reply, Turn
 
 MAX_REQUESTS = 4
 MAX_CALLS_PER_REQUEST = 4
+STEPS_TOKENS = 1200
 SHOW_SECONDS = 0.1
 RENEW_SECONDS = 1
 
@@ -56,10 +58,24 @@ class Generation:
         self.reply = Reply("", "model")
         self.toolbox = Toolbox(turn, self.reply)
         self.tools = self.toolbox.definitions
-        self.lines = briefing.lines_for(turn, reserved=briefing.tokens_of(self.tools))
+        steps = turn.given.steps
+        for_steps = STEPS_TOKENS if steps else 0
+        self.lines = briefing.lines_for(turn, reserved=briefing.tokens_of(self.tools) + for_steps)
         self.toolbox.shown = len(self.lines) - 2
         self.messages = [_message(line) for line in self.lines]
         self.response: ai.ModelResponse | None = None
+        for step in steps:
+            self.replay(step, for_steps // len(steps))
+
+    def replay(self, step: Step, tokens: int) -> None:
+        """Tell the model of a call that it made to the asker's tools, and of its result."""
+        call = ai.ToolCallPart(step.name, step.args, step.id)
+        result = ("Failed: " if step.failed else "") + clipped(step.result, tokens, quoted=True)
+        self.lines += [Line("assistant", f"{step.name}({call.args_as_json_str()})"), Line("tool", result)]
+        self.messages += [
+            ai.ModelResponse([call]),
+            ai.ModelRequest([ai.ToolReturnPart(step.name, result, step.id)]),
+        ]
 
     def start(self) -> Future[None]:
         return asyncio.run_coroutine_threadsafe(self.run(), _loop(os.getpid()))

@@ -8,6 +8,8 @@ from django.utils import timezone
 
 TOPIC = "chat"
 DEFAULT_ROOM = "general"
+# Begins the key of a room that stands for a client's thread, and goes with its last message.
+THREAD_ROOM = "thread-"
 EVERY_TYPE = "*"
 
 

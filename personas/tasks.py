@@ -11,7 +11,7 @@ from uistate.workers import Queue, awaitable_task, task
 
 from . import asking, delivery, inbox, serving, shipped, tips
 from .keyless import intents
-from .models import InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
+from .models import THREAD_ROOM, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
 
 RECOVERED_AT_ONCE = 500
 OUTSIDE_PATIENCE = timedelta(hours=1)
@@ -65,6 +65,7 @@ def prune(**kwargs: Any) -> None:
     _delete_older(Prompt.objects.all(), limits.HISTORY_DAYS)
     _delete_older(InboxItem.objects.all(), limits.HISTORY_DAYS)
     _delete_older(Message.objects.all(), limits.CHAT_DAYS)
+    Room.objects.filter(key__startswith=THREAD_ROOM, messages=None).delete()
     tips.prune(limits.CHAT_DAYS)
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 

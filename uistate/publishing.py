@@ -20,7 +20,7 @@ from .wording import describe, words
 POSITION = 1_000_000
 
 
-def _project(label: str, state: dict[str, Any], summary: str | None) -> writes.Projection:
+def project(label: str, state: dict[str, Any], summary: str | None) -> writes.Projection:
     try:
         encoded = orjson.dumps(state)
     except orjson.JSONEncodeError as error:
@@ -61,7 +61,7 @@ def publish(
     if any(redact_text(name) != name for name in (instance, widget_type)):
         raise Refused("A widget's type and instance id must not contain a secret.")
     label = redact_text(label or words(widget_type).capitalize() or widget_type)[:200]
-    projection = _project(label, state, summary)
+    projection = project(label, state, summary)
     with transaction.atomic():
         tab = presence.lock(user_id, tab_key)
         current = _own_state(tab, instance)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rag import answers
 
 from ..turns import Reply, Turn
-from . import actions, intents, past, places, recall, smalltalk, tabs
+from . import actions, askers, intents, past, places, recall, smalltalk, tabs
 
 # Longer than any request that these routes understand.
 ROUTED_CHARS = 400
@@ -43,6 +43,8 @@ def _routed(turn: Turn, found: answers.Answer) -> Reply | None:
 
 
 def reply(turn: Turn) -> Reply:
+    if turn.given.steps:
+        return askers.report(turn.given.steps[-1])
     found = answers.answer(turn.text, turn.screen)
     routed = _routed(turn, found) if len(turn.text) <= ROUTED_CHARS else None
     return routed or Reply(found.text, found.source, list(found.widgets))

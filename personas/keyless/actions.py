@@ -8,6 +8,7 @@ from widgets.proposals import Offer
 
 from .. import finding
 from ..turns import Call, Reply, Turn
+from . import askers
 from .arguments import Filled, Record, fill, mention, records_in
 from .english import request_in, stems
 
@@ -19,7 +20,8 @@ MAX_OFFERS = 40
 
 def _records(turn: Turn, offer: Offer, places: list[Record]) -> list[Record]:
     """What the request may point at: things in the widget, and the user's things of a kind that it takes."""
-    states = [widget.state for widget in turn.screen.widgets if widget.instance == offer.instance]
+    widgets = turn.screen.widgets if offer.instance else turn.given.widgets
+    states = [widget.state for widget in widgets if offer.instance in ("", widget.instance)]
     about = stems(f"{words(offer.name)} {offer.description}")
     fitting = [place for place in places if stem(place["kind"]) in about]
     return fitting if fitting or about & {"note", "dashboard", "widget"} else list(records_in(states))
@@ -44,6 +46,8 @@ def _score(offer: Offer, filled: Filled, verb: str, answered: bool) -> float:
 
 
 def _valid(offer: Offer, filled: Filled) -> bool:
+    if isinstance(offer, askers.ToolOffer):
+        return bool(offer.call(filled.args))
     try:
         offer.action.validate(filled.args)
     except Refused:
@@ -53,7 +57,8 @@ def _valid(offer: Offer, filled: Filled) -> bool:
 
 def propose(turn: Turn, *, answered: bool) -> Reply | None:
     request = request_in(turn.text)
-    if not split(request) or not turn.offers:
+    offers = [*askers.offers(turn.given.tools), *turn.offers]
+    if not split(request) or not offers:
         return None
     verb = split(request)[0]
     places = [place for place in finding.titles(turn.user_id) if mention(place["title"], request)]
@@ -62,12 +67,14 @@ def propose(turn: Turn, *, answered: bool) -> Reply | None:
     ]
     scored = [
         (_score(offer, filled, verb, answered), offer, filled)
-        for offer in turn.offers[:MAX_OFFERS]
+        for offer in offers[:MAX_OFFERS]
         if (filled := fill(offer, request, _records(turn, offer, places))) and _valid(offer, filled)
     ]
     if not scored or (best := max(scored, key=lambda entry: entry[0]))[0] < ENOUGH:
         return None
     _, offer, filled = best
+    if isinstance(offer, askers.ToolOffer):
+        return offer.call(filled.args)
     return Reply(
         "I can do that once you approve it.", "app", calls=[Call(offer.instance, offer.name, filled.args)]
     )
