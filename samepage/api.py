@@ -11,7 +11,9 @@ ROUTERS = [
     "widgets.notes.api.router",
     "widgets.chess.api.router",
     "personas.api.router",
+    "personas.agui.api.router",
     "searchgraph.api.router",
+    "samepage.mcp.api.router",
 ]
 
 api = NinjaAPI(
@@ -23,5 +25,5 @@ api = NinjaAPI(
 )
 failures.explain(api)
 for router in ROUTERS:
-    if apps.is_installed(router.removesuffix(".api.router")):
+    if apps.is_installed(router.removesuffix(".api.router")) or not router.startswith("widgets."):
         api.add_router("", router)

@@ -1,0 +1,32 @@
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+from ag_ui.core import RunAgentInput
+from ag_ui.encoder import EventEncoder
+from django.http import StreamingHttpResponse
+from ninja import Query, Router
+
+from uistate.schemas import Request
+from uistate.threads import in_thread
+
+from .stream import Run
+from .threads import Address, Thread
+
+router = Router(tags=["Protocols"])
+
+
+@router.post("/agui")
+async def agui(request: Request, body: RunAgentInput, address: Query[Address]) -> StreamingHttpResponse:
+    """AG-UI 1.0: run a persona, and stream its events."""
+    thread = await in_thread(Thread, request.auth, body, address)
+    # Asked before the stream opens, so that a refusal has its HTTP status. Decisions go first, though.
+    answer_id = None if body.resume else await in_thread(thread.ask)
+    encoder = EventEncoder()
+
+    async def frames() -> AsyncIterator[str]:
+        async with aclosing(Run(thread).events(answer_id)) as events:
+            async for event in events:
+                yield encoder.encode(event)
+
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return StreamingHttpResponse(frames(), content_type=encoder.get_content_type(), headers=headers)

@@ -1,0 +1,81 @@
+"""A persona's proposals as interrupts, and `resume` as the user's decisions."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from ag_ui.core import Interrupt, ResumeEntry
+
+from uistate.errors import NotFound, Refused
+from uistate.hub import hub
+from uistate.threads import in_thread
+from widgets import proposals
+from widgets.models import Proposal
+
+from ..asking import Bell
+
+PREFIX = "proposal-"
+SCHEMA = {
+    "type": "object",
+    "properties": {"approved": {"type": "boolean"}},
+    "required": ["approved"],
+    "additionalProperties": False,
+}
+OUTCOMES = {"done": "Done", "declined": "Declined", "failed": "Failed", "approved": "Approved, not yet run"}
+
+
+def _own(user_id: Any, ids: list[int]) -> list[Proposal]:
+    return list(Proposal.objects.filter(user_id=user_id, pk__in=ids).order_by("pk"))
+
+
+def interrupts(user_id: Any, ids: list[int]) -> list[Interrupt]:
+    return [
+        Interrupt(
+            id=f"{PREFIX}{proposal.pk}",
+            reason="confirmation",
+            message=proposal.description,
+            response_schema=SCHEMA,
+            metadata={"widget": proposal.instance, "action": proposal.action, "args": proposal.args},
+        )
+        for proposal in _own(user_id, ids)
+    ]
+
+
+def _approves(entry: ResumeEntry) -> bool:
+    if entry.status == "cancelled":
+        return False
+    # Nothing else is allowed: a client that sent edited arguments would believe that those had run.
+    if entry.payload not in ({"approved": True}, {"approved": False}):
+        raise Refused('Answer an interrupt with the payload {"approved": true} or {"approved": false}.')
+    return bool(entry.payload and entry.payload["approved"])
+
+
+def _id(entry: ResumeEntry) -> int:
+    number = entry.interrupt_id.removeprefix(PREFIX)
+    return int(number) if number.isdecimal() and len(number) < 18 else 0
+
+
+def _decide(user_id: Any, entries: list[ResumeEntry]) -> list[int]:
+    """All or none. A decision that was made already stands, so a repeated run has no second effect."""
+    decisions = {_id(entry): _approves(entry) for entry in entries}
+    if len(_own(user_id, list(decisions))) < len(decisions):
+        raise NotFound("You have no such interrupt.")
+    for proposal_id, approve in decisions.items():
+        proposals.decide(user_id, proposal_id, approve)
+    return list(decisions)
+
+
+async def resume(user_id: Any, entries: list[ResumeEntry]) -> str:
+    """Decide, wait for the user's tab to run what was approved, and say what came of it."""
+    bell = Bell(proposals.TOPIC)
+    ids = await in_thread(_decide, user_id, entries)
+    await hub().join(user_id, bell)
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(proposals.CLAIM_WITHIN.total_seconds() + 10):
+                while any(p.status == "approved" for p in await in_thread(_own, user_id, ids)):
+                    await bell.rung(2)
+    finally:
+        hub().leave(user_id, bell)
+    decided = await in_thread(_own, user_id, ids)
+    return "\n\n".join(f"{OUTCOMES[p.status]}: {p.description}. {p.error}".strip() for p in decided)

@@ -1,0 +1,74 @@
+"""A caller's `context` and `state`, as the widgets and bundle that personas read."""
+
+from typing import Any
+
+import orjson
+from ag_ui.core import Context, RunAgentInput
+from pydantic import ValidationError
+
+from uistate.bundle import UIContext
+from uistate.conf import options
+from uistate.errors import TooLarge
+from uistate.publishing import project
+from uistate.redaction import redact_text
+from uistate.screen import SeenWidget
+from uistate.wording import words
+
+# Our part of the shared state. A client sends it back, by when it is stale.
+OURS = "samepage"
+BUNDLE = "uiContext"
+
+
+def _value(context: Context) -> Any:
+    """CopilotKit sends each value as a string of JSON. Other clients send plain text."""
+    try:
+        return orjson.loads(context.value)
+    except orjson.JSONDecodeError:
+        return context.value
+
+
+def _bundle(value: Any) -> UIContext | None:
+    if not (isinstance(value, dict) and value.keys() & {"dashboard", "workspace"}):
+        return None
+    try:
+        return UIContext.model_validate(value)
+    except ValidationError:
+        return None
+
+
+def _widget(instance: str, name: str, value: Any) -> SeenWidget:
+    label = redact_text(name).strip()[:200] or "Context"
+    projection = project(label, value if isinstance(value, dict) else {label: value}, None)
+    summary, problems, _ = orjson.loads(projection.shown)
+    state = orjson.loads(projection.state)
+    return SeenWidget(
+        widget_type=words(label)[:100],
+        instance=instance,
+        label=label,
+        state=state,
+        summary=summary,
+        problems=problems,
+    )
+
+
+def read(run: RunAgentInput) -> tuple[list[SeenWidget], UIContext | None]:
+    """Each entry of the context is a widget, and so is the state. One that is a uiContext bundle is that."""
+    if len(run.context or []) > (most := options().MAX_WIDGETS_PER_TAB):
+        raise TooLarge(f"A run may have at most {most} entries of context.")
+    named = {
+        f"context-{number}": (context.description, _value(context))
+        for number, context in enumerate(run.context or [], 1)
+    }
+    state, bundle = run.state, None
+    if isinstance(state, dict):
+        bundle = _bundle(state.get(BUNDLE))
+        state = {key: value for key, value in state.items() if key != OURS and not (bundle and key == BUNDLE)}
+    if state:
+        named["state"] = ("App state", state)
+    widgets = []
+    for instance, (name, value) in named.items():
+        if found := _bundle(value):
+            bundle = found
+        else:
+            widgets.append(_widget(instance, name, value))
+    return widgets, bundle

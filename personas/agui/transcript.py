@@ -1,0 +1,75 @@
+"""Reading a run's messages: the question, what came before it, and the tool results since."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from ag_ui.core import AssistantMessage, Message, ToolMessage
+
+from uistate.errors import Refused
+
+from ..asking import Step
+
+# More than a prompt has room for. What a client sends is stored with each question.
+KEPT_MESSAGES, KEPT_CHARS = 20, 4000
+MAX_STEPS = 12
+
+
+@dataclass
+class Transcript:
+    question: str | None
+    instructions: str
+    history: list[tuple[Any, str]]
+    steps: list[Step]
+
+
+def _text(message: Message) -> str:
+    """Images and other media are left out."""
+    content: Any = message.content or ""
+    return content if isinstance(content, str) else "\n".join(p.text for p in content if p.type == "text")
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    try:
+        arguments = orjson.loads(text or "{}")
+    except orjson.JSONDecodeError:
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise Refused("A tool call's arguments must be a JSON object.")
+    return arguments
+
+
+def _steps(messages: list[Message]) -> list[Step]:
+    asked = (message.tool_calls or [] for message in messages if isinstance(message, AssistantMessage))
+    calls = {call.id: call.function for group in asked for call in group}
+    results = [message for message in messages if isinstance(message, ToolMessage)]
+    if len(results) > MAX_STEPS:
+        raise Refused(f"One question may lead to at most {MAX_STEPS} tool calls.")
+    if any(result.tool_call_id not in calls for result in results):
+        raise Refused("A tool result must follow the assistant message that made its call.")
+    return [
+        Step(
+            id=result.tool_call_id,
+            name=calls[result.tool_call_id].name,
+            args=_arguments(calls[result.tool_call_id].arguments),
+            result=(result.error or _text(result))[:KEPT_CHARS],
+            failed=bool(result.error),
+        )
+        for result in results
+    ]
+
+
+def read(messages: list[Message]) -> Transcript:
+    """There is no question if the persona had the last word, as when a client only connects."""
+    rules = "\n".join(_text(message) for message in messages if message.role in ("system", "developer"))
+    spoken = [message for message in messages if message.role in ("user", "assistant", "tool")]
+    asked = [index for index, message in enumerate(spoken) if message.role == "user"]
+    if not asked or spoken[-1].role == "assistant":
+        return Transcript(None, "", [], [])
+    earlier = [message for message in spoken[: asked[-1]] if message.role != "tool" and _text(message)]
+    return Transcript(
+        question=_text(spoken[asked[-1]]),
+        instructions=rules[:KEPT_CHARS],
+        history=[(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
+        steps=_steps(spoken[asked[-1] :]),
+    )
