@@ -28,13 +28,13 @@ def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> N
     passages.put([_passage(workspace, note) for note in notes], bulk=bulk)
 
 
-def update(note: Note) -> None:
-    _unlink(note)
-    add(note.workspace, [note])
+def update(workspace: Workspace, notes: Sequence[Note]) -> None:
+    _unlink(notes)
+    add(workspace, notes, bulk=len(notes) > 1)
 
 
 def remove(note: Note) -> None:
-    _unlink(note)
+    _unlink([note])
     passages.remove(note.workspace.user_id, NOTES, [str(note.pk)])
 
 
@@ -57,9 +57,9 @@ def remove_place(workspace: Workspace) -> None:
     passages.remove(workspace.user_id, NOTES, map(str, workspace.notes.values_list("id", flat=True)))
 
 
-def _unlink(note: Note) -> None:
-    note.links.all().delete()
-    note.aliases.all().delete()
+def _unlink(notes: Sequence[Note]) -> None:
+    for derived in (Link, Alias):
+        derived.objects.filter(note__in=notes).delete()
 
 
 def _passage(workspace: Workspace, note: Note) -> Passage:

@@ -33,6 +33,7 @@ def listing(before: Pane, workspace: Workspace, query: str, page: int, active: i
         "notes": found[start:end],
         "deleted": deleted[:DELETED_SHOWN],
         "query": query,
+        "page": page,
         "active": active,
         "range": f"{start + 1:,}–{end:,} of {total:,}" if total > PAGE else "",
         "previous": str(page - 1) if page else "",

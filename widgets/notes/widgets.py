@@ -13,6 +13,7 @@ from .models import Note
 from .panes import Pane
 
 MAX_TABS = 20
+TITLES_SHARED = 20
 
 View = Literal["edit", "split", "preview"]
 
@@ -20,18 +21,17 @@ View = Literal["edit", "split", "preview"]
 class OpenNote(BaseModel):
     id: int
     title: str
-    word_count: int
+    words: int
 
 
 class ActiveNote(OpenNote):
-    character_count: int
-    backlink_count: int
-    deleted: bool
+    characters: int
+    backlinks: int
 
 
 class Place(BaseModel):
     name: str
-    note_count: int
+    notes: int
 
 
 class Workspace(
@@ -46,12 +46,12 @@ class Workspace(
 ):
     workspace_id: Shared[int] = 0
     workspace_name: Shared[str] = ""
-    note_count: Shared[int] = 0
+    notes: Shared[list[str]] = []
+    total_notes: Shared[int] = 0
     open_notes: Shared[list[OpenNote]] = []
     active_note: Shared[ActiveNote | None] = None
-    view: Shared[View] = "split"
+    view_mode: Shared[View] = "split"
     workspaces: Shared[list[Place]] = []
-    note_count_in_all_workspaces: Shared[int] = 0
 
     # Set by the workspace's own page: the address follows the active note, and may ask for one.
     routed: bool = False
@@ -83,9 +83,12 @@ class Workspace(
             self._activate(self.asked_for)
             self.asked_for = 0
             if ctx.tab:
-                writes.remember_tabs(workspace, self.tabs, self.active)
+                self._remember_tabs()
         self._load_tabs(workspace)
         self._load_note(workspace)
+        if (workspace.pk, workspace.revision) != self.listing.key[:2]:
+            titles = queries.listed(workspace.pk).order_by("folded").values_list("title", flat=True)
+            self.notes = list(titles[:TITLES_SHARED])
         self.listing = panes.listing(self.listing, workspace, self.query.strip(), self.page, self.active)
 
     def _load_workspaces(self, ctx: Context) -> models.Workspace:
@@ -94,11 +97,8 @@ class Workspace(
             workspace = writes.first_workspace(ctx.user)
         self.workspace, self.places = workspace, list(owned)
         self.workspace_id, self.workspace_name = workspace.pk, workspace.name
-        self.workspaces = [
-            Place(name=w.name, note_count=w.note_count) for w in self.places if not w.deleted_at
-        ]
-        self.note_count = workspace.note_count
-        self.note_count_in_all_workspaces = sum(place.note_count for place in self.workspaces)
+        self.workspaces = [Place(name=w.name, notes=w.note_count) for w in self.places if not w.deleted_at]
+        self.total_notes = workspace.note_count
         return workspace
 
     def _load_tabs(self, workspace: models.Workspace) -> None:
@@ -110,7 +110,7 @@ class Workspace(
         if self.active not in self.tabs:
             self.active = self.tabs[-1] if self.tabs else 0
         self.open_tabs = [notes[pk] for pk in self.tabs]
-        self.open_notes = [OpenNote(id=n.pk, title=n.title, word_count=n.words) for n in self.open_tabs]
+        self.open_notes = [OpenNote(id=n.pk, title=n.title, words=n.words) for n in self.open_tabs]
         deleted = notes.get(self.just_deleted)
         self.undoable = deleted if deleted and deleted.deleted_at else None
 
@@ -123,19 +123,18 @@ class Workspace(
         self.active_note = ActiveNote(
             id=note.pk,
             title=note.title,
-            word_count=note.words,
-            character_count=len(note.body),
-            backlink_count=len(self.backlinks),
-            deleted=bool(note.deleted_at or workspace.deleted_at),
+            words=note.words,
+            characters=len(note.body),
+            backlinks=len(self.backlinks),
         )
-        if self.view != "edit":
-            self.preview = panes.rendered(self.preview, workspace, note, live=self.view == "split")
+        if self.view_mode != "edit":
+            self.preview = panes.rendered(self.preview, workspace, note, live=self.view_mode == "split")
 
     def summary(self) -> str:
         active = self.active_note.id if self.active_note else 0
         titles = [f"{note.title} (active)" if note.id == active else note.title for note in self.open_notes]
         shown = f"Open notes: {', '.join(titles)}." if titles else "No note is open."
-        count = f"{self.note_count} note{pluralize(self.note_count)}"
+        count = f"{self.total_notes} note{pluralize(self.total_notes)}"
         return f"Workspace “{self.workspace_name}” with {count}. {shown}"
 
     def layout(self) -> bundle.WorkspaceLayout:
@@ -147,6 +146,10 @@ class Workspace(
         )
 
     @property
+    def is_deleted(self) -> bool:
+        return any(thing and thing.deleted_at for thing in (self.note, self.workspace))
+
+    @property
     def max_bytes(self) -> int:
         return options().MAX_NOTE_BYTES
 
@@ -155,24 +158,24 @@ class Workspace(
             self.tabs = [*self.tabs[1 - MAX_TABS :], note_id]
         self.active, self.browsing = note_id, False
 
-    def _tabs_changed(self, ctx: Context, address: str) -> None:
+    def _remember_tabs(self) -> None:
         assert self.workspace
         writes.remember_tabs(self.workspace, self.tabs, self.active)
-        if self.routed and address:
-            ctx.push_url(address)
 
     def _show(self, ctx: Context, note: Note) -> None:
         if note.workspace_id != self.workspace_id:
             return ctx.navigate(note.get_absolute_url())
         self._activate(note.pk)
         self.just_deleted = 0
-        self._tabs_changed(ctx, note.get_absolute_url())
+        self._remember_tabs()
+        if self.routed:
+            ctx.push_url(note.get_absolute_url())
         writes.visit(ctx.user, note)
 
     def _start(self, ctx: Context, note: Note, focus: Literal["title", "text"]) -> None:
-        self.view = "split" if self.view == "preview" else self.view
+        self.view_mode = "split" if self.view_mode == "preview" else self.view_mode
         self._show(ctx, note)
-        ctx.emit("note-started", focus=focus)
+        ctx.emit("focus-on", part=focus)
 
     def _own(self, ctx: Context, note_id: int) -> Note:
         return Note.objects.defer("body", "original").get(workspace__user=ctx.user, pk=note_id)
@@ -202,7 +205,7 @@ class Workspace(
         self.tabs.remove(note_id)
         if self.active == note_id:
             self.active = self.tabs[min(place, len(self.tabs) - 1)] if self.tabs else 0
-        self._tabs_changed(ctx, "")
+        self._remember_tabs()
 
     @action
     def create(self, ctx: Context, title: str = "") -> None:
@@ -230,6 +233,7 @@ class Workspace(
         writes.delete(ctx.user, note_id)
         self.close(ctx, note_id)
         self.just_deleted = note_id
+        ctx.emit("focus-on", part="undo")
 
     @action
     def restore(self, ctx: Context, note_id: int) -> None:
@@ -241,7 +245,7 @@ class Workspace(
 
     @action
     def set_view(self, ctx: Context, view: View) -> None:
-        self.view = view
+        self.view_mode = view
 
     @action
     def browse(self, shown: bool) -> None:

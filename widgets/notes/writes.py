@@ -203,12 +203,20 @@ def create_linked(user: Any, source: Note, target: str) -> Note:
     return create(user, source.workspace_id, title, folder=names.folder(folders))
 
 
-def _rewrite(note: Note, body: str, draft: str = "") -> None:
-    note.body, note.original, note.draft = body, None, draft
-    note.version, note.edited_at = note.version + 1, timezone.now()
-    _measure(note)
-    note.save(update_fields=["body", "original", "draft", "version", "edited_at", "words"])
-    index.update(note)
+def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> None:
+    for note in notes:
+        note.original, note.draft = None, draft
+        note.version, note.edited_at = note.version + 1, timezone.now()
+        _measure(note)
+    # An upsert, because bulk_update takes seconds to build its statement for thousands of rows.
+    Note.objects.bulk_create(
+        notes,
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["body", "original", "draft", "version", "edited_at", "words"],
+    )
+    index.update(workspace, notes)
 
 
 @transaction.atomic
@@ -220,7 +228,8 @@ def save(user: Any, note_id: int, body: str, version: int, draft: str = "") -> N
     if note.body != body:
         if note.version != version and not (draft and draft == note.draft):
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
-        _rewrite(note, body, draft)
+        note.body = body
+        _store_text(note.workspace, [note], draft)
         notify(user.pk, TOPIC)
     return note
 
@@ -236,10 +245,12 @@ def rename(user: Any, note_id: int, title: str) -> None:
     meant = links.meanings(note, title)
     note.title, note.folded = title, names.fold(title)
     note.save(update_fields=["title", "folded"])
-    index.update(note)
-    for source_id, changes in links.repairs(note, meant).items():
-        source = _lock_note(user, source_id)
-        _rewrite(source, syntax.retarget(source.body, changes))
+    index.update(note.workspace, [note])
+    repairs = links.repairs(note, meant)
+    sources = list(Note.objects.filter(pk__in=repairs).select_for_update(no_key=True))
+    for source in sources:
+        source.body = syntax.retarget(source.body, repairs[source.pk])
+    _store_text(note.workspace, sources)
     signals.changed.send(Note, user=user, key=note.key, title=title)
     _list_changed(note.workspace)
 
@@ -262,6 +273,6 @@ def restore(user: Any, note_id: int) -> Note:
         note.title = names.unused(note.title, lambda name: _is_taken(note.workspace_id, note.folder, name))
         note.folded, note.deleted_at = names.fold(note.title), None
         note.save(update_fields=["title", "folded", "deleted_at"])
-        index.update(note)
+        index.update(note.workspace, [note])
         _list_changed(note.workspace, 1)
     return note

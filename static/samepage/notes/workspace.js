@@ -20,7 +20,7 @@ async function follow(link) {
 }
 
 function focusOn(part) {
-  const control = $(part === "title" ? ".sp-note-title" : ".sp-note-editor");
+  const control = $({ title: ".sp-note-title", text: ".sp-note-editor", undo: "[data-undo]" }[part]);
   control?.focus();
   if (part === "title") control?.select();
 }
@@ -113,7 +113,7 @@ if (root) {
   keepDrafts(root);
   const widget = root.closest("[sp-widget]");
   widget.addEventListener("sp:updated", updated);
-  widget.addEventListener("sp:note-started", ({ detail }) => focusOn(detail.focus));
+  widget.addEventListener("sp:focus-on", ({ detail }) => focusOn(detail.part));
   widget.addEventListener("sp:workspace-renamed", () => $("dialog[open]")?.close());
   root.addEventListener("click", clicked);
   root.addEventListener("keydown", pressed);

@@ -167,3 +167,39 @@ def test_a_phone_shows_the_list_or_the_note(visit, owner):
     expect(page).to_have_title(re.compile("^Errands"))
     expect_status(page, "Saved")
     assert queries.find(owner, "Errands").body == "Buy clay"
+
+
+def ask(page, question):
+    replies = page.locator(".sp-chat-reply")
+    before = replies.count()
+    page.get_by_label("Message", exact=True).fill(question)
+    page.keyboard.press("Enter")
+    return replies.nth(before)
+
+
+def test_the_persona_names_the_open_notes_and_the_active_one(visit):
+    page = visit()
+    expect(ask(page, "what notes are open?")).to_contain_text("Project Plan, Meeting Notes and Budget")
+    active = ask(page, "what note am I in?")
+    expect(active).to_contain_text("Project Plan")
+    expect(active).not_to_contain_text("Budget")
+
+    page.get_by_label("Message", exact=True).fill("what note am I in?")
+    page.get_by_label("Message", exact=True).evaluate(
+        """box => {
+            document.querySelector(".sp-notes-tab:last-child a").click();
+            box.form.requestSubmit();
+        }"""
+    )
+    expect(page.locator(".sp-chat-reply").last).to_contain_text("Budget")
+
+
+def test_the_persona_counts_words_that_were_just_typed(visit):
+    page = visit()
+    editor(page).fill("Seven small words are all it has")
+    expect(ask(page, "how long is this note?")).to_contain_text("7 words")
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+def test_the_page_is_accessible(visit, axe, width, scheme):
+    axe(visit(width=width, color_scheme=scheme))

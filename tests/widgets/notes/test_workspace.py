@@ -37,7 +37,7 @@ def test_bodies_and_the_filter_never_reach_a_persona(owner, tab, plan):
     tab.send("workspace", "save", note_id=plan.pk, body="Quince jam", version=1, draft="a")
     tab.fill("[name=query]", "medlar")
     state = tab.seen("workspace").state
-    assert state["active_note"]["word_count"] == 2
+    assert state["active_note"]["words"] == 2
     assert "medlar" not in str(state)
     assert "Quince" not in str(list(WidgetState.objects.filter(user=owner).values()))
 
@@ -118,7 +118,7 @@ def test_a_save_does_not_read_the_list_of_notes(owner, studio, plan):
     with CaptureQueriesContext(connection) as ran:
         widget.save(ctx, plan.pk, "New", 1, "a")
         widget.load(ctx)
-    assert widget.active_note.word_count == 1
+    assert widget.active_note.words == 1
     assert not [query for query in ran if "COUNT(" in query["sql"] or "LIKE" in query["sql"]]
 
 
