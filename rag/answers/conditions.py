@@ -64,6 +64,13 @@ def _by_value(table: Table, column: Column, matcher: Matcher) -> Iterator[Condit
             text: own for text in texts if (own := match(text).cover if sign > 0 else match(text).opposed)
         }
         if is_name:
+            # In a table of notes, the word "notes" alone does not pick the row "Meeting Notes".
+            own_words = {term for term, strength in matcher.cover(table.title).items() if strength > 0.75}
+            covers = {
+                text: cover
+                for text, cover in covers.items()
+                if match(text).share > 0.9 or cover.keys() - own_words
+            }
             covers = {text: cover for text, cover in covers.items() if _names(text, cover, matcher)}
         gains = {text: gain for text, cover in covers.items() if (gain := matcher.gain(cover)) >= WEAKEST}
         chosen: list[str] = []
