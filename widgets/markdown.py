@@ -17,7 +17,7 @@ _cleaner = nh3.Cleaner(
     | {"h1", "h2", "h3", "h4", "h5", "h6", "table", "tbody", "td", "th", "thead", "tr"},
     attributes={
         "a": {"href", "title", "target", "class", "data-link"},
-        "span": {"class", "role", "aria-label"},
+        "span": {"class", "role", "aria-label", "data-line"},
         "li": {"class"},
         "ol": {"start"},
         "td": {"align"},

@@ -60,9 +60,17 @@ def _connect(state: StateCore) -> None:
             token.attrs = {"href": home, "data-link": link.target, "class": "sp-dangling", "title": hint}
 
 
+def _number_tasks(state: StateCore) -> None:
+    """Each box gets its line in the note, so that a click can tick it."""
+    for block in state.tokens:
+        if block.map and block.children and block.children[0].attrs.get("class") == "sp-task-box":
+            block.children[0].attrs["data-line"] = state.env["first_line"] + block.map[0]
+
+
 _markdown = Markdown()
 _markdown.inline.ruler.before("link", "wiki_link", _wiki_link)
 _markdown.core.ruler.push("connect", _connect)
+_markdown.core.ruler.push("number_tasks", _number_tasks)
 
 
 def _table(properties: dict[str, list[str]]) -> str:
@@ -78,4 +86,5 @@ def _table(properties: dict[str, list[str]]) -> str:
 def render(note: Note, limit: int | None = None) -> tuple[SafeString, SafeString]:
     """The properties, and the first `limit` characters of the text."""
     properties, text = syntax.split(note.body)
-    return _markdown.html(_table(properties), note=note), _markdown.html(text[:limit], note=note)
+    env = {"note": note, "first_line": note.body.count("\n") - text.count("\n")}
+    return _markdown.html(_table(properties), **env), _markdown.html(text[:limit], **env)

@@ -19,6 +19,17 @@ async function follow(link) {
   if (!args.target || (await Samepage.send(root, "follow", args))) showHeading(hash);
 }
 
+function tick(line) {
+  const editor = $(".sp-note-editor");
+  const lines = editor.value.split("\n");
+  // A preview that lags behind the text may give another task's line.
+  if (lines.length !== $("[data-note]").dataset.body.split("\n").length) return;
+  lines[line] = lines[line].replace(/\[([ x])\]/i, (_, mark) => (mark === " " ? "[x]" : "[ ]"));
+  editor.value = lines.join("\n");
+  editor.dispatchEvent(new Event("input", { bubbles: true }));
+  Samepage.flush();
+}
+
 function focusOn(part) {
   const control = $({ title: ".sp-note-title", text: ".sp-note-editor", undo: "[data-undo]" }[part]);
   control?.focus();
@@ -66,6 +77,7 @@ function clicked(event) {
     follow(link);
   }
   target.closest(".sp-menu-item")?.closest(":popover-open")?.hidePopover();
+  if (target.matches("[data-line]")) tick(target.dataset.line);
   if (target.closest("[data-import]")) $("input[type=file]").click();
   if (target.closest("[data-rename]")) focusOn("title");
 }

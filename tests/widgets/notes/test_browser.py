@@ -113,6 +113,26 @@ def test_text_in_a_note_deleted_elsewhere_can_be_kept(visit, owner, plan, body):
     assert body("Project Plan") == "Still needed"
 
 
+def test_typing_goes_on_when_the_note_is_deleted_elsewhere(visit, owner, plan, body):
+    page = visit()
+    editor(page).fill("Before")
+    expect_status(page, "Saved")
+    writes.delete(owner, plan.pk)
+    expect_status(page, "Deleted")
+    page.keyboard.type(" and after")
+    press(page, "Restore note")
+    expect_status(page, "Saved")
+    assert body("Project Plan") == "Before and after"
+
+
+def test_a_click_ticks_a_task(visit, owner, plan, body):
+    writes.save(owner, plan.pk, "---\na: b\n---\n- [x] One\n- [ ] Two", plan.version)
+    page = visit()
+    page.get_by_role("img", name="To do").click()
+    expect(page.get_by_role("img", name="Done")).to_have_count(2)
+    assert body("Project Plan").endswith("- [x] One\n- [x] Two")
+
+
 def test_an_oversized_note_says_so_and_keeps_the_draft(visit):
     page = visit()
     editor(page).evaluate(
@@ -127,7 +147,7 @@ def test_an_oversized_note_says_so_and_keeps_the_draft(visit):
     expect_status(page, "Saved")
 
 
-def test_a_dangling_link_creates_its_note_and_follows_a_rename(visit, body):
+def test_a_dangling_link_creates_its_note_and_follows_a_rename(visit):
     page = visit()
     page.get_by_label("Rendered note").get_by_role("link", name="Timetable").click()
     expect(title(page)).to_have_value("Timetable")
