@@ -18,8 +18,10 @@ function reflect() {
 document.addEventListener("click", ({ target }) => {
   const theme = target.closest("[data-set-theme]");
   if (theme) choose("theme", theme.dataset.setTheme, "max-age=31536000");
-  if (!target.closest("[data-toggle-chat]")) return;
-  choose("chat", chat.checkVisibility() ? "closed" : "open");
+  if (!chat || !target.closest("[data-toggle-chat]")) return;
+  // The sheet is closed by default, so closing it says nothing about the panel of a wider window.
+  const closed = document.querySelector(".sp-sheet-handle").checkVisibility() ? "" : "closed";
+  choose("chat", chat.checkVisibility() ? closed : "open");
   delete root.dataset.unread;
   chat.querySelector("textarea")?.focus();
 });

@@ -116,8 +116,8 @@ def test_the_first_dashboard_is_accessible_and_fits(owner, open_page, axe, width
     press(page, "Open Quick Links in the drawer")
     if width == 390:
         press(page, "Ask about this page")
-    expect(page.locator("#chat-panel")).to_be_visible()
-    expect(page.locator("#drawer")).to_be_visible()
+    for part in ("#chat-panel", "#drawer", ".sp-dock"):
+        expect(page.locator(part)).to_be_visible()
     page.keyboard.press("Control+k")
     expect(page.locator("#entry-1")).to_have_attribute("aria-selected", "true")
     axe(page)
