@@ -13,9 +13,11 @@ _ERROR_FIELD = re.compile(r"(?:\w+ )?(?:error|failure|problem|exception)s?(?: me
 _STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|availability|phase)$")
 _FAILING = re.compile(
     r"\b(?:fail(?:ed|ing|ure)?|error(?:ed)?|invalid|rejected|declined|denied|rate limit(?:ed)?|throttled"
-    r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|down|broken|crash(?:ed)?|expired|overdue"
-    r"|timed? ?out|blocked|degraded|disconnected|critical|out of (?:credit|stock|memory|space)|bounced|stalled"
-    r"|jam(?:med)?|stuck|fault[y]?|outage|aborted|refused|suspended|revoked|corrupt(?:ed)?|not responding|past due)\b"
+    r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|broken|crash(?:ed)?|expired|overdue"
+    r"|(?<!shut )(?<!scaled )(?<!counting )(?<!cooling )down|timed? ?out|blocked|degraded|disconnected"
+    r"|critical|out of (?:credit|stock|memory|space|paper|ink|order)|bounced|stalled|jam(?:med)?|stuck"
+    r"|faulty?|outage|aborted|refused|suspended|revoked|corrupt(?:ed)?|overheat(?:ed|ing)"
+    r"|not (?:responding|working|connected)|past due)\b"
 )
 _NEGATED = re.compile(r"^(?:no|not|none|never|without|0|ok|null|n/a)\b(?:$| (?:error|fail|problem|block))")
 
@@ -52,10 +54,11 @@ def _messages(value: Any) -> Iterator[str]:
             yield from (f"{words(field).capitalize()}: {message}" for message in _messages(item))
 
 
-def _find(value: Any, subject: str) -> Iterator[Problem]:
+def _find(value: Any, subject: str, is_row: bool = False) -> Iterator[Problem]:
     if isinstance(value, list):
         for item in value:
-            yield from _find(item, (identify(item) if isinstance(item, dict) else "") or subject)
+            name = identify(item) if isinstance(item, dict) else ""
+            yield from _find(item, name or subject, is_row=bool(name))
     elif isinstance(value, dict):
         subject = name_of(value) or subject
         errors = [field for field in value if _ERROR_FIELD.fullmatch(words(field))]
@@ -73,7 +76,8 @@ def _find(value: Any, subject: str) -> Iterator[Problem]:
         for message in messages:
             # Without its digits, so that "retry in 29 s" is still the problem that "retry in 30 s" was.
             key = f"{subject}:{re.sub(r'[0-9]+', '#', message)}"
-            yield Problem(key=key[:200], message=message[:500])
+            named = f"{subject}: {message}" if is_row and subject.lower() not in message.lower() else message
+            yield Problem(key=key[:200], message=named[:500])
         for field, item in value.items():
             if field not in errors and isinstance(item, dict | list):
                 yield from _find(item, field if isinstance(item, dict) else subject)

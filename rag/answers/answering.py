@@ -36,7 +36,8 @@ def _overview(widget: SeenWidget, matcher: Matcher) -> Iterator[Reading]:
     if label and not question.kind:
         asked = {index: 0.5 for index, term in enumerate(question.terms) if term.word in _OVERVIEW}
         score = matcher.score(merge(scaled(label, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
-        yield Reading(score + 0.2 * question.has("about"), widget.summary, [widget.instance])
+        score += 0.45 * question.has("about", "overview", "describe", "happening")
+        yield Reading(score, widget.summary, [widget.instance])
     complete = all(index in stated | label for index, term in enumerate(question.terms) if term.need)
     if complete and matcher.gain(stated) > 0.5 and widget.summary != describe(widget.label, widget.state):
         yield Reading(THRESHOLD, widget.summary, [widget.instance])

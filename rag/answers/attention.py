@@ -11,7 +11,7 @@ from . import lexicon
 from .lexicon import classes_of, stem
 from .matching import Cover, Matcher, merge, scaled
 from .readings import Reading
-from .sentences import fact, is_plural, series, there_are
+from .sentences import clip, fact, is_plural, series, there_are
 from .tables import Column, Panel, Table
 
 _UNSAVED = re.compile(
@@ -101,34 +101,48 @@ def _gather(
     """The findings that best fit the rest of the question, or all if it says no more, and their widgets."""
     scored = []
     for panel, nearby in panels.items():
-        about = merge(matcher.cover(*panel.labels), scaled(nearby, 0.6))
-        for finding in find(panel) or [""]:
-            cover = merge(about, matcher.cover(finding)) | asked
-            score = matcher.score(cover, nearby, selects=bool(asked and finding)) - 0.2 * (not finding)
-            scored.append((score, finding, panel.widget.instance))
+        about = merge(matcher.cover(*panel.labels), scaled(nearby, 0.6)) | asked
+        names = matcher.cover(
+            *(name for table in panel.tables if table.key and not table.is_record for name in table.key.texts)
+        )
+        general = matcher.cover(*panel.headings) | asked
+        named = {term for term, strength in names.items() if strength > 0.8 and term not in general}
+        scored.append((matcher.score(about, nearby) - 0.2, "", ""))
+        for finding in find(panel):
+            # One provider's problem is no answer to a question about another.
+            if named <= (own := matcher.cover(finding)).keys():
+                score = matcher.score(merge(about, own) | asked, nearby, selects=bool(asked))
+                scored.append((score, finding, panel.widget.instance))
     best = max(score for score, _, _ in scored)
     kept = [(finding, instance) for score, finding, instance in scored if score > best - 0.15 and finding]
     return best, [finding.rstrip(".") for finding, _ in kept], list(dict.fromkeys(each for _, each in kept))
 
 
+def _problems(findings: list[str]) -> str:
+    if len(findings) >= MAX_PROBLEMS:
+        return f"there are at least {MAX_PROBLEMS} problems, starting with: {clip(findings[0], 180)}"
+    return f"{there_are(len(findings), 'problems')}: {series(findings, room=200, comma=';')}"
+
+
 def _wrong(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
     question = matcher.question
-    sweeping = question.has("everything", "all")
-    asked = {
-        index: 0.9
-        for index, term in enumerate(question.terms)
-        if (stem(term.word) in lexicon.TROUBLE and term.word != "issued")
-        or ((term.negated or sweeping) and "good" in lexicon.classes(term.word) | lexicon.hinted(term.word))
+    terms = dict(enumerate(question.terms))
+    well = {
+        at: 0.9
+        for at, term in terms.items()
+        if "good" in lexicon.classes(term.word) | lexicon.hinted(term.word)
     }
+    asked = {
+        at: 0.9 for at, term in terms.items() if stem(term.word) in lexicon.TROUBLE and term.word != "issued"
+    }
+    asked |= {at: 0.9 for at in well if terms[at].negated or question.has("everything", "all")}
     thwarted = question.kind == "reason" or (question.has("not") and question.has("can", "will"))
-    if asked or thwarted:
-        score, findings, instances = _gather(asked, troubles, panels, matcher)
+    if asked or thwarted or (well and question.yes_no):
+        excusing = {panel: nearby if asked or thwarted else {} for panel, nearby in panels.items()}
+        score, findings, instances = _gather(asked or well, troubles, excusing, matcher)
         if findings:
-            lead = there_are(len(findings), "problems")
-            if len(findings) >= MAX_PROBLEMS:
-                lead, findings = f"there are at least {MAX_PROBLEMS} problems, among them", findings[:3]
-            bonus = 0.3 + 0.35 * question.has("not") if thwarted else 0.05
-            yield Reading(score + bonus, f"{lead}: {series(findings, room=200, comma=';')}", instances)
+            bonus = 0.3 + 0.35 * question.has("not") if thwarted else 0.05 if asked else -0.3
+            yield Reading(score + bonus, _problems(findings), instances)
         elif asked:
             yield Reading(score - 0.1, "nothing looks wrong there: I see no problems", [])
 

@@ -94,7 +94,7 @@ def _by_value(table: Table, column: Column, matcher: Matcher) -> Iterator[Condit
 
 def _by_presence(table: Table, column: Column, matcher: Matcher) -> Iterator[Condition]:
     match = matcher.match(column.heading)
-    if not (match.cover or match.opposed):
+    if not (match.cover or match.opposed) or (column.kind != "flag" and "status" in column.classes):
         return
     present = frozenset(row for row, value in enumerate(column.values) if value)
     for sign, cover in ((1, match.cover), (-1, match.opposed)):
@@ -121,7 +121,7 @@ def _by_size(table: Table, column: Column, matcher: Matcher) -> Iterator[Conditi
             for row, size in column.magnitudes.items()
             if (size - bound) * limit.sign > 0 or (limit.inclusive and size == bound)
         )
-        bonus = 0.7 + 0.1 * (0 < len(rows) < table.size) + 0.05 * ("price" in column.classes)
+        bonus = 0.8 + 0.1 * (0 < len(rows) < table.size) + 0.05 * ("price" in column.classes)
         yield Condition("limit", column, heading, rows, limit.sign, limit.number, bonus)
     for index, term in enumerate(matcher.question.terms):
         scale = term.scale or {"last": {"time": 1}, "first": {"time": -1}}.get(term.word)
@@ -129,7 +129,7 @@ def _by_size(table: Table, column: Column, matcher: Matcher) -> Iterator[Conditi
             rows = frozenset(row for row, size in column.magnitudes.items() if size * sign > 0)
             yield Condition("limit", column, {**heading, index: 0.9}, rows, sign, "0")
         # "Which is slow?" asks much the same as "which is slowest?".
-        implied = not scale and matcher.question.kind in ("", "person") and term.word not in ("much", "many")
+        implied = not (scale or term.negated) and term.need > 0 and matcher.question.kind in ("", "person")
         scale = SCALES.get(term.word) if implied else scale
         if not scale or table.is_record or not column.magnitudes:
             continue

@@ -2,24 +2,24 @@
 
 FUNCTION_WORDS = """
 a about actually again all already also am an and any anybody anyone anything anywhere approximately are as at
-basically be been being both but by can could did do does each either else even ever every everyone everything
-exactly far for from had has have having he her here hers hey hi him his hmm how i if in into is it its kind
-kindly like many may me might mine much must my never no nobody none not nothing of oh okay on one ones or our
-ours per please pls really roughly shall she should so some somebody someone something sort still such tell
-than thanks that the their them then there these they this those to too us very was we were what whats when
-where whether which who whom whose why will with without would yet you your
+basically be been being both but by bye can could did do does each either else even ever every everyone
+everything exactly far for from had has have having he hello her here hers hey hi him his hmm how i if in into
+is it its kind kindly like many may me might mine much must my never no nobody none not nothing of oh okay on
+one ones or our ours per please pls really roughly shall she should so some somebody someone something sort
+still such tell than thank thanks that the their them then there these they this those to too us very was we
+were what whats when where whether which who whom whose why will with without would yet you your
 """
 
 # Words that help when the screen has them and cost nothing when it does not.
 LIGHT_WORDS = """
-money altogether app around average avg away back big bit called check choose chose chosen combined come comes
+altogether app around average avg away back big bit called check choose chose chosen combined come comes
 coming count current currently describe detail details difference display displayed doing entries entry exact
 find get gets getting give go goes going gone gonna got happening having help info information item items just
-keep know left let level list listed long look looking lot lots make mean meant moment name named need needs
-new now number out over overall overview page panel pick picked put quick read remind right say says screen
-see seeing set show showing shown shows stuff sum summarise summarize summary supposed take taken takes taking
-there thing things think through time today together tonight took total up use used uses using value want way
-whole widget
+keep know left let level line list listed long look looking lot lots make mean meant moment money name named
+need needs new now number out over overall overview page panel pick picked put quick read remind right say
+says screen see seeing set show showing shown shows stuff sum summarise summarize summary supposed take taken
+takes taking there thing things think through time today together tonight took total up use used uses using
+value want way whole widget
 """
 
 # Rewritten in questions and on screens alike.
@@ -66,7 +66,7 @@ tax vat duty
 quantity qty count units copies stock amount:
 servings portions serves: people feed
 time date day deadline timestamp eta at when schedule scheduled due: start begin
-duration seconds minutes hours days ms sec secs min mins elapsed runtime length time eta: wait
+duration seconds minutes hours days ms sec secs min mins elapsed uptime runtime length time eta: wait
 latency response ping lag ms delay: respond answer reply speed
 speed pace velocity throughput bandwidth mph kph kmh mbps rpm:
 distance km miles mileage range meters metres: drive travel ran
@@ -118,20 +118,20 @@ tomorrow:
 """
 
 SYNONYMS = """
-person owner assignee assigned author user lead manager contact by host organizer organiser driver doctor \
-teacher instructor artist sender customer client player member guest reviewer agent captain primary nurse \
-speaker winner recipient patient passenger director coach tenant opponent requester approver courier \
-carrier from with team turn:
-place location address restaurant shop pickup dropoff hotel seat city room venue region country destination site zone gate platform \
-aisle shelf area store warehouse folder path stop station terminal office position floor bay town \
-building origin to url:
+person ahead leader to owner assignee assigned author user lead manager contact by host organizer \
+organiser driver doctor teacher instructor artist sender customer client player member guest reviewer \
+agent captain primary nurse speaker winner recipient patient passenger director coach tenant opponent \
+requester approver courier carrier from with team turn:
+place location environment address restaurant shop pickup dropoff hotel seat city room venue region \
+country destination site zone gate platform aisle shelf area store warehouse folder path stop station \
+terminal office position floor bay town building origin to url:
 status state result health outcome condition phase stage availability: going doing over
 reason cause error message note explanation detail because:
 good ok fine operational healthy working passed passing success successful succeeded online up valid green \
 normal connected ready ontime stable running: work alright well pass alive usable functioning reachable
 bad failed failing failure error broken down unhealthy offline crashed invalid unreachable degraded red \
 critical faulty fault disconnected: wrong problem issue trouble break broke dead
-done complete completed finished closed resolved checked ended over ticked: finish bought buy
+done complete completed finished closed resolved checked ended over ticked received: finish bought buy
 todo pending open outstanding incomplete remaining waiting queued unfinished backlog: left awaiting
 underway doing running active ongoing processing started playing live: going
 enabled on active activated: running lit
@@ -177,10 +177,10 @@ artist singer band performer: sings singing by
 teacher instructor tutor professor trainer coach: teaches teaching
 doctor physician dr gp vet prescriber:
 customer client buyer account:
-member user people person participant attendee guest player staff employee teammate passenger: folks
+member user people person recipient participant attendee guest player staff employee teammate passenger: folks
 updated modified edited changed synced refreshed saved:
 created added opened joined:
-last latest previous recent: just recently
+last latest previous recent: newest just recently
 next upcoming following queue: after
 target goal objective setpoint quota desired: aim aiming set
 program cycle mode setting preset:
@@ -220,7 +220,7 @@ workout exercise activity run training:
 stock share holding ticker symbol position:
 step stage phase:
 section tab page view:
-turn: go move play
+turn: go move play side
 move ply: played play
 game match:
 clock timer: time left
@@ -229,7 +229,7 @@ alert warning alarm notification notice:
 incident outage:
 theme appearance: dark
 network wifi ssid:
-environment env:
+environment env: production staging
 repository repo:
 id number code reference ref confirmation:
 role job title position:
@@ -287,6 +287,8 @@ tip gratuity:
 refund reimbursement return:
 difficulty level: hard easy
 win won victory: beat
+ahead leader winner: winning leading
+capacity seats: people fit
 loss lost defeat:
 sleep slept asleep:
 sunrise dawn:
@@ -295,6 +297,9 @@ camera webcam video:
 microphone mic audio:
 font text typeface:
 sms: text
+os platform: operating
+threat virus malware:
+deductible excess:
 words word pages characters:
 resolution quality:
 vote ballot poll: voted
@@ -303,7 +308,8 @@ option choice answer:
 
 OPPOSITES = """
 good bad, done todo, enabled disabled, available soldout, available occupied, open closed, read unread,
-approved rejected, done underway, paid todo, ontime late, missing have, volume muted
+approved rejected, done underway, paid todo, ontime late, missing have, volume muted,
+soldout remaining
 """
 
 # `adjectives: classes that they measure`. A minus means that more of the adjective is less of the class,
@@ -315,13 +321,15 @@ big large huge: size total price number
 small tiny: -size -total -price -number
 good well strong: rating score change -rank -latency number
 bad poor weak: priority -rating -score -change rank latency -number
+ahead: score popularity rating progress -rank
+behind: -score -popularity -rating -progress rank
 expensive pricey pricy costly dear valuable: price total
 cheap affordable: -price -total
 fast quick speedy snappy responsive: speed -latency -duration
 slow sluggish laggy: -speed latency duration
 long: duration latency distance size words
 short brief: -duration -latency -distance -size
-far distant: distance progress step odometer duration
+far distant: distance progress odometer duration
 near close: -distance -time
 hot warm: temperature max
 cold cool chilly: -temperature -min
@@ -340,7 +348,7 @@ bright: brightness
 wet rainy humid damp: rain humidity
 dry: -rain -humidity
 windy: wind
-full: used progress battery fuel size
+full: used progress battery fuel -remaining
 empty: -used -battery -fuel -quantity
 urgent important severe serious: priority -time
 """
@@ -349,7 +357,7 @@ IRREGULAR = {
     "best": "good", "better": "good", "worst": "bad", "worse": "bad", "most": "much", "more": "much",
     "least": "little", "less": "little", "furthest": "far", "farthest": "far", "further": "far",
     "top": "good", "bottom": "bad", "max": "max", "maximum": "max", "min": "min", "minimum": "min",
-    "winning": "good", "leading": "good", "ahead": "good", "losing": "bad", "peak": "high",
+    "winning": "ahead", "leading": "ahead", "ahead": "ahead", "losing": "behind", "peak": "high",
 }  # fmt: skip
 
 STATES = "good bad done todo underway late ontime cancelled approved rejected paid available soldout"
@@ -358,13 +366,13 @@ PARTICIPLES = "held made sent kept built bound due won lost paid sold done run w
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "final": -1}
 UNITS = """
-ms seconds sec minutes min mins hours days years km miles kg lbs grams kb mb gb tb kwh kw mph kph kmh mbps mg
-ml cm mm litres liters bpm
+bpm cm days gb grams hours kb kg km kmh kph kw kwh lbs liters litres mb mbps mg miles min mins minutes ml mm
+mph ms sec seconds tb years
 """
 
 TROUBLE = """
-wrong broken problem issue error trouble fail failure red bad worry worried concern concerned alert warning
-fault glitch stuck blocking blocked blocker fix broke amiss stopping holding complaining
+alert amiss bad blocked blocker blocking broke broken complaining concern concerned error fail failure fault
+fix glitch holding issue problem red stopping stuck trouble warning worried worry wrong
 """
 CHANGES = {"up": 1, "gained": 1, "rose": 1, "rising": 1, "down": -1, "dropped": -1, "fell": -1, "falling": -1}
 UNSAVED = "unsaved save saved saving dirty uncommitted unapplied unpublished"

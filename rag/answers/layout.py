@@ -16,7 +16,7 @@ _SEEING = stems(
     "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
     "page now current currently list name called got anything"
 )
-_VAGUE = stems("page screen mode view card file tab")
+_VAGUE = stems("page screen mode view card file tab side")
 
 
 @dataclass
@@ -54,7 +54,8 @@ def _dashboard(board: DashboardLayout, screen: Screen) -> Iterator[Part]:
     )
     if dock := board.floating_dock:
         state = "open" if dock.open else "not open"
-        held = f"holds {series(dock.items, dock.total_items)}" if dock.items else "has no items"
+        count = f"{dock.total_items} item{'s' * (dock.total_items != 1)}"
+        held = f"holds {count}: {series(dock.items, dock.total_items)}" if dock.items else "has no items"
         extras = "floating item tool button shortcut closed hidden expanded collapsed bottom bar"
         yield Part(
             "dock toolbar",
@@ -137,7 +138,11 @@ def _about(part: Part, matcher: Matcher, seeing: Cover) -> tuple[float, str] | N
         index: 0.7 if root in _VAGUE else 1.0 for index, root in roots.items() if root in stems(part.nouns)
     }
     cover = merge(seeing, {index: 0.8 for index, root in roots.items() if root in stems(part.extras)}, named)
-    names = {index: 0.9 for index, strength in matcher.cover(*part.names).items() if strength > 0.75}
+    names = {
+        index: 0.9
+        for index, strength in matcher.cover(*part.names).items()
+        if strength > 0.75 and index not in named
+    }
     unknown = [term.word for index, term in enumerate(question.terms) if index not in cover and term.need]
     if question.yes_no and part.is_list and ((names and (named or seeing)) or (unknown and named)):
         score = matcher.score(merge(cover, names), {}) if names else 0.6
@@ -177,6 +182,6 @@ def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
         and (active := [part for part in parts if "editing" in part.nouns])
     ):
         yield Reading(0.8, active[0].sentence, [], "uiContext")
-    elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which"):
+    elif not question.kind and (seeing or question.has("here", "this")) and not question.has("which", "name"):
         score = min(matcher.gain(seeing), 0.4) + 0.5
         yield Reading(score, f"{place.sentence}, and {contents.sentence}", contents.ids, "uiContext")

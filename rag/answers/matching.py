@@ -205,9 +205,22 @@ class Matcher:
         for index, term in enumerate(terms):
             need = term.need
             near = nearby.get(index, 0)
-            if typed and need > NOUN and near > 0.8 and not term.is_proper and term.word.isalpha():
+            if (
+                typed
+                and not term.scale
+                and need > NOUN
+                and near > 0.8
+                and not term.is_proper
+                and term.word.isalpha()
+            ):
                 need = NOUN
-            if selects and term.names_kind and need <= FOCUS and (near < 0.97 or self.question.kind):
+            if (
+                selects
+                and term.names_kind
+                and not term.scale
+                and need <= FOCUS
+                and (near < 0.97 or self.question.kind)
+            ):
                 need = min(need, EXCUSED["kind"])
             elif (
                 (need == NOUN or (need == FOCUS and typed))

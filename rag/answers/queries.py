@@ -19,6 +19,7 @@ class Query:
     column: Column | None = None
     score: float = 0.0
     rivals: tuple[Column, ...] = ()  # columns that fit the question about as well
+    is_complete: bool = True  # every word that matters is explained
     is_guess: bool = False  # the column was matched only loosely
 
     def by(self, *hows: str) -> list[Condition]:

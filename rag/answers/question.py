@@ -34,7 +34,7 @@ _KINDS = {
     "count": r"\bhow many\b|^count\b|\bcount of\b|\bthe count\b",
     "amount": r"\b(?:how|what) much\b",
     "reason": r"\bwhy\b",
-    "measure": rf"\bhow (?:{'|'.join(SCALES)})\b",
+    "measure": rf"\bhow (?:(?:{'|'.join(SCALES)})\b|(?!about|else)\w+ (?:is|are|was|were)\b)",
     "time": r"^(?:\w+ ){0,2}when\b|\bwhen$|\bwhat (?:day|date)\b",
     "person": r"\bwho(?:m|se)?\b",
     "place": r"\bwhere\b",
@@ -47,7 +47,7 @@ _LIMIT = re.compile(
 _BEFORE_NOUN = (
     "the my our a an any this that these those his her their your of s which what many much in for at on"
 )
-_KIND_FOLLOWS = re.compile(r"\b(?:what|many|much|which(?: of \w+)?|\w{3,}est|best|worst)$")
+_KIND_FOLLOWS = re.compile(r"\b(?:what|many|much|which(?: of \w+)?|\w{3,}est|best|worst|(?:most|least) \w+)$")
 _ASKED = re.compile(
     r"(?:(?P<copula>(?:what|who|when|where|how much) (?:is|are|was|were)(?: the| my| our| \w+ s)?)"
     r"|what|which|how many|how much|(?P<owned>does .* have(?: an?)?)) (?P<rest>.+)"
@@ -149,12 +149,14 @@ def _term(words: list[str], index: int, in_phrase: bool) -> Term | None:
     if adjective := graded(word):
         if adjective in ("much", "little") and after in SCALES:
             return None
-        return Term(word, need=NOUN, scale=SCALES[adjective])
+        return Term(word, need=FOCUS, scale=SCALES[adjective])
     if word in SCALES and graded(before) in ("much", "little"):
         sign = 1 if graded(before) == "much" else -1
-        return Term(word, need=NOUN, scale={name: sign * way for name, way in SCALES[word].items()})
+        return Term(word, need=FOCUS, scale={name: sign * way for name, way in SCALES[word].items()})
     if word in SCALES and before == "how":
         return Term(word, need=NOUN if "number" in SCALES[word] else ESSENTIAL)
+    if before == "how" and after in ("is", "are", "was", "were"):
+        return Term(word, need=FOCUS)
     if word in LIGHT_WORDS:
         return Term(word, 0.8 if in_phrase else 0.5, 0)
     if word in lexicon.ATTRIBUTES or (in_phrase and _is_attribute(word)):

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product, starmap
 
 from .conditions import conditions
 from .lexicon import STATES, classes_of
 from .matching import EXPLAINED, RELATED, Cover, Matcher, merge, scaled
 from .queries import Query, selections
 from .question import VERB, Question
+from .sentences import is_plural
 from .tables import Column, Table
 
 MAX_TARGETS = 6
@@ -36,7 +38,9 @@ EVIDENCE = {
     "column of every row": -0.25,
     "flag of every row": -0.6,
     "column adds nothing": -0.35,
-    "cell is empty": -0.1,
+    "leans on another field": -0.45,
+    "table is empty": -0.2,
+    "cell is empty": -0.25,
     "rows of the wrong kind": -1.2,
     "rows as an amount": -0.3,
     "rows counted or named": 0.3,
@@ -50,11 +54,14 @@ class Target:
     column: Column
     cover: Cover
     fit: float
+    share: float  # of the heading, that the question used
 
 
 def _numeric_fit(question: Question, column: Column, mention: float) -> str:
     kind = question.kind
     if column.kind != "number":
+        if kind != "measure" and column.kind == "time" and "duration" not in column.classes:
+            return "unfit"
         has_digits = column.kind == "list" or any(character.isdigit() for character in str(column.sample)[:4])
         return "mentioned" if has_digits else "unfit" if kind == "count" else "mentioned, but not a number"
     if column.classes & {"price", "total", "balance"} and kind == "amount":
@@ -63,7 +70,9 @@ def _numeric_fit(question: Question, column: Column, mention: float) -> str:
         return "likely kind"
     if "price" in column.classes and kind == "count" and mention < 0.7:
         return "unfit"
-    return "possible kind" if mention else "unfit" if kind == "count" or question.has_verb else "any number"
+    if kind == "amount" and is_plural(column.heading) and " " not in column.heading:
+        return "any number" if mention else "unfit"
+    return "possible kind" if mention else "unfit" if kind == "count" else "any number"
 
 
 def _fit(question: Question, column: Column, mention: float) -> str:
@@ -76,7 +85,9 @@ def _fit(question: Question, column: Column, mention: float) -> str:
         if column.kind == "time":
             return "right kind"
         lasts = "duration" in classes and (mention or classes & {"remaining", "arrival"})
-        timely = column.kind != "flag" and (lasts or classes & {"time", "year", "frequency"})
+        timely = column.kind != "flag" and (
+            lasts or classes & {"year", "frequency"} or ("time" in classes and column.kind != "number")
+        )
         return "possible kind" if timely else "unfit"
     if kind in ("person", "place", "reason"):
         if column.kind == "flag" or (column.kind == "number" and kind != "place"):
@@ -102,16 +113,24 @@ def _targets(table: Table, matcher: Matcher) -> list[Target]:
     for column in table.columns:
         match = matcher.match(column.heading)
         cover = merge(match.cover, match.opposed) if column.kind == "flag" else match.cover
-        if (fit := _fit(matcher.question, column, matcher.gain(cover))) != "unfit":
+        fit = _fit(matcher.question, column, matcher.gain(cover))
+        # An unexplained verb may name another quantity ("weigh"), unless there is only one to choose.
+        if fit != "unfit" and not (
+            fit == "any number" and matcher.question.has_verb and len(table.columns) > 2
+        ):
             targets.append(
-                Target(column, cover, EVIDENCE[fit] + EVIDENCE["whole heading used"] * match.share)
+                Target(
+                    column, cover, EVIDENCE[fit] + EVIDENCE["whole heading used"] * match.share, match.share
+                )
             )
     return sorted(targets, key=lambda target: -matcher.gain(target.cover) - target.fit)[:MAX_TARGETS]
 
 
-def _about_rows(question: Question, query: Query) -> Iterator[str]:
+def _about_rows(question: Question, query: Query, wanted: Cover) -> Iterator[str]:
     if query.table.widget.frame:
         yield "is the page's frame"
+    if not query.table.size:
+        yield "table is empty"
     yield from ("condition" for _ in query.conditions)
     if (query.named or len(query.conditions) > 1) and not query.rows and not question.yes_no:
         spurious = any(all(question.terms[term].names_kind for term in test.cover) for test in query.tests)
@@ -128,7 +147,8 @@ def _about_rows(question: Question, query: Query) -> Iterator[str]:
         yield "ranks a single row"
     if question.limit and not query.by("limit"):
         yield "ignores a limit"
-    states = (term for term in question.terms if term.need == VERB and classes_of(term.word) & STATES)
+    left_out = (term for at, term in enumerate(question.terms) if at not in wanted)
+    states = (term for term in left_out if term.need == VERB and classes_of(term.word) & STATES)
     if not (query.named or query.conditions) and (any(states) or question.has("not", "no")):
         yield "ignores a negation or state"
 
@@ -136,6 +156,8 @@ def _about_rows(question: Question, query: Query) -> Iterator[str]:
 def _about_column(query: Query, column: Column) -> Iterator[str]:
     if query.rows and all(column.values[row] is None for row in query.rows[:50]):
         yield "cell is empty" if query.named else "unfit"
+    if query.table.is_record and any(test.column is not column for test in query.tests):
+        yield "leans on another field"
     if column is query.table.key and not query.table.is_record:
         yield "column adds nothing"
     if not query.named and len(query.rows) > 1 and (not query.conditions or column.kind == "number"):
@@ -172,64 +194,70 @@ def _about_whole_rows(question: Question, query: Query) -> str:
     return "unfit" if query.named else "rows as an amount" if kind == "amount" else "rows of the wrong kind"
 
 
-def _score(
-    query: Query, target: Target | None, title: Cover, context: Cover, nearby: Cover, matcher: Matcher
-) -> float:
-    question = matcher.question
-    picked = merge(*(condition.cover for condition in query.conditions))
-    is_overview = bool(query.named) and not (target or query.tests or query.pick)
-    if is_overview:
-        context = {term: strength for term, strength in context.items() if strength > RELATED}
-    known = merge(context, picked)
-    explained = merge(known, target.cover) if target else known
-    if not (explained or target or query.by("limit")):
-        return UNFIT
-    wanted = target.cover if target else title
-    evidence = [*_about_rows(question, query)]
-    evidence += _about_column(query, target.column) if target else [_about_whole_rows(question, query)]
-    asked = [
-        question.terms[term]
-        for term, strength in merge(wanted, query.pick.cover if query.pick else {}).items()
-        if strength > RELATED
-    ]
-    if question.kind != "person" and any(term.names_kind for term in asked):
-        evidence.append("is the thing asked for")
-    given = known if question.yes_no else picked
-    if target and not question.kind and matcher.gain(merge(given, wanted)) < matcher.gain(given) + 0.2:
-        evidence.append("column adds nothing")
-    selects = not query.named and matcher.gain(picked) > EXPLAINED
-    counts = (
-        question.kind in ("count", "amount", "time", "place") and max(wanted.values(), default=0) > EXPLAINED
-    )
-    score = matcher.score(
-        explained,
-        nearby,
-        selects or counts,
-        lenient=not is_overview and "column of every row" not in evidence,
-    )
-    score += sum(EVIDENCE[name] for name in evidence) + sum(condition.bonus for condition in query.conditions)
-    return score + (target.fit if target else 0)
+class _Judge:
+    """Scores queries on one table. `nearby` is what the rest of its widget would explain."""
+
+    def __init__(self, table: Table, matcher: Matcher, nearby: Cover) -> None:
+        self.matcher, self.question, self.nearby = matcher, matcher.question, nearby
+        label = scaled(matcher.cover(table.widget.label, table.widget.widget_type), 0.8)
+        title = matcher.cover(table.title)
+        if table.key and not table.is_record:
+            title = merge(title, scaled(matcher.cover(table.key.heading), 0.95))
+        self.title, self.context = title if table.title else label, merge(title, label)
+
+    def _evidence(self, query: Query, wanted: Cover, given: Cover) -> Iterator[str]:
+        question, gain = self.question, self.matcher.gain
+        yield from _about_rows(question, query, wanted)
+        yield from (
+            _about_column(query, query.column) if query.column else [_about_whole_rows(question, query)]
+        )
+        asked = _firm(merge(wanted, query.pick.cover if query.pick else {}))
+        if question.kind != "person" and any(question.terms[term].names_kind for term in asked):
+            yield "is the thing asked for"
+        if query.column and not question.kind and gain(merge(given, wanted)) < gain(given) + 0.2:
+            yield "column adds nothing"
+
+    def scored(self, selection: Query, target: Target | None) -> Query:
+        question, gain = self.question, self.matcher.gain
+        query = replace(selection, column=target.column if target else None, score=UNFIT)
+        picked = merge(*(condition.cover for condition in query.conditions))
+        # An answer that narrows nothing down has less excuse for a word that it leaves out.
+        is_broad = not (query.tests or query.pick) and not (target and query.named)
+        known = merge(_firm(self.context) if is_broad and query.named else self.context, picked)
+        wanted = target.cover if target else self.title
+        explained = merge(known, wanted) if target else known
+        if not (
+            explained
+            or query.by("limit")
+            or (target and query.named and (question.terms or not question.has("i")))
+        ):
+            return query
+        if target and target.fit == EVIDENCE["any number"] and len(query.rows) > 1:
+            return query
+        selects = not query.named and gain(picked) > EXPLAINED
+        selects |= question.kind in ("count", "amount", "time", "place") and gain(wanted) > EXPLAINED
+        evidence = self._evidence(
+            query, wanted, known if question.yes_no or (target and target.share < 0.7) else picked
+        )
+        query.score = self.matcher.score(explained, self.nearby, selects, lenient=not is_broad)
+        query.score += sum(EVIDENCE[name] for name in evidence) + (target.fit if target else 0)
+        query.score += sum(condition.bonus for condition in query.conditions)
+        query.is_guess = target is not None and gain(wanted) < EXPLAINED and target.fit < 0.4
+        query.is_complete = all(
+            at in explained for at, term in enumerate(question.terms) if term.need == VERB
+        )
+        return query
 
 
-def _scored(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Query]:
-    label = scaled(matcher.cover(table.widget.label, table.widget.widget_type), 0.8)
-    title = matcher.cover(table.title)
-    if table.key and not table.is_record:
-        title = merge(title, scaled(matcher.cover(table.key.heading), 0.95))
-    context = merge(title, label)
-    targets = _targets(table, matcher)
-    for selection in selections(table, conditions(table, matcher)):
-        for target in (None, *targets):
-            yield replace(
-                selection,
-                column=target.column if target else None,
-                score=_score(selection, target, title if table.title else label, context, nearby, matcher),
-                is_guess=target is not None and matcher.gain(target.cover) + target.fit < 0.55,
-            )
+def _firm(cover: Cover) -> Cover:
+    """Without the matches that rest on meaning alone."""
+    return {term: strength for term, strength in cover.items() if strength > RELATED}
 
 
 def best_query(table: Table, matcher: Matcher, nearby: Cover) -> Query:
-    best, *others = sorted(_scored(table, matcher, nearby), key=lambda query: -query.score)
+    judge, targets = _Judge(table, matcher, nearby), [None, *_targets(table, matcher)]
+    queries = starmap(judge.scored, product(selections(table, conditions(table, matcher)), targets))
+    best, *others = sorted(queries, key=lambda query: -query.score)
     if best.column and len(best.rows) == 1:
         close = [
             query.column for query in others[:3] if query.score > best.score - TIE and query.rows == best.rows

@@ -8,10 +8,12 @@ from .conditions import Condition
 from .matching import RELATED
 from .queries import Query
 from .question import Question
-from .sentences import amount, attribute, clip, details, fact, is_plural, predicate, series, there_are
+from .sentences import amount, attribute, clip, details, fact, is_plural, predicate, series, status, there_are
 from .tables import Column
 
 MAX_SPELLED_OUT = 40
+
+_UNSUMMABLE = {"latency", "speed", "temperature", "rating", "progress", "battery", "fuel", "age", "remaining"}
 
 
 def _criterion(test: Condition, many: bool) -> str:
@@ -23,7 +25,7 @@ def _criterion(test: Condition, many: bool) -> str:
         sides = ("after", "before") if column.kind == "time" else ("above", "below")
         return f"{have} {attribute(column)} {sides[test.sign < 0]} {wanted}"
     if "status" in column.classes:
-        return f"{be} {'' if test.sign > 0 else 'not '}{wanted}"
+        return status(wanted, many) if test.sign > 0 else f"{be} not {wanted}"
     return f"{have} {attribute(column)} {'' if test.sign > 0 else 'other than '}{wanted}"
 
 
@@ -68,17 +70,24 @@ def _aggregate(question: Question, query: Query, column: Column) -> str:
     if question.has("difference") or (len(sizes) == 2 and question.has("than")):
         gap = amount(table, column, round(max(sizes) - min(sizes), 6))
         return f"the difference is {gap}: {_facts(query, [column], query.rows)}"
+    counts = next((each.magnitudes for each in table.columns if each.heading in ("quantity", "qty")), {})
+    if "price" in heading:
+        sizes = [column.magnitudes.get(row, 0) * counts.get(row, 1) for row in query.rows]
     total = amount(table, column, round(sum(sizes), 6))
-    if question.has("total", "altogether", "combined", "sum", "overall", "together"):
+    if question.has("total", "altogether", "combined", "sum", "overall", "together") or (
+        question.kind and question.has("all")
+    ):
         return f"adding up the {heading} of {len(sizes)} {table.title} gives {total}"
-    if question.kind in ("count", "amount") and not question.has("each", "per"):
+    if question.kind in ("count", "amount") and not (
+        question.has("each", "per") or column.classes & _UNSUMMABLE
+    ):
         return f"{clip(_facts(query, [column], query.rows), 190)}, which makes {total} in all"
     return ""
 
 
 def _verdict(question: Question, query: Query) -> str:
     """Yes or no, when the question's own wording, and no guess at its meaning, settles it."""
-    certain = all(max(test.cover.values(), default=1) > RELATED for test in query.tests)
+    certain = query.is_complete and all(max(test.cover.values(), default=1) > RELATED for test in query.tests)
     if not (question.yes_no and query.tests and certain) or question.has("not"):
         return ""
     return "yes, " if query.rows else "no, "

@@ -108,6 +108,10 @@ def predicate(column: Column, holds: bool, many: bool = False) -> str:
     return f"{be} {denial}marked “{heading}”"
 
 
+def status(value: str, many: bool = False) -> str:
+    return value if value in ("passed", "failed", "succeeded") else f"{'are' if many else 'is'} {value}"
+
+
 def _flag(table: Table, column: Column, holds: bool, subject: str) -> str:
     heading = attribute(column)
     thing, _, last = heading.rpartition(" ")
@@ -139,8 +143,11 @@ def fact(table: Table, column: Column, row: int) -> str:
         return f"{name} is in the {table.title}"
     if value is None or value == []:
         return f"{subject} has no {heading}"
-    if name and (heading in ("status", "state", "value") or (table.is_map and column.kind == "text")):
-        return f"{name} is {text}"
+    if name and (
+        heading in ("status", "state", "value", "result", "outcome", "availability")
+        or (table.is_map and column.kind == "text")
+    ):
+        return f"{name} {status(text)}"
     if _VERB.search(heading) and (column.kind == "time" or not heading.endswith("s")):
         return _event(subject, heading, text)
     if _PARTICIPLE.fullmatch(heading) and column.kind != "number":

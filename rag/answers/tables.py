@@ -182,7 +182,8 @@ def _as_rows(title: str, record: dict[str, Any]) -> list[dict[str, Any]]:
     types = {float if type(value) is int else type(value) for value in values}
     if types == {bool}:
         return [{"": _spoken(key), "enabled": value} for key, value in record.items()]
-    if types == {float} or (types in ({str}, {list}) and re.search(r"[^s]s$", title)):
+    measured = types == {str} and all(magnitude(value) is not None for value in values)
+    if types == {float} or measured or (types in ({str}, {list}) and re.search(r"[^s]s$", title)):
         return [{"": _spoken(key), title: value} for key, value in record.items()]
     return []
 
