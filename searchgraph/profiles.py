@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from uistate.errors import Refused
 from uistate.redaction import redact_text
-from uistate.schemas import Camel, Text
+from uistate.schemas import Camel, Text, storable
 
 from .state import Hints, Profile
 from .state.retrieval import Merging
@@ -46,7 +46,9 @@ PROFILES: dict[Profile, dict[str, Any]] = {
 
 
 class SearchRequest(Camel):
-    query: Annotated[Text, Field(max_length=MAX_QUERY_CHARS), AfterValidator(redact_text)]
+    query: Annotated[
+        str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(storable), AfterValidator(redact_text)
+    ]
     collection: Annotated[Text, Field(max_length=100)] = STARTER
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     profile: Profile = "advanced"

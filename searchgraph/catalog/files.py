@@ -105,7 +105,8 @@ def _workbook(content: bytes) -> Iterator[Row]:
             _check_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()), factor=5)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refused(f"The workbook cannot be read: {error}") from None
     rows = max(sheets, key=lambda sheet: _find_header(sheet)[0], default=[])

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from django.db import transaction
 from django.db.models import F
 
 from uistate import locks
@@ -24,19 +25,13 @@ unfinished = Import.objects.filter(status__in=[Import.Status.WAITING, Import.Sta
 
 def offer_starter() -> None:
     """Once only: its import's row stays, so a starter catalog that was deleted does not come back."""
-    if not options().SAMPLE_CONTENT:
-        return
-    with locks.exclusive("catalog.offer") as held:
-        if held and not any(
-            rows.exists()
-            for rows in (Import.objects.filter(collection=STARTER), Collection.objects.filter(name=STARTER))
-        ):
-            Import.objects.create(
-                collection=STARTER,
-                file_name=STARTER_FILE.name,
-                content=STARTER_FILE.read_bytes(),
-                description=STARTER_NOTE,
-            )
+    if options().SAMPLE_CONTENT and not Import.objects.filter(collection=STARTER).exists():
+        with transaction.atomic():
+            # Listed at once, though empty, so that the first dashboard can already choose it.
+            _, new = Collection.objects.get_or_create(name=STARTER, defaults={"description": STARTER_NOTE})
+            if new:
+                content = STARTER_FILE.read_bytes()
+                Import.objects.create(collection=STARTER, file_name=STARTER_FILE.name, content=content)
 
 
 def _do_next() -> None:

@@ -146,6 +146,8 @@ def _index(collection: Collection, model: str) -> None:
                 " USING hnsw ((vector::halfvec({})) halfvec_ip_ops) WHERE collection_id = {} AND model = {}"
             )
             name = sql.Identifier(_index_name(collection.pk, model))
+            # PostgreSQL builds no index while checks of foreign keys are still deferred.
+            connection.check_constraints()
             cursor.execute("SET LOCAL maintenance_work_mem = '192MB'")
             cursor.execute(
                 statement.format(name, len(floats(sample.vector)), collection.pk, model).as_string()

@@ -45,6 +45,7 @@ def read(query: str, index: Index, private: bool = False) -> Reading:
         reader(reading)
     signals = reading.signals
     signals.constraints.sort(key=lambda constraint: constraint.start)
+    reading.filters.sort(key=lambda pair: pair[0].start)
     signals.ner_results.sort(key=lambda entity: entity.start)
     signals.attribute_signals = _attributes(signals.constraints)
     return reading

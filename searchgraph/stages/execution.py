@@ -147,6 +147,6 @@ def _execute(work: Work, plans: list[Plan]) -> Execution:
 def run(state: SearchState, work: Work) -> Execution:
     plans = state.planning.plans if state.planning else [planning.primary(work)]
     if not any(error.node == "execution" for error in state.errors):
-        with recovering(state, "execution", "searched by keywords alone"):
+        with recovering(state, "execution", "used keywords alone"):
             return _execute(work, plans)
     return _execute(work, [planning.primary(work, "traditional")])

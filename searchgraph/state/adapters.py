@@ -1,21 +1,19 @@
 """Conversion to and from the two older JSON shapes of a search state, "main" and "enhanced"."""
 
+from contextlib import suppress
+from copy import deepcopy
 from typing import Any
 
-from . import Metadata, Migration, SearchState
+from pydantic import ValidationError
+
+from . import Migration, SearchState
 
 Json = dict[str, Any]
 
 MAIN_SIGNALS = ("nerResults", "resolvedToolNames", "fuzzyMatches")
-# Where each field that the enhanced shape adds lives in the unified state.
-ENHANCED = {
-    "vectorSearchState": ("execution",),
-    "executionPlan": ("planning",),
-    "mergedResults": ("results", "mergedResults"),
-    "performanceMetrics": ("metadata", "performance"),
-}
-# What a unified state has no place for is kept under this key of `query.context`, so that nothing is lost.
-KEPT = "legacy"
+# A converted state keeps its source under this key of `query.context`. The older shapes allow fields that
+# the unified one has no place for, and converting back must not lose them.
+SOURCE = "legacy"
 
 
 def _intent(intent: Json) -> Json:
@@ -30,67 +28,80 @@ def _intent(intent: Json) -> Json:
     }
 
 
-def _unified(old: Json, graph: str, read: set[str]) -> Json:
-    kept = {
-        key: value for key, value in old.items() if key not in {"query", "extractionSignals", "intent", *read}
-    }
-    if intent := old.get("intent"):
-        kept["intent"] = {
-            key: value for key, value in intent.items() if key not in ("primaryIntent", "confidence")
+def _from(old: Json, graph: str) -> SearchState:
+    return SearchState.model_validate(
+        {
+            "query": {"originalQuery": old.get("query"), "context": {SOURCE: deepcopy(old)}},
+            "signals": old.get("extractionSignals"),
+            "intent": _intent(old["intent"]) if old.get("intent") else None,
+            "metadata": {"migration": Migration(from_graph=graph), "configuration": {"profile": "basic"}},
         }
-    return {
-        "query": {"originalQuery": old.get("query"), "context": {KEPT: kept}},
-        "signals": old.get("extractionSignals"),
-        "intent": _intent(intent) if intent else None,
-        "metadata": Metadata(migration=Migration(from_graph=graph)).model_dump()
-        | {"configuration": {"profile": "basic"}},
-    }
+    )
 
 
 def from_main(old: Json) -> SearchState:
-    return SearchState.model_validate(_unified(old, "main.graph", set()))
+    return _from(old, "main.graph")
 
 
 def from_enhanced(old: Json) -> SearchState:
-    state = _unified(old, "enhanced.graph", {"nlpResults", *ENHANCED})
-    if nlp := old.get("nlpResults"):
-        state["signals"] = (state["signals"] or {}) | nlp
-    if old.get("mergedResults") is not None:
-        state["results"] = {"mergingStrategy": "hybrid"}
-    for name, (*parents, field) in ENHANCED.items():
-        if old.get(name) is not None:
-            (state[parents[0]] if parents else state)[field] = old[name]
-    return SearchState.model_validate(state)
+    """A part whose contents do not fit the unified types is left unset."""
+    state = _from(old, "enhanced.graph")
+    parts = {
+        "nlpResults": {"signals": (old.get("extractionSignals") or {}) | (old.get("nlpResults") or {})},
+        "vectorSearchState": {"execution": old.get("vectorSearchState")},
+        "executionPlan": {"planning": old.get("executionPlan")},
+        "mergedResults": {
+            "results": {"mergingStrategy": "hybrid", "mergedResults": old.get("mergedResults")}
+        },
+        "performanceMetrics": {
+            "metadata": dict(state.metadata) | {"performance": old.get("performanceMetrics")}
+        },
+    }
+    for name in parts.keys() & old.keys():
+        with suppress(ValidationError):
+            state = SearchState.model_validate(dict(state) | parts[name])
+    return state
 
 
-def _signals(state: SearchState) -> Json:
-    return state.signals.model_dump(exclude_unset=bool(state.metadata.migration)) if state.signals else {}
-
-
-def to_main(state: SearchState) -> Json:
-    kept = state.query.context.get(KEPT, {})
-    old = {**kept, "query": state.query.original_query}
+def _main(state: SearchState) -> Json:
+    old: Json = {"query": state.query.original_query}
     if state.signals:
-        old["extractionSignals"] = {
-            name: value for name, value in _signals(state).items() if name in MAIN_SIGNALS
-        }
+        old["extractionSignals"] = {name: state.signals.model_dump()[name] for name in MAIN_SIGNALS}
     if intent := state.intent:
-        search_type = "tool_name" if intent.intent_type == "search" else intent.intent_type
         old["intent"] = {
             "primaryIntent": intent.primary_intent,
             "confidence": intent.confidence.overall,
-            **kept.get("intent", {"searchType": search_type}),
+            "searchType": "tool_name" if intent.intent_type == "search" else intent.intent_type,
         }
     return old
 
 
+def _enhanced(state: SearchState) -> Json:
+    unified = state.model_dump()
+    added = {
+        "nlpResults": {
+            name: part for name, part in (unified["signals"] or {}).items() if name not in MAIN_SIGNALS
+        },
+        "vectorSearchState": unified["execution"],
+        "executionPlan": unified["planning"],
+        "mergedResults": unified["results"] and unified["results"]["mergedResults"],
+        "performanceMetrics": unified["metadata"]["performance"],
+    }
+    return _main(state) | {name: part for name, part in added.items() if part not in (None, {})}
+
+
+def _restored(source: Json, converted: Json, current: Json) -> Json:
+    """The source, with the fields that have changed since it was converted."""
+    return source | {name: part for name, part in current.items() if part != converted.get(name)}
+
+
+def to_main(state: SearchState) -> Json:
+    if not (source := state.query.context.get(SOURCE)):
+        return _main(state)
+    return _restored(source, _main(from_main(source)), _main(state))
+
+
 def to_enhanced(state: SearchState) -> Json:
-    old = to_main(state)
-    if nlp := {name: value for name, value in _signals(state).items() if name not in MAIN_SIGNALS}:
-        old["nlpResults"] = nlp
-    # A converted state gives back only the fields that it was given.
-    unified = state.model_dump(exclude_unset=bool(state.metadata.migration))
-    for name, (*parents, field) in ENHANCED.items():
-        if (value := ((unified.get(parents[0]) or {}) if parents else unified).get(field)) is not None:
-            old[name] = value
-    return old
+    if not (source := state.query.context.get(SOURCE)):
+        return _enhanced(state)
+    return _restored(source, _enhanced(from_enhanced(source)), _enhanced(state))

@@ -1,0 +1,150 @@
+import io
+import json
+import zipfile
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from searchgraph.catalog import files
+from searchgraph.catalog.entries import Entry, parse
+from uistate.errors import Refused
+
+CAFE = Entry(id="1", name="Café", description="Crème, thé et gâteaux", categories=["A", "B"], price=1234.5)
+
+
+def read(content, name="catalog.csv", **options):
+    return parse(files.read(name, content if isinstance(content, bytes) else content.encode(), **options), {})
+
+
+def workbook(rows):
+    def cell(value):
+        return (
+            f'<c t="inlineStr"><is><t>{value}</t></is></c>'
+            if isinstance(value, str)
+            else f"<c><v>{value}</v></c>"
+        )
+
+    sheet = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+    schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    link = '<Relationships><Relationship Id="r" Type="{}/{}" Target="{}"/></Relationships>'.format
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("_rels/.rels", link(schema, "officeDocument", "xl/workbook.xml"))
+        book.writestr("xl/_rels/workbook.xml.rels", link(schema, "worksheet", "worksheets/1.xml"))
+        book.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="A" r:id="r"/></sheets></workbook>')
+        book.writestr("xl/worksheets/1.xml", f"<worksheet><sheetData>{sheet}</sheetData></worksheet>")
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,name,description,categories,price\n1,Café,"Crème, thé et gâteaux",A|B,"1,234.50"'),
+        (
+            "a.CSV",
+            "ID;Name;Description;Tags;Price\r\n\r\n1;Café;Crème, thé et gâteaux;A | B;1.234,50\r\n;;".encode(
+                "cp1252"
+            ),
+        ),
+        (
+            "a.txt",
+            "Our list\n\nid\tname\tdescription\tcategories\tprice\n"
+            "1\tCafé\tCrème, thé et gâteaux\tA|B\t1 234,5".encode("utf-16"),
+        ),
+        ("a.json", json.dumps({"tools": [CAFE.model_dump(exclude_defaults=True)]}).encode("utf-8-sig")),
+        (
+            "a.jsonl",
+            json.dumps(
+                {
+                    "_id": 1,
+                    "title": "Café",
+                    "text": CAFE.description,
+                    "metadata": {"tags": ["A", "B"], "price": 1234.5},
+                }
+            ),
+        ),
+        (
+            "a.xlsx",
+            workbook(
+                [
+                    ["Our list"],
+                    ["id", "name", "description", "categories", "price"],
+                    [1, "Café", CAFE.description, "A|B", 1234.5],
+                ]
+            ),
+        ),
+    ],
+    ids=["plain", "european", "utf-16", "json", "beir", "xlsx"],
+)
+def test_every_way_of_saving_gives_the_same_record(name, content):
+    assert read(content, name) == [CAFE]
+
+
+@pytest.mark.parametrize(
+    ("cell", "price", "currency"),
+    [
+        ("Free", 0, None),
+        ("n/a", None, None),
+        ("9,99 €", 9.99, "EUR"),
+        ("$120/year", 10, "USD"),
+        ("$5-$20 per month", 5, "USD"),
+        ('[{"price": 20}, {"price": 96, "billingPeriod": "Yearly"}]', 8, None),
+    ],
+)
+def test_a_price_is_the_lowest_per_month(cell, price, currency):
+    (entry,) = read(json.dumps({"name": "A", "pricing": cell}), "a.json")
+    assert (entry.price, entry.currency) == (price, currency)
+
+
+def test_other_prices_settle_an_ambiguous_one():
+    assert [entry.price for entry in read("name;price\nA;1.234\nB;9,99")] == [1234, 9.99]
+
+
+def test_other_columns_become_attributes():
+    assert read("name,platforms,stars\nA,Go|Docker,12")[0].attributes == {
+        "platforms": ["Go", "Docker"],
+        "stars": "12",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,name,price\n1,A,5\n\n2,B,lots", "Row 4: the price “lots” is not a number"),
+        ("a.csv", "id,name,price\n1,A,1.234", "Row 2: .* could have decimals or thousands"),
+        ("a.csv", "id,name,price\n1,A,-5", "Row 2: .* negative"),
+        ("a.csv", "id,name\n1,A\n1,B", "Row 3: its id “1” is also that of row 2"),
+        ("a.csv", "id,name\n1,\n,B", "Row 2: it has no name.\nRow 3: its id is empty"),
+        ("a.csv", "id,name\n1,A,extra", "Row 2 has more cells"),
+        ("a.csv", 'id,name\n1,"A\n2,B', "quotation mark"),
+        ("a.csv", "colour,size\nred,1", "No header row"),
+        ("a.csv", "id,name\n", "no records"),
+        ("a.jsonl", '{"name": "A"}\n{"name": }', "Line 2 is not valid JSON"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.xlsx", "not a workbook", "cannot be read"),
+        ("a.pdf", "", "is not a .csv"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_fault_is_named_by_place_and_cause(name, content, message):
+    with pytest.raises(Refused, match=message):
+        read(content, name)
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.text(max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["price", "currency", "x"]), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=40)
+@given(
+    st.dictionaries(st.sampled_from(["id", "price", "tags", "metadata", "currency", "other"]), json_values)
+)
+def test_any_record_is_read_or_refused(record):
+    with suppress(Refused):
+        assert read(json.dumps({"name": "A", **record}), "a.json")[0].name == "A"
