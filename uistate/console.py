@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import get_user_model
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import IntegerField, Q, QuerySet
 from django.http import HttpRequest
 
 COUNTED = 10_000
@@ -41,7 +41,8 @@ class Ledger(admin.ModelAdmin):
         users: Any = get_user_model()
         named = users._default_manager.filter(**{f"{users.USERNAME_FIELD}__istartswith": term})
         found = Q(**{f"{self.owner}__in": list(named.values_list("pk", flat=True)[:MATCHED_USERS])})
-        return queryset.filter(found | Q(pk=term) if term.isdecimal() and len(term) < 18 else found), False
+        numbered = term.isdecimal() and len(term) < 18 and isinstance(self.opts.pk, IntegerField)
+        return queryset.filter(found | Q(pk=term) if numbered else found), False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
