@@ -11,9 +11,7 @@ ROUTERS = [
     "widgets.notes.api.router",
     "widgets.chess.api.router",
     "personas.api.router",
-    "personas.agui.api.router",
     "searchgraph.api.router",
-    "samepage.mcp.api.router",
 ]
 
 api = NinjaAPI(
@@ -25,5 +23,7 @@ api = NinjaAPI(
 )
 failures.explain(api)
 for router in ROUTERS:
-    if apps.is_installed(router.removesuffix(".api.router")) or not router.startswith("widgets."):
+    if apps.is_installed(router.removesuffix(".api.router")):
         api.add_router("", router)
+api.add_router("", "personas.agui.api.router")
+api.add_router("", "samepage.mcp.api.router")

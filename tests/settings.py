@@ -23,11 +23,9 @@ from personas.providers.table import PROVIDERS  # noqa: E402
 
 # Free for a server that stands in for outside services. Options set below reach every process of the run.
 STAND_IN_PORT = int(os.environ["SAMEPAGE_TEST_STAND_IN_PORT"])
-SAMEPAGE = {
-    **SAMEPAGE,
-    **json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}")),
-    "PROVIDER_URLS": {slug: f"http://127.0.0.1:{STAND_IN_PORT}/{slug}" for slug in PROVIDERS},
-}
+OVERRIDES = json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}"))
+STAND_INS = {slug: f"http://127.0.0.1:{STAND_IN_PORT}/{slug}" for slug in PROVIDERS}
+SAMEPAGE = {**SAMEPAGE, **OVERRIDES, "PROVIDER_URLS": STAND_INS | OVERRIDES.get("PROVIDER_URLS", {})}
 
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp"]
 ROOT_URLCONF = "tests.urls"

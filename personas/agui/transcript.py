@@ -1,5 +1,6 @@
 """Reading a run's messages: the question, what came before it, and the tool results since."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,7 +40,7 @@ def _arguments(text: str) -> dict[str, Any]:
     return arguments
 
 
-def _steps(messages: list[Message]) -> list[Step]:
+def _steps(messages: Sequence[Message]) -> list[Step]:
     asked = (message.tool_calls or [] for message in messages if isinstance(message, AssistantMessage))
     calls = {call.id: call.function for group in asked for call in group}
     results = [message for message in messages if isinstance(message, ToolMessage)]

@@ -1,0 +1,93 @@
+import pytest
+from playwright.sync_api import expect
+
+from personas.providers.models import Credential
+from tests.stand_in import Fail
+
+
+@pytest.fixture
+def page(open_page, owner, stand_in):
+    return open_page(owner, "/")
+
+
+def panel(page):
+    return page.locator("[sp-kind=settings]")
+
+
+def press(page, name):
+    panel(page).get_by_role("button", name=name, exact=True).click()
+
+
+def ask(page, question):
+    replies = page.locator(".sp-chat-reply[aria-busy=false]")
+    before = replies.count()
+    page.get_by_role("textbox", name="Message").fill(question)
+    page.keyboard.press("Enter")
+    expect(replies).to_have_count(before + 1)
+    return replies.last
+
+
+def test_a_key_goes_from_rejected_to_operational_and_the_persona_knows(page, stand_in, axe):
+    frames = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    page.reload()
+    press(page, "Add Anthropic")
+    field = page.get_by_label("Anthropic API key")
+    expect(field).to_be_focused()
+    field.fill("a-revoked-key")
+    field.press("Enter")
+    expect(panel(page)).to_contain_text("Anthropic rejected the key")
+    axe(page)
+    expect(ask(page, "What is wrong with my Anthropic key?")).to_contain_text("rejected")
+
+    account = stand_in.account("Anthropic works now.")
+    field.fill(account.key)
+    press(page, "Test")
+    expect(panel(page)).to_contain_text("Operational")
+    expect(ask(page, "What is the status of Anthropic?")).to_contain_text("operational")
+
+    press(page, "Save")
+    expect(panel(page)).to_contain_text("In use")
+    expect(ask(page, "Does my key work?")).to_contain_text("Anthropic works now.")
+    assert "Anthropic operational" in account.chats[0].text
+    assert frames and account.key not in "".join([*frames, page.content(), account.chats[0].text])
+
+
+def test_a_rate_limited_key_brings_one_tip_and_its_fix_withdraws_it(
+    page, open_page, owner, stand_in, eventually
+):
+    account = stand_in.account(probe=Fail(429))
+    other = open_page(owner, "/")
+    press(page, "Add xAI")
+    page.get_by_label("xAI API key").fill(account.key)
+    press(page, "Save")
+    tips = [tab.locator(".sp-chat-tip") for tab in (page, other)]
+    for tip in tips:
+        expect(tip).to_contain_text("xAI is rate-limiting the key")
+
+    press(page, "Test")
+    eventually(lambda: len(account.requests) == 2)
+    expect(panel(page)).to_contain_text("Rate-limited")
+    for tip in tips:
+        expect(tip).to_have_count(1)
+
+    account.probe = None
+    press(page, "Test")
+    for tip in tips:
+        expect(tip).to_have_count(0)
+
+
+def test_a_typed_key_survives_a_reload_until_it_is_discarded(page, owner, stand_in):
+    key = stand_in.account().key
+    press(page, "Add Together")
+    field = page.get_by_label("Together API key")
+    field.fill(key)
+    expect(panel(page)).to_contain_text("1 unsaved change")
+    page.reload()
+    expect(field).to_have_attribute("placeholder", "Entered, not yet saved")
+    assert Credential.objects.get(user=owner).reveal() == key
+    field.fill("another-attempt")
+    press(page, "Discard")
+    expect(panel(page)).not_to_contain_text("unsaved")
+    expect(field).to_have_value("")
+    assert not Credential.objects.filter(user=owner)
