@@ -124,6 +124,13 @@ def _problems(findings: list[str]) -> str:
     return f"{there_are(len(findings), 'problems')}: {series(findings, room=200, comma=';')}"
 
 
+def _advice(panels: dict[Panel, Cover], findings: list[str]) -> str:
+    """What a widget advises, when its problem is the only one."""
+    problems = (problem for panel in panels for problem in panel.widget.problems if problem.advice)
+    advice = next((each.advice for each in problems if [each.message.rstrip(".")] == findings), "")
+    return advice and f"{clip(findings[0], 120)}: {advice}"
+
+
 def _wrong(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
     question = matcher.question
     terms = dict(enumerate(question.terms))
@@ -142,7 +149,8 @@ def _wrong(panels: dict[Panel, Cover], matcher: Matcher) -> Iterator[Reading]:
         score, findings, instances = _gather(asked or well, troubles, excusing, matcher)
         if findings:
             bonus = 0.3 + 0.35 * question.has("not") if thwarted else 0.05 if asked else -0.3
-            yield Reading(score + bonus, _problems(findings), instances)
+            advice = _advice(panels, findings) if question.has("fix", "should") else ""
+            yield Reading(score + bonus, advice or _problems(findings), instances)
         elif asked:
             yield Reading(score - 0.1, "nothing looks wrong there: I see no problems", [])
 

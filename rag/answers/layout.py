@@ -12,6 +12,8 @@ from .matching import Cover, Matcher, merge
 from .readings import Reading
 from .sentences import series, there_are
 
+FRAMED = 0.4
+
 _SEEING = stems(
     "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
     "page now current currently list name called got anything"
@@ -144,7 +146,8 @@ def _about(part: Part, matcher: Matcher, seeing: Cover) -> tuple[float, str] | N
         if strength > 0.75 and index not in named
     }
     unknown = [term.word for index, term in enumerate(question.terms) if index not in cover and term.need]
-    if question.yes_no and part.is_list and ((names and (named or seeing)) or (unknown and named)):
+    shown = question.has("visible", "showing") and "widget" in part.nouns
+    if question.yes_no and part.is_list and ((names and (named or seeing)) or (unknown and (named or shown))):
         score = matcher.score(merge(cover, names), {}) if names else 0.6
         return score, _membership(part, matcher, unknown)
     if not named or question.kind not in ("", "place", "count" if part.is_list else ""):
@@ -160,11 +163,14 @@ def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
     if not parts:
         return
     contents, place = parts[:2]
+    has_frame = any(widget.frame for widget in screen.widgets)
     asks_contents = re.match(r"what (?:\w+ ){1,3}(?:on|in) ", " ".join(question.words))
     seeing = {index: 0.7 for index, term in enumerate(question.terms) if stem(term.word) in _SEEING}
     for part in parts:
         if found := _about(part, matcher, seeing):
             score, sentence = found
+            # A page's frame repeats its layout as state, and the bundle is the better source for that.
+            score += FRAMED * (has_frame and part.is_list == _wants_list(matcher, part))
             listed = part is place and asks_contents
             yield Reading(
                 score,

@@ -179,6 +179,8 @@ def _about_whole_rows(question: Question, query: Query) -> str:
         if query.conditions or kind in classes_of(table.title):
             return "rows counted or named"
         return "rows listed" if table.key and table.key.looks_like_names else "rows of the wrong kind"
+    if table.widget.frame and query.by("name") and not query.tests:
+        return "unfit"  # the bundle says what is open, and a note's metadata is not its contents
     if not kind:
         return "mentioned" if table.is_record else "rows listed"
     shown = [

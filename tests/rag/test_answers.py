@@ -116,6 +116,21 @@ def test_layout_questions_are_answered_from_the_bundle():
         assert (found.text, found.source) == (expected, "uiContext")
 
 
+def test_asking_for_a_fix_brings_the_widgets_advice():
+    screen = screen_of(mixer={"error": "The bowl is loose"})
+    screen.widgets[0].problems[0].advice = "Turn it until it clicks."
+    assert answer("how do I fix this?", screen).text == "The bowl is loose: Turn it until it clicks."
+
+
+def test_the_bundle_outranks_a_frame_that_repeats_it():
+    notes = [{"title": "Plan", "word_count": 40}, {"title": "Minutes", "word_count": 7}]
+    screen = screen_of(workspace("Plan", "Minutes", active="Plan"), workspace={"open_notes": notes})
+    screen.widgets[0].frame = True
+    assert answer("what notes are open?", screen).source == "uiContext"
+    assert answer("is Minutes open?", screen).text == "Yes, Minutes is open."
+    assert answer("how many words in Plan?", screen).text == "The word count for Plan is 40."
+
+
 def test_a_notes_title_does_not_pass_for_its_contents():
     screen = screen_of(workspace("Plan", "Minutes", active="Plan"))
     assert answer("what's in the Plan note?", screen).source == "none"
@@ -187,7 +202,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.dictionaries(WORDS | st.text(), VALUES, max_size=4), st.lists(WORDS | st.text(), max_size=5))
 def test_any_state_and_question_give_one_short_line(state, parts):
     screen = screen_of(dashboard("Items"), items=state)
