@@ -86,7 +86,7 @@ class InboxItemAdmin(Ledger):
     actions = ["retry"]
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("personas.change_inboxitem")  # type: ignore[union-attr]
+        return request.user.has_perm("personas.change_inboxitem")
 
     @admin.action(description="Retry the failed items among these", permissions=["retry"])
     def retry(self, request: HttpRequest, queryset: QuerySet[InboxItem]) -> None:
@@ -115,7 +115,8 @@ class RoomAdmin(Ledger):
 
 @admin.register(Message)
 class MessageAdmin(Ledger):
-    list_display = fields = ["id", "user", "author", "status", "source", "error", "created_at"]
+    list_display = ["id", "user", "author", "status", "source", "error", "created_at"]
+    exclude = ["text", "given", "links", "tool_calls", "tip"]
     list_filter = ["status", "created_at"]
 
 

@@ -13,7 +13,7 @@ from .models import Room
 
 NOTES, PLACES = "notes", "places"
 SAME_NAME = 86
-RELATED = 0.35
+RELATED = 0.28
 
 
 def notes(user_id: Any) -> QuerySet[Passage]:

@@ -48,7 +48,7 @@ def say(item: InboxItem, tip: Tip, text: str, source: str) -> None:
 
 @transaction.atomic
 def give(item: InboxItem) -> None:
-    tip = Tip.objects.select_for_update(no_key=True).filter(pk=item.tip_id).first()
+    tip = Tip.objects.select_for_update(no_key=True).filter(pk=item.tip_id or 0).first()
     if inbox.take(item) and tip:
         say(item, tip, text_of(tip), "uiState")
 

@@ -10,13 +10,14 @@ import orjson
 from rag import states
 from rag.context import clipped
 from rag.prompt import fitting, quote
+from searchgraph import runs
 from uistate import history
 from uistate.errors import Refused
 from uistate.schemas import Text
 from widgets.actions import Action
 from widgets.proposals import Offer
 
-from . import briefing, finding
+from . import briefing, catalog, finding
 from .keyless.past import told
 from .turns import Call, Reply, Turn
 
@@ -42,10 +43,10 @@ class Toolbox:
 
     def _own(self) -> Iterator[dict[str, Any]]:
         own = [Toolbox.need_context, Toolbox.retrieve_from_app, Toolbox.read_widget, Toolbox.ui_history]
-        for method in own:
+        for method in [*own, *[Toolbox.search_catalog] * bool(catalog.names())]:
             if (name := method.__name__) not in self.askers:
                 action = Action(method, personas=True)  # type: ignore[arg-type]
-                self.handlers[name] = partial(self._run, action)
+                self.handlers[name] = partial(self._run, method, action)
                 schema = action.arguments.model_json_schema()
                 yield {"name": name, "description": inspect.getdoc(method), "parameters": schema}
 
@@ -66,8 +67,8 @@ class Toolbox:
         except Refused as refusal:
             return f"Refused: {refusal}"
 
-    def _run(self, action: Action, args: dict[str, Any]) -> str:
-        return str(action.method(self, **action.validate(args)))
+    def _run(self, method: Callable[..., str], action: Action, args: dict[str, Any]) -> str:
+        return method(self, **action.validate(args))
 
     def _propose(self, offer: Offer, args: dict[str, Any]) -> str:
         offer.action.validate(args)
@@ -120,3 +121,14 @@ class Toolbox:
             )
         entries = history.timeline(user_id).exclude(widget_type="chat")[:12]
         return _lines([f"{e.at:%F %R} UTC {quote(told(e)[:300])}" for e in entries], "Nothing.")
+
+    def search_catalog(self, query: Text) -> str:
+        """Search the catalogs of tools. Put limits such as price, interface or hosting in the query."""
+        if not (found := catalog.search(self.turn.user_id, query)):
+            return "There is no catalog."
+        self._link(found.links)
+        results = [
+            f"{r.title}: {(r.description or '')[:250]} {'; '.join(r.reasons)}"
+            for r in runs.results_of(found.state)
+        ]
+        return _lines([quote(line[:450]) for line in [runs.describe(found.state), *results]], "")

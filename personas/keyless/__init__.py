@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rag import answers
 
 from ..turns import Reply, Turn
-from . import actions, askers, intents, past, places, recall, smalltalk, tabs
+from . import actions, askers, intents, past, places, recall, shopping, smalltalk, tabs
 
 # Longer than any request that these routes understand.
 ROUTED_CHARS = 400
@@ -36,9 +36,10 @@ def _routed(turn: Turn, found: answers.Answer) -> Reply | None:
     return (
         actions.propose(turn, answered=answered)
         or _by_intent(turn, answered=answered)
-        or past.shown_before(turn, found)
+        or past.shown_before(turn)
         or places.seek(turn, answered=answered)
         or (None if answered else recall.from_memory(turn))
+        or shopping.shop(turn, found)
     )
 
 

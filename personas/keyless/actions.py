@@ -39,7 +39,7 @@ def _score(offer: Offer, filled: Filled, verb: str, answered: bool) -> float:
     )
     if verb in READING:
         same_verb = named == stems(name) or (bool(same_verb) and not answered)
-    if answered and not same_verb:
+    if not same_verb and (answered or verb in READING):
         return 0
     meaning = max(float(said @ phrase) for phrase in phrases[len(own_verbs) :])
     return meaning + 0.2 * bool(same_verb) + 0.1 * len(named) + 0.2 * filled.grounded

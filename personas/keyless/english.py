@@ -5,7 +5,7 @@ import re
 from rag.answers.lexicon import FUNCTION_WORDS, split, stem
 
 _COURTESY = re.compile(
-    r"^(?:(?:please|pls|hey|hi|ok(?:ay)?|now|just|kindly|also|and|go ahead and|let['’]?s|help me"
+    r"^(?:(?:please|pls|hey|hi|sorry|ok(?:ay)?|now|just|kindly|also|and|go ahead and|let['’]?s|help me"
     r"|(?:can|could|would|will) (?:you|u)|i(?: would|['’]d) like (?:you )?to|i (?:want"
     r"|need) (?:you )?to)\b[ ,]*)+",
     re.IGNORECASE,

@@ -28,7 +28,7 @@ _TOLD = (
 )
 _DID = r"(?:do|did|done|doing|click\w*|press\w*|chang\w+|touch\w*|work\w* on|up to|actions?|steps?|activity)"
 _FAILED = (
-    r"(?:wrong|fail\w*|errors?|problems?|issues?|broke\w*|trouble|crash\w*|warnings?|blew|struggl\w+|bad"
+    r"(?:wrong|fail\w*|errors?|problems?|issues?|broke\w*|trouble|crash\w*|warnings?|bl[eo]w|struggl\w+|bad"
     r"|not work\w*|t work)"
 )
 
@@ -62,7 +62,7 @@ INTENTS = [
         |repeat your last answer
         |say that again|remind me what you said|what was your previous reply|what were we talking about
         |what did we discuss|what was that thing you mentioned|what did you find, suggest or recommend
-        |come again""",
+        |come again|what was that again""",
         decisive=True,
     ),
     Intent(

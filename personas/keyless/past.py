@@ -8,8 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from rag import states
-from rag.answers import Answer
+from rag import answers, states
 from uistate import history
 from uistate.models import HistoryEntry, Kind, WidgetState
 from uistate.wording import words
@@ -23,8 +22,7 @@ RELATED = 0.45
 LAG = timedelta(seconds=5)
 PAUSED = "Your UI history is paused, so I can't tell."
 BEFORE_NOW = re.compile(
-    r"\b(?:was|were|did|had)\b.*\b(?:earlier|before(?: that| this)?|previously|ago|at first"
-    r"|originally)\W*$|\bused to\b",
+    r"(.*\b(?:was|were|did|had)\b.*?) (?:earlier|before(?: that| this)?|previously|\w+ \w+ ago|originally)\W*",
     re.IGNORECASE,
 )
 
@@ -111,19 +109,21 @@ def did(turn: Turn, topic: str) -> Reply | None:
         ):
             clause = f"you used “{words(action)}” in {widget.label}, which now shows “{widget.summary}”"
             return _reply(turn, at, clause, widget.instance)
-    return last and _reply(turn, last.at, told(last), last.instance)
+    return _reply(turn, last.at, told(last), last.instance) if last else None
 
 
-def shown_before(turn: Turn, found: Answer) -> Reply | None:
+def shown_before(turn: Turn) -> Reply | None:
     """For "what was in the cart before?": what a widget showed then, if it no longer does."""
-    if not BEFORE_NOW.search(turn.text):
+    if not (asked := BEFORE_NOW.fullmatch(turn.text)):
         return None
     current = set(WidgetState.objects.live().filter(user_id=turn.user_id).values_list("summary", flat=True))
-    if found.widgets:
-        own = _entries(turn).filter(tab_key=turn.given.tab, instance__in=found.widgets)
+    if widgets := answers.answer(asked[1], turn.screen).widgets:
+        own = _entries(turn).filter(tab_key=turn.given.tab, instance__in=widgets)
         entry = own.exclude(summary__in=current).first()
     else:
         hits = states.search_history(turn.user_id, turn.text, 5)
         keys = [h.passage.key for h in hits if h.score > RELATED and h.passage.meta["summary"] not in current]
         entry = _entries(turn).filter(pk__in=keys[:1]).first()
-    return entry and _reply(turn, entry.at, f"{entry.label} showed “{entry.summary}”", entry.instance)
+    return (
+        _reply(turn, entry.at, f"{entry.label} showed “{entry.summary}”", entry.instance) if entry else None
+    )

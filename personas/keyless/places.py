@@ -33,7 +33,7 @@ def seek(turn: Turn, *, answered: bool) -> Reply | None:
     if not (name := " ".join(_FILLER.sub("", wanted).split())):
         return None
     kind = (found := re.search(_KINDS, wanted, re.IGNORECASE)) and found["kind"].lower()
-    if answered and not (kind and (seeking["fetch"] or kind == "note")):
+    if answered and not (kind and (seeking["fetch"] or seeking["where"] or kind == "note")):
         return None
     by_meaning = kind or re.search(r"\b(?:write|written|wrote)\b", text)
     passages = (finding.find if by_meaning else finding.named)(turn.user_id, name)

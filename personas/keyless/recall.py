@@ -54,7 +54,7 @@ def asked(turn: Turn, topic: str) -> Reply | None:
     questions = turn.earlier.filter(question=None, tip=None)
     ordered = questions.reverse() if "first" in stems(turn.text) else questions
     found = _pick(list(ordered[:FURTHER]), topic)
-    return found and Reply(f"You asked: {_quoted(found.text)}", "chatContext")
+    return Reply(f"You asked: {_quoted(found.text)}", "chatContext") if found else None
 
 
 def _memories(turn: Turn) -> list[Memory]:
@@ -69,7 +69,7 @@ def memory_about(turn: Turn, topic: str, related: float = RELATED) -> Memory | N
 
 def from_memory(turn: Turn, topic: str = "") -> Reply | None:
     memory = memory_about(turn, topic or turn.text, RELATED if topic else RELATED + 0.1)
-    return memory and Reply(f"You told me: {_quoted(memory.text)}", "chatContext")
+    return Reply(f"You told me: {_quoted(memory.text)}", "chatContext") if memory else None
 
 
 def remembered(turn: Turn, topic: str) -> Reply | None:

@@ -3,7 +3,7 @@ import threading
 import pytest
 from django.utils import timezone
 
-from personas import generation
+from personas import catalog, generation
 from personas.models import InboxItem, Message, Prompt, Usage
 from personas.providers.models import Credential
 from rag import passages
@@ -169,6 +169,14 @@ def test_a_note_reaches_the_model_only_when_attached_or_allowed(chat, owner, str
     say(chat, "And now?")
     assert "Rent is 900" in account.chats[-1].json["messages"][0]["content"]
     assert not any("Yacht" in request.text for request in account.chats)
+
+
+def test_the_model_can_search_the_catalog(remote, owner, give_key, eventually):
+    eventually(lambda: "starter" in catalog.names())
+    account = give_key(owner, Call("search_catalog", {"query": "free password manager in starter"}), "Done.")
+    links = remote(owner).ask("Find me one")["links"]
+    assert "Bitwarden" in results_in(account.chats[-1])[0]
+    assert "Bitwarden" in [link["title"] for link in links]
 
 
 def test_need_context_fetches_older_messages_once(remote, owner, give_key):

@@ -1,0 +1,58 @@
+"""Searching the catalogs for a persona, whose user has not said which one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rag.answers.lexicon import split
+from rag.embeddings import embed
+from searchgraph import runs
+from searchgraph.models import Collection
+from searchgraph.profiles import SearchRequest
+from searchgraph.state import SearchState
+
+MOST_CATALOGS = 4
+RESULTS = 5
+
+
+@dataclass(frozen=True)
+class Found:
+    state: SearchState
+    # Scores are relative to one search, so the results' nearness to the subject is measured anew.
+    relevance: float
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self.state.signals and any(item.applied for item in self.state.signals.constraints))
+
+    @property
+    def names_a_tool(self) -> bool:
+        return bool(self.state.signals and self.state.signals.resolved_tool_names)
+
+    @property
+    def links(self) -> list[dict[str, str]]:
+        results = runs.results_of(self.state)[:3]
+        on_the_web = [r for r in results if r.url and r.url.startswith(("https://", "http://"))]
+        return [{"title": result.title, "url": result.url or "", "type": "tool"} for result in on_the_web]
+
+
+def names() -> list[str]:
+    return list(Collection.objects.filter(size__gt=0).order_by("-pk").values_list("name", flat=True))
+
+
+def _search(user_id: Any, query: str, collection: str) -> Found:
+    state = runs.run(user_id, SearchRequest.checked(query=query, collection=collection, limit=RESULTS))
+    best = [f"{result.title}. {result.description or ''}"[:200] for result in runs.results_of(state)[:2]]
+    subject, *vectors = embed([state.query.processed_query or query, *best])
+    return Found(state, max((float(subject @ vector) for vector in vectors), default=0))
+
+
+def search(user_id: Any, query: str) -> Found | None:
+    """In the catalog that the query names, or else in whichever of the newest answers it best."""
+    catalogs, said = names(), f" {' '.join(split(query))} "
+    named = [
+        n
+        for n in catalogs
+        if any(f" {lead} {' '.join(split(n))} " in said for lead in ("in", "in the", "from the"))
+    ]
+    found = [_search(user_id, query, name) for name in (named or catalogs)[:MOST_CATALOGS]]
+    return max(found, key=lambda one: one.relevance + 0.1 * one.constrained, default=None)
