@@ -107,6 +107,17 @@ def test_capture_and_navigator_work_by_keyboard_alone(page):
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
+def test_a_closed_chat_shows_that_a_message_has_arrived(owner, page, api):
+    press(page, "Chat panel")
+    expect(page.locator("#chat-panel")).to_be_hidden()
+    api(owner).post(
+        "/api/ask", json={"question": "Is the drawer open?", "tab": page.evaluate("Samepage.tab")}
+    )
+    expect(page.locator("html[data-unread]")).to_have_count(1)
+    press(page, "Chat panel")
+    expect(page.locator("html[data-unread]")).to_have_count(0)
+
+
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
 def test_the_first_dashboard_is_accessible_and_fits(owner, open_page, axe, width, scheme):
     page = online(open_page(owner, "/", width=width, color_scheme=scheme))
