@@ -5,13 +5,12 @@ from functools import partial
 from itertools import chain
 
 from uistate.redaction import MASK
-from uistate.screen import Screen, SeenWidget
-from uistate.wording import describe
+from uistate.screen import Screen
 
 from .attention import attention_readings
 from .layout import layout_readings, layout_words
 from .lexicon import tokens
-from .matching import Cover, Matcher, merge, scaled
+from .matching import RELATED, Cover, Matcher, merge, scaled
 from .question import parse
 from .ranking import TIE, best_query
 from .readings import Answer, Reading
@@ -29,17 +28,20 @@ def _words(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(map(tokens, dict.fromkeys(texts)))))
 
 
-def _overview(widget: SeenWidget, matcher: Matcher) -> Iterator[Reading]:
+def _overview(panel: Panel, matcher: Matcher) -> Iterator[Reading]:
     """The summary, if the question is about the whole widget or its author's summary has all the words."""
-    question = matcher.question
+    question, widget = matcher.question, panel.widget
     label, stated = matcher.cover(widget.label, widget.widget_type), matcher.cover(widget.summary)
     if label and not question.kind:
         asked = {index: 0.5 for index, term in enumerate(question.terms) if term.word in _OVERVIEW}
         score = matcher.score(merge(scaled(label, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
         score += 0.45 * question.has("about", "overview", "describe", "happening")
         yield Reading(score, widget.summary, [widget.instance])
-    complete = all(index in stated | label for index, term in enumerate(question.terms) if term.need)
-    if complete and matcher.gain(stated) > 0.5 and widget.summary != describe(widget.label, widget.state):
+    # A default summary only repeats the state, which the tables have already searched.
+    news = stated.keys() - matcher.cover(*panel.headings, *panel.values).keys()
+    covered = merge(stated, label)
+    complete = all(covered.get(index, 0) > RELATED for index, term in enumerate(question.terms) if term.need)
+    if complete and news and matcher.gain(stated) > 0.5:
         yield Reading(THRESHOLD, widget.summary, [widget.instance])
 
 
@@ -61,7 +63,8 @@ def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Rea
         Panel(widget) for widget in sorted(screen.widgets, key=lambda each: (each.frame, not each.visible))
     ]
     headings = _words(heading for panel in panels for heading in panel.headings)
-    values = _words(chain(*(panel.values for panel in panels), layout_words(screen)))
+    summaries = [widget.summary for widget in screen.widgets]
+    values = _words(chain(*(panel.values for panel in panels), summaries, layout_words(screen)))
     question = parse(text, dict.fromkeys([*headings, *values]).keys())
     matcher = Matcher(question, headings, values, by_meaning)
     nearby = {panel: matcher.cover(*panel.headings, *panel.values) for panel in panels}
@@ -73,7 +76,7 @@ def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Rea
                 best.score, partial(reply, question, best), [panel.widget.instance], is_fact=bool(best.column)
             )
             yield from _absence(table, matcher, nearby[panel])
-        yield from _overview(panel.widget, matcher)
+        yield from _overview(panel, matcher)
     yield from attention_readings(nearby, matcher)
 
 

@@ -24,6 +24,8 @@ _MOMENT = re.compile(
 )
 _QUANTITY = re.compile(r"[$€£¥]?([+-]?\d[\d,]*(?:\.\d+)?)(?: ?[%°€]\w?| [A-Za-z/]{1,8}|[a-z]{1,3}|[KMGT]B)?")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
+_NAMING = re.compile(r"(?:name|title|text|description|task|item|file|document|symbol|path|key)$")
+_DESCRIBING = {"id", "tag", "method", "reason", "status", "owner", "time"}
 _ROLE = re.compile(r"(?:[eo]r|ist|ee|ant|ian)$")
 _PERSON = re.compile(r"[A-Z][^\d\s]*(?: [^\d\s]+){0,2}")
 _LEVELS = english.LEVELS.split()
@@ -129,16 +131,20 @@ def _brief(item: Any) -> Any:
     return " ".join(str(_brief(part)) for part in item) if isinstance(item, list) else item
 
 
-def _key(columns: list[Column]) -> Column | None:
-    """The column that names the rows: one called so, or else the first whose text tells them apart."""
+def _key(title: str, columns: list[Column]) -> Column | None:
+    """The column that names the rows. PostgreSQL does not keep the order of fields, so that is no guide."""
 
-    def merit(column: Column) -> tuple[bool, ...]:
-        textual = isinstance(column.sample, str)
+    def merit(column: Column) -> tuple[int, ...]:
+        heading, textual = column.heading, isinstance(column.sample, str)
+        is_code = "id" in column.classes and not str(column.sample).islower()
         return (
-            textual and column.heading in (*NAME_FIELDS, ""),
+            textual and heading in (*NAME_FIELDS, ""),
             textual and "status" not in column.classes and len(column.texts) * 1.5 > len(column.values),
-            column.heading != "id" or bool(re.search(r"[A-Z]", str(column.sample))),
-            column.kind == "text" or column is columns[0],
+            title.startswith(heading) or bool(_NAMING.search(heading)) or is_code,
+            column.kind == "text",
+            not (column.classes & _DESCRIBING),
+            len(column.texts),
+            len(str(column.sample)),
         )
 
     return max(columns, key=merit, default=None)
@@ -158,7 +164,7 @@ def _table(widget: SeenWidget, title: str, records: list[dict[str, Any]]) -> Tab
 def _from_list(widget: SeenWidget, title: str, items: list[Any]) -> Iterator[Table]:
     records = [item if isinstance(item, dict) else {"": _brief(item)} for item in items]
     table = _table(widget, title, records)
-    table.key = _key(table.columns)
+    table.key = _key(title, table.columns)
     yield table
     children: dict[str, list[dict[str, Any]]] = {}
     for row, record in enumerate(records):
@@ -226,4 +232,4 @@ class Panel:
             *(each.heading for each in columns),
         ]
         self.values = [text for column in columns for text in column.texts]
-        self.values += [*(problem.message for problem in widget.problems), widget.summary]
+        self.values += [problem.message for problem in widget.problems]

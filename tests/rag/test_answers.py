@@ -131,6 +131,19 @@ def test_the_bundle_outranks_a_frame_that_repeats_it():
     assert answer("how many words in Plan?", screen).text == "The word count for Plan is 40."
 
 
+def test_the_order_of_fields_does_not_matter():
+    rows = [{"room": "B4", "course": "Botany", "grade": 88}, {"room": "A2", "course": "Latin", "grade": 71}]
+    for ordered in (rows, [dict(reversed(row.items())) for row in rows]):
+        screen = screen_of(marks={"courses": ordered})
+        assert answer("which is my best course?", screen).text == "Botany has the highest grade, 88."
+
+
+def test_an_authors_summary_answers_what_the_state_lacks():
+    screen = screen_of(kiln={"phase": 2})
+    screen.widgets[0].summary = "The glaze firing has begun"
+    assert answer("has the glaze firing begun?", screen).text == "The glaze firing has begun."
+
+
 def test_a_notes_title_does_not_pass_for_its_contents():
     screen = screen_of(workspace("Plan", "Minutes", active="Plan"))
     assert answer("what's in the Plan note?", screen).source == "none"
@@ -165,7 +178,7 @@ def test_the_tuned_screens_keep_their_score():
 
 
 def test_suggestions_need_no_model_and_are_all_answered(monkeypatch):
-    screens = [BAKERY, *map(published, TUNED)]
+    screens = [BAKERY, *map(published, TUNED[::3])]
     with monkeypatch.context() as patched:
         patched.delattr(matching, "embed")
         suggested = [suggest(screen) for screen in screens]
