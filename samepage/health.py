@@ -10,9 +10,9 @@ from django.views.decorators.cache import never_cache
 from redis import RedisError
 
 from uistate.caching import cache
+from uistate.outages import WORKER_KEY
 
 BEAT_SECONDS = 2
-WORKER_KEY = "samepage.worker"
 
 
 def worker_name(pid: int | None = None) -> str:
@@ -50,7 +50,11 @@ def broker() -> bool:
     return False
 
 
+def parts() -> dict[str, bool]:
+    return {"database": database(), "broker": broker(), "worker": bool(warm_worker())}
+
+
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    parts = {"database": database(), "broker": broker(), "worker": bool(warm_worker())}
-    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+    ready = parts()
+    return JsonResponse(ready, status=200 if all(ready.values()) else 503)

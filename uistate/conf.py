@@ -19,6 +19,8 @@ class Options:
 
     CELERY_APP: str = ""
     SITE_URL: str = ""
+    PROXY_COUNT: int = 0
+    METRICS_TOKEN: str = field(default="", repr=False)
     MANAGE_ACCOUNTS: bool = False
     LINK_MINUTES: int = 60
     MAX_TOKENS_PER_USER: int = 100

@@ -14,7 +14,7 @@ from django.db import Error as DatabaseError
 from django.utils import timezone
 from redis import RedisError
 
-from . import notices, presence
+from . import metrics, notices, outages, presence
 from .conf import ALIAS, options
 from .errors import TooFast
 from .threads import in_thread
@@ -23,6 +23,8 @@ PULSE_SECONDS = 2
 # A notice is visible only once its transaction commits, which is some time after it was dated.
 LOOK_BACK = timedelta(seconds=30)
 BURST_SECONDS = 2
+# The topic on which listeners hear that `Hub.outage` has changed.
+OUTAGE = "outage"
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +56,9 @@ class Hub:
     def __init__(self) -> None:
         self.members: dict[str, Member] = {}
         self.heard: set[int] = set()
+        self.outage = ""
         self.subscribed = asyncio.Event()
+        metrics.sockets.set_function(lambda: len(self.listeners()))
         self.tasks = [asyncio.create_task(self.listen()), asyncio.create_task(self.pulse())]
 
     async def join(self, user_id: Any, listener: Listener) -> Member:
@@ -72,6 +76,16 @@ class Hub:
             member.listeners.discard(listener)
             if not member.listeners:
                 del self.members[str(user_id)]
+
+    def listeners(self) -> list[Listener]:
+        return [listener for member in list(self.members.values()) for listener in list(member.listeners)]
+
+    def announce(self, outage: str) -> None:
+        if outage != self.outage:
+            self.outage = outage
+            logger.warning(outage.partition(".")[0] or "All parts are ready again")
+            for listener in self.listeners():
+                listener.hear(OUTAGE, 0)
 
     def deliver(self, notice_id: int, user_id: Any, topic: str) -> None:
         if (member := self.members.get(str(user_id))) and notice_id not in self.heard:
@@ -104,16 +118,17 @@ class Hub:
                     for notice in recent:
                         self.deliver(*notice)
                     self.heard -= earlier - {notice[0] for notice in recent}
+                if self.members or self.outage:
+                    self.announce(await in_thread(outages.in_background))
                 polled_at = started
                 if time.monotonic() - renewed_at > options().SOCKET_LEASE_SECONDS / 4:
                     await self.renew_leases()
                     renewed_at = time.monotonic()
-            except DatabaseError as error:
-                logger.warning("Sockets cannot catch up while the database is down: %s", type(error).__name__)
+            except DatabaseError:
+                self.announce(outages.NO_DATABASE)
 
     async def renew_leases(self) -> None:
-        listeners = [listener for member in self.members.values() for listener in member.listeners]
-        if tabs := [tab for listener in listeners if (tab := listener.leased_tab)]:
+        if tabs := [tab for listener in self.listeners() if (tab := listener.leased_tab)]:
             await in_thread(presence.renew_sockets, tabs)
 
 

@@ -15,7 +15,7 @@ from .models import Notice
 
 GROUP = "samepage.notices"
 ACCESS = "access"
-KEPT = timedelta(minutes=10)
+KEPT = timedelta(minutes=5)
 
 _collected: ContextVar[list[Notice] | None] = ContextVar("collected_notices", default=None)
 

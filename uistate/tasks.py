@@ -16,13 +16,13 @@ def drain_outbox() -> None:
 def sweep(**kwargs: Any) -> None:
     presence.expire()
     outbox.wake()
+    notices.prune()
 
 
 @receiver(signals.prune)
 def prune(**kwargs: Any) -> None:
     history.prune()
     presence.prune()
-    notices.prune()
 
 
 @receiver(signals.exporting)

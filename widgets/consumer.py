@@ -9,13 +9,12 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
-import psycopg
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db import InterfaceError, OperationalError
 
-from uistate import batching, notices, presence
+from uistate import batching, metrics, notices, presence
 from uistate.errors import Refused, TooFast
-from uistate.hub import Member, hub
+from uistate.hub import OUTAGE, Member, hub
+from uistate.outages import DATABASE_DOWN
 from uistate.threads import in_thread
 from uistate.writes import Superseded
 
@@ -23,7 +22,6 @@ from . import commands, proposals, protocol
 from .page import Page, Reply
 from .protocol import Command, Mount, View
 
-DATABASE_DOWN = (OperationalError, InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
 # Sessions also end by expiring, which sends no notice.
 RECHECK_SECONDS = 300
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
@@ -94,6 +92,7 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def handle(self, frame: bytes) -> None:
         assert self.member
+        arrived = time.perf_counter()
         try:
             self.member.spend()
             message = protocol.parse(frame)
@@ -102,10 +101,10 @@ class TabConsumer(AsyncWebsocketConsumer):
             if self.page is None:
                 raise Refused("Send a mount message first.")
         except Refused as refusal:
-            found = _COMMAND_ID.search(frame[:200])
-            return await self.reply({"error": str(refusal)} | ({"id": int(found[1])} if found else {}))
+            return await self.refuse(frame, refusal)
         if isinstance(message, Command):
             await self.reply({"id": message.id, **await self.answer(self.page, message)})
+            metrics.event_seconds.observe(time.perf_counter() - arrived)
         elif isinstance(message, View):
             await in_thread(self.page.look, message)
         else:
@@ -113,15 +112,22 @@ class TabConsumer(AsyncWebsocketConsumer):
             if time.monotonic() - self.checked_at > RECHECK_SECONDS:
                 self.hear(notices.ACCESS, 0)
 
+    async def refuse(self, frame: bytes, refusal: Refused) -> None:
+        reply: Reply = {"error": str(refusal)}
+        if found := _COMMAND_ID.search(frame[:200]):
+            reply["id"] = int(found[1])
+        if isinstance(refusal, TooFast):
+            reply["retryAfter"] = refusal.retry_after
+        await self.reply(reply)
+
     async def mount(self, message: Mount) -> None:
         try:
             page = self.page = await in_thread(Page.mount, self.scope["user"], message)
         except Refused as refusal:
             return await self.end(protocol.REFUSED, str(refusal))
         html = {instance: rendering.html for instance, rendering in page.widgets.items()}
-        await self.reply(
-            {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
-        )
+        mounted = {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
+        await self.reply(mounted | {"outage": hub().outage})
         await self.run_approved(page)
 
     async def answer(self, page: Page, command: Command) -> Reply:
@@ -180,6 +186,8 @@ class TabConsumer(AsyncWebsocketConsumer):
                 return await self.end(protocol.SIGNED_OUT)
         if (page := self.page) is None:
             return None
+        if OUTAGE in topics:
+            await self.reply({"outage": hub().outage})
         news = {topic for topic, notice_id in heard if notice_id not in page.echoes}
         watched = any(news & rendering.widget_class.declared.watches for rendering in page.widgets.values())
         if watched and (reply := await in_thread(page.refresh, news)):

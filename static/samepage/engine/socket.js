@@ -69,17 +69,30 @@ const effects = {
     (elementOf(instance) ?? document).dispatchEvent(new CustomEvent(`sp:${name}`, { detail, bubbles: true })),
 };
 
+// The refused message had no effect, so it is sent again rather than lost.
+function slowDown({ id, error, retryAfter }) {
+  if (!mounted) return drop();
+  toast(`${error} Waiting a moment…`);
+  setTimeout(() => {
+    if (id && id === queue[0]?.id) queue[0].sentOn = undefined;
+    sentView = undefined;
+    reportView();
+    dispatch(queue[0]);
+  }, retryAfter * 1000);
+}
+
 function receive(reply) {
   askedAt = undefined;
   if (reply.type === "pong") {
     if (Object.entries(reply.versions).some(([instance, version]) => versions[instance] !== version)) drop();
     return;
   }
+  if (reply.retryAfter) return slowDown(reply);
   Object.assign(versions, reply.versions);
   update(reply);
+  if ("outage" in reply) showStatus("online", reply.outage);
   if (reply.type === "mounted") {
     [mounted, fresh, failures, sequence] = [true, false, 0, Math.max(sequence, reply.command)];
-    showStatus("online");
     document.dispatchEvent(new CustomEvent("sp:mounted"));
   }
   for (const [name, ...args] of reply.effects ?? []) effects[name](...args);
