@@ -1,5 +1,6 @@
 """Admin lists that stay quick at a million rows."""
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -7,10 +8,25 @@ from django.contrib import admin
 from django.contrib.auth import get_user_model
 from django.core.paginator import Paginator
 from django.db.models import IntegerField, Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from .redaction import redact_text
 
 COUNTED = 10_000
 MATCHED_USERS = 50
+_TEXT_OR_ATTRIBUTE = re.compile(r'[^<>"]{8,}')
+
+
+def without_secrets(response: Any) -> HttpResponse:
+    """Titles and names are stored as they were typed, and someone may have pasted a key into one."""
+
+    def redact(page: HttpResponse) -> None:
+        page.content = _TEXT_OR_ATTRIBUTE.sub(lambda found: redact_text(found[0]), page.text)
+
+    if isinstance(response, TemplateResponse):
+        response.add_post_render_callback(redact)
+    return response
 
 
 class CappedPaginator(Paginator):
@@ -43,6 +59,15 @@ class Ledger(admin.ModelAdmin):
         found = Q(**{f"{self.owner}__in": list(named.values_list("pk", flat=True)[:MATCHED_USERS])})
         numbered = term.isdecimal() and len(term) < 18 and isinstance(self.opts.pk, IntegerField)
         return queryset.filter(found | Q(pk=term) if numbered else found), False
+
+    def changelist_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        return without_secrets(super().changelist_view(*args, **kwargs))
+
+    def change_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        return without_secrets(super().change_view(*args, **kwargs))
+
+    def history_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
+        return without_secrets(super().history_view(*args, **kwargs))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -61,7 +61,8 @@ def redact(value: Any, *, secret: bool = False) -> Any:
     """A copy of JSON data without secret-looking text, and without the values of secret-looking names."""
     if isinstance(value, dict):
         # A form field is often given as {"name": "password", "value": ...}.
-        named = any(is_secret_name(str(value.get(key, ""))) for key in ("name", "type", "label", "field"))
+        names = [value.get(key) for key in ("name", "type", "label", "field")]
+        named = any(isinstance(name, str) and is_secret_name(name) for name in names)
         return {
             redact_text(key): redact(
                 item, secret=is_secret_name(key) or (key == "value" and (named or secret))
