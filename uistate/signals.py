@@ -18,7 +18,8 @@ sweep = Signal()
 # Hourly, in one worker: delete what has outlived its retention.
 prune = Signal()
 
-# With `user`. Each receiver returns a dictionary of file name to JSON data, text or bytes.
+# With `user`. Each receiver returns a dictionary of file name to JSON data, text or bytes,
+# or yields such pairs if they may be large.
 exporting = Signal()
 
 # In each worker process before it takes tasks: load what the first task should not wait for.

@@ -5,9 +5,9 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
+from django.core.handlers.asgi import ASGIRequest
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
@@ -55,9 +55,12 @@ def change_password(request: Any) -> HttpResponse:
 @login_required
 @never_cache
 @require_safe
-def export(request: Any) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "samepage-export.zip")}
-    return HttpResponse(archive.of(request.user), content_type="application/zip", headers=headers)
+def export(request: Any) -> FileResponse:
+    file = archive.of(request.user)
+    response = FileResponse(file, as_attachment=True, filename="samepage-export.zip")
+    if isinstance(request, ASGIRequest):  # which would read a synchronous file whole
+        response.streaming_content = archive.pieces(file)
+    return response
 
 
 @login_required

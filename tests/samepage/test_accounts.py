@@ -97,7 +97,7 @@ def test_the_export_holds_the_owners_data_alone(client, owner, stranger):
     Token.issue(owner, "Mine")
     Token.issue(stranger, "Theirs")
     client.force_login(owner)
-    export = zipfile.ZipFile(io.BytesIO(client.get("/accounts/export/").content))
+    export = zipfile.ZipFile(io.BytesIO(client.get("/accounts/export/").getvalue()))
     assert [token["name"] for token in json.loads(export.read("account.json"))["tokens"]] == ["Mine"]
 
 

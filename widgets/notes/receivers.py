@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -19,10 +20,10 @@ def prune(**kwargs: Any) -> None:
 
 
 @receiver(signals.exporting)
-def export(user: Any, **kwargs: Any) -> dict[str, bytes]:
+def export(user: Any, **kwargs: Any) -> Iterator[tuple[str, bytes]]:
     """Includes what is deleted but can still be restored."""
     kept = transfer.files_of_all(Workspace.objects.filter(user=user).order_by("id"))
     deleted = Note.objects.filter(workspace__user=user).exclude(deleted_at=None)
-    return {f"notes/{file.path}": file.data for file in kept} | {
-        f"deleted-notes/{note.pk} {note.title}{note.suffix}": transfer.file_of(note).data for note in deleted
-    }
+    yield from ((f"notes/{file.path}", file.data) for file in kept)
+    for note in deleted.iterator(200):
+        yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", transfer.file_of(note).data

@@ -132,7 +132,7 @@ def test_everything_is_exported_by_workspace(owner, empty, plan):
     files = unzipped(client_of(owner).get("/api/workspaces/export").content)
     assert files["Home-Away/Keys.md"] == b"Under the mat"
     assert "Studio/Budget.md" in files and "Studio/Project Plan.md" not in files
-    account = [name for _, part in signals.exporting.send(None, user=owner) for name in part]
+    account = [name for _, part in signals.exporting.send(None, user=owner) for name in dict(part)]
     assert f"deleted-notes/{plan.pk} Project Plan.md" in account
 
 
