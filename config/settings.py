@@ -16,7 +16,11 @@ env = Env()
 
 os.environ["SAMEPAGE_HOME"] = str(Home.current().path)
 
+public = urlsplit(env.str("SAMEPAGE_SITE_URL", ""))
+
 SAMEPAGE: dict[str, Any] = {
+    # Samepage speaks no TLS itself, so an https address means a proxy.
+    "PROXY_COUNT": int(public.scheme == "https"),
     "CELERY_APP": f"{__package__}.celery.app",
     "MANAGE_ACCOUNTS": True,
     "SAMPLE_CONTENT": True,
@@ -28,12 +32,19 @@ SAMEPAGE |= {
 }
 
 SECRET_KEY = env.str("SAMEPAGE_SECRET_KEY", "") or Home.current().secret_key()
+SECRET_KEY_FALLBACKS = env.list("SAMEPAGE_SECRET_KEY_FALLBACKS", default=[])
 DEBUG = env.bool("SAMEPAGE_DEBUG", False)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-if (public := urlsplit(SAMEPAGE.get("SITE_URL", ""))).hostname:
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.list("SAMEPAGE_ALLOWED_HOSTS", default=[])]
+if public.hostname:
     ALLOWED_HOSTS.append(public.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{public.scheme}://{public.netloc}"]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+if public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = env.int("SAMEPAGE_HSTS_SECONDS", 365 * 24 * 60 * 60)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 # Cookies ignore ports, so instances on one host need names of their own.
 instance = hashlib.sha256(f"cookies {SECRET_KEY}".encode()).hexdigest()[:8]
@@ -61,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "samepage.middleware.OutagePage",
 ]
 ROOT_URLCONF = f"{__package__}.urls"
 TEMPLATES = [
@@ -92,12 +104,18 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
+    "formatters": {"text": {"()": "samepage.logs.Text"}, "json": {"()": "samepage.logs.Json"}},
+    "filters": {"available": {"()": "samepage.logs.Available"}},
+    "handlers": {
+        "console": {
+            "class": "logging.StreamHandler",
+            "formatter": env.str("SAMEPAGE_LOG_FORMAT", "text").lower(),
+        }
+    },
+    "root": {"handlers": ["console"], "level": env.str("SAMEPAGE_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["available"]},
         "psycopg.pool": {"level": "ERROR"},
     },
 }

@@ -1,3 +1,4 @@
+import logging
 import sys
 
 from django.apps import AppConfig
@@ -9,10 +10,11 @@ class SamepageConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import checks  # noqa: F401
-        from .accounts import receivers  # noqa: F401
+        from . import checks, logs  # noqa: F401
+        from .accounts import erasing, receivers  # noqa: F401
         from .background import application, clock  # noqa: F401
         from .launcher import cli
 
+        logging.getLogger("channels_redis.pubsub").addFilter(logs.unless_outage)
         application.celery_app()
         cli.serve_command(sys.argv)

@@ -3,7 +3,11 @@ from typing import Any
 
 from asgiref.sync import iscoroutinefunction
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils.decorators import sync_and_async_middleware
+from django.utils.deprecation import MiddlewareMixin
+
+from uistate.outages import SERVICE_DOWN
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -27,3 +31,17 @@ def content_security_policy(get_response: Callable[[HttpRequest], Any]) -> Calla
         return _with_policy(get_response(request))
 
     return asynchronous if iscoroutinefunction(get_response) else synchronous
+
+
+class OutagePage(MiddlewareMixin):
+    """While the database or the broker is down, a page says so and reloads itself."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, SERVICE_DOWN):
+            return None
+        # Reloading a form's page would lose what Back can still restore.
+        reloads = request.method == "GET"
+        page = render_to_string("samepage/unavailable.html", {"reloads": reloads})
+        return HttpResponse(
+            page, status=503, headers={"Retry-After": 5} | ({"Refresh": 5} if reloads else {})
+        )

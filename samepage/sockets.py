@@ -12,6 +12,8 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
+from uistate.outages import DATABASE_DOWN
+
 from .models import Token
 
 Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
@@ -51,7 +53,11 @@ def guarded(inner: Application) -> Any:
         session_key = parse_cookie(header(headers, b"cookie")).get(settings.SESSION_COOKIE_NAME)
         credentials = (header(headers, b"authorization"), session_key)
         lookup = database_sync_to_async(identify, thread_sensitive=False)
-        user = await lookup(*credentials)
+        try:
+            user = await lookup(*credentials)
+        except DATABASE_DOWN:
+            # A browser takes a failed handshake for an outage, and tries again.
+            return await WebsocketDenier.as_asgi()(scope, receive, send)
 
         async def still_allowed() -> bool:
             current = await lookup(*credentials)

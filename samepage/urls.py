@@ -8,7 +8,7 @@ from django.urls import include, path
 
 from uistate.conf import options
 
-from . import health
+from . import health, metrics
 from .accounts import account, entry
 from .api import api
 
@@ -26,6 +26,7 @@ for endpoint in endpoints:
 
 urlpatterns = [
     path("healthz", self_contained(health.healthz), name="healthz"),
+    path("metrics", self_contained(metrics.serve), name="metrics"),
     path("api/", include((endpoints, "api"))),
     path("accounts/", account.overview, name="account"),
     path("accounts/link/<slug:secret>/", entry.follow_link, name="link"),

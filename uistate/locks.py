@@ -1,5 +1,6 @@
 """PostgreSQL advisory locks, which end with the process that holds them."""
 
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,17 @@ def exclusive(name: str) -> Iterator[bool]:
         if held:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+@contextmanager
+def waited_for(name: str) -> Iterator[None]:
+    """Polls, because a statement that waited for the lock would hold up the holder's concurrent index."""
+    while True:
+        with exclusive(name) as held:
+            if held:
+                yield
+                return
+        time.sleep(0.2)
 
 
 def work_off(name: str, pending: QuerySet, step: Callable[[], object]) -> None:

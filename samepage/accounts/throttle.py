@@ -14,13 +14,19 @@ from uistate.conf import options
 WINDOW_SECONDS = 300
 
 
+def address(request: HttpRequest) -> str:
+    """Each proxy appends the address that it saw. Whatever stands before ours, the client made up."""
+    hops = [*request.headers.get("X-Forwarded-For", "").split(","), request.META.get("REMOTE_ADDR", "")]
+    return hops[-1 - options().PROXY_COUNT :][0].strip() or hops[-1]
+
+
 @contextmanager
 def attempt(request: HttpRequest, username: str) -> Iterator[None]:
     """Counted beforehand, so that parallel guesses cannot outrun it, and refunded if the block succeeds."""
     limit = options().MAX_SIGN_IN_ATTEMPTS
     limits = {
         f"samepage.attempts.user.{digest(username.casefold())}": limit,
-        f"samepage.attempts.address.{request.META.get('REMOTE_ADDR')}": 10 * limit,
+        f"samepage.attempts.address.{digest(address(request))}": 10 * limit,
     }
     for key, most in limits.items():
         cache.add(key, 0, WINDOW_SECONDS)

@@ -1,8 +1,4 @@
 import asyncio
-import math
-import threading
-import time
-from collections import Counter
 from typing import Any
 
 from channels.db import database_sync_to_async
@@ -14,30 +10,9 @@ from ninja.security.base import AuthBase
 from ninja.utils import check_csrf
 
 from samepage.models import Token
-from uistate.conf import options
-from uistate.errors import Refused, TooFast
+from uistate.errors import Refused
 
-
-class RequestCounter:
-    """Requests per user in the current minute. Per process, so that counting costs no round trip."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.minute = 0.0
-        self.counts: Counter[Any] = Counter()
-
-    def admit(self, user: Any) -> None:
-        minute, second = divmod(time.monotonic(), 60)
-        limit = options().MAX_REQUESTS_PER_MINUTE
-        with self.lock:
-            if minute != self.minute:
-                self.minute, self.counts = minute, Counter()
-            self.counts[user.pk] += 1
-            if self.counts[user.pk] > limit:
-                raise TooFast(f"The limit is {limit:,} requests a minute.", math.ceil(60 - second))
-
-
-requests = RequestCounter()
+from .rates import requests
 
 
 class Credentials(AuthBase):

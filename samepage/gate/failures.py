@@ -3,21 +3,20 @@
 import logging
 from typing import Any
 
-from django import db
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
 from django.http import HttpRequest, JsonResponse
-from kombu.exceptions import OperationalError as BrokerError
+from django.urls import reverse
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
-from redis import RedisError
 
-from uistate.errors import Refused, TooFast, TooLarge, Unavailable
+from uistate.errors import NotFound, Refused, TooFast, TooLarge, Unavailable
+from uistate.outages import SERVICE_DOWN
 from uistate.redaction import redact_text
 
 logger = logging.getLogger(__name__)
 
-OUTAGES = (db.OperationalError, db.InterfaceError, RedisError, BrokerError)
 MAX_PROBLEMS = 5
 
 
@@ -62,11 +61,18 @@ def outage(request: HttpRequest, error: Any) -> JsonResponse:
     return refused(request, Unavailable("The database or the broker is unavailable. Try again shortly."))
 
 
+@csrf_exempt
+def unknown_path(request: HttpRequest) -> JsonResponse:
+    return refused(
+        request, NotFound(f"The API has no such path. See {reverse('samepage:api:openapi-view')}.")
+    )
+
+
 def explain(api: NinjaAPI) -> None:
     api.add_exception_handler(Refused, refused)
     api.add_exception_handler(HttpError, http_error)
     api.add_exception_handler(ValidationError, invalid)
     api.add_exception_handler(RequestDataTooBig, too_big)
     api.add_exception_handler(TooManyFilesSent, too_many_files)
-    for kind in OUTAGES:
+    for kind in SERVICE_DOWN:
         api.add_exception_handler(kind, outage)

@@ -12,6 +12,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from samepage import health
+from uistate import locks
 from uistate.conf import options
 
 from .children import Child
@@ -20,11 +21,14 @@ from .home import Home, LaunchError
 
 def migrate() -> None:
     try:
-        executor = MigrationExecutor(connection)
+        connection.ensure_connection()
     except OperationalError:
         raise LaunchError("Cannot reach PostgreSQL: check DATABASE_URL and that the server is up.") from None
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", interactive=False, verbosity=0)
+    # Several launchers may share one database, and start together.
+    with locks.waited_for("migrate"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0)
     connection.close()
 
 
