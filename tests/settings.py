@@ -16,6 +16,7 @@ if "SAMEPAGE_TEST_STAND_IN_PORT" not in os.environ:
 os.environ["SAMEPAGE_HOME"] = os.environ["SAMEPAGE_TEST_HOME"]
 for real in ("DATABASE_URL", "REDIS_URL", "CELERY_BROKER_URL", "SAMEPAGE_SITE_URL"):
     os.environ.pop(real, None)
+os.environ.update(json.loads(os.environ.get("SAMEPAGE_TEST_SERVICES", "{}")))
 
 from config.settings import *  # noqa: E402, F403
 from config.settings import INSTALLED_APPS, SAMEPAGE  # noqa: E402
