@@ -162,6 +162,6 @@ def finish() -> None:
     """Keep the active model alone, and delete every other model's vectors."""
     active, *others = embeddings.indexed_models()
     EmbeddingModel.objects.exclude(name=active).delete()
-    vectors.drop_indexes(Collection.objects.all(), others)
+    vectors.drop_indexes(Collection.objects.values_list("pk", flat=True), others)
     for table in (RecordVector, FacetVector, PassageVector):
         table.objects.exclude(model=active).delete()

@@ -95,7 +95,7 @@ class Import(models.Model):
     file_name = models.CharField(max_length=255)
     content = models.BinaryField()
     encoding = models.CharField(
-        max_length=40, blank=True, help_text="Only if accented letters come out wrong, such as cp1250."
+        max_length=40, blank=True, help_text="For text that is not UTF-8 or Western: cp1251, say."
     )
     replace = models.BooleanField(default=False, help_text="Remove the records that this file does not have.")
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)

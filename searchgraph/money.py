@@ -28,7 +28,7 @@ BILLING = rf"(?:\s?(?:{_SEAT}|{PERIOD})){{0,2}}"
 
 
 def currency_in(text: str) -> str | None:
-    found = re.search(CURRENCY, text, re.I)
+    found = re.search(CURRENCY, unicodedata.normalize("NFKC", text), re.I)
     codes = (code for code, names in CURRENCIES.items() if found and re.fullmatch(names, found[0], re.I))
     return next(codes, None)
 

@@ -1,6 +1,8 @@
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
@@ -70,4 +72,5 @@ def export(user: Any, **kwargs: Any) -> dict[str, Any]:
 
 @receiver(pre_delete, sender=Collection)
 def drop_indexes(instance: Collection, **kwargs: Any) -> None:
-    vectors.drop_indexes([instance], embeddings.indexed_models())
+    # Afterwards, because dropping an index stops every search until its transaction ends.
+    transaction.on_commit(partial(vectors.drop_indexes, [instance.pk], embeddings.indexed_models()))

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from uistate.conf import options
@@ -21,8 +21,8 @@ from .entries import column
 # Where the row stands, as in "Row 7", and its cells by heading.
 Row = tuple[str, dict[str, Any]]
 
-# What spreadsheets save text as.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5"]
+# How other alphabets look when read as Western text: a run of accented letters, or a symbol inside a word.
+NOT_WESTERN = re.compile(r"[¡-ÿ]{5}|[a-z][³¹¿¾][a-z]")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
 NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
@@ -38,10 +38,12 @@ def read(name: str, content: bytes, encoding: str = "") -> Iterator[Row]:
     readers = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".json": _json, ".jsonl": _json, ".ndjson": _json}
     if suffix not in readers:
         raise Refused(f"“{name}” is not a .csv, .json, .jsonl or .xlsx file.")
-    text = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=1).best()
-    if text is None:
-        raise Refused("The file is not text in a known encoding. Save it as UTF-8.")
-    return readers[suffix](str(text))
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", encoding or "cp1252"])
+    text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    western = used == "cp1252" and not NOT_WESTERN.search(text)
+    if not (used.startswith("utf") or used == encoding.lower() or western):
+        raise Refused("The file is not UTF-8 or Western text. Save it as UTF-8, or name its encoding.")
+    return readers[suffix](text)
 
 
 def _check_size(size: int, factor: int = 1) -> None:
@@ -71,7 +73,8 @@ def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
             raise Refused(
                 f"Row {number} has more cells than the header. Quote text that holds the separator."
             )
-        if any(text.strip("-=_") for text in texts) and texts != header:
+        is_total = texts[1:2] == [""] and texts[0].lower().rstrip(":") in ("total", "grand total", "sum")
+        if any(text.strip("-=_") for text in texts) and texts != header and not is_total:
             padded = [*cells, *[""] * len(header)]
             yield f"Row {number}", {name: cell for name, cell in zip(header, padded, strict=False) if name}
 

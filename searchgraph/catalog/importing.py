@@ -21,6 +21,8 @@ from .vectors import Progress, Update
 
 # With fewer changes than this, autovacuum's statistics are good enough.
 ANALYZE_FROM = 200
+# Building an index locks a table that all catalogs share, so two writes at once could deadlock.
+ANY_CATALOG = ""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,8 @@ def import_file(
         ]
         updates = _updates(name, entries, threads, progress)
         if changed or gone or description or any(update.changed for update in updates):
-            _write(name, description, changed, gone, updates)
+            with _turn(ANY_CATALOG):
+                _write(name, description, changed, gone, updates)
     added = sum(record.key not in stored for record in changed)
     embedded = sum(len(update.vectors) for update in updates)
     return Outcome(
@@ -145,6 +148,6 @@ def embed_missing(threads: int = 1, progress: Progress = silent) -> None:
             if any(missing(collection, model) for model in embeddings.indexed_models()):
                 entries = [Entry(**data) for data in _stored(collection.name).values()]
                 updates = _updates(collection.name, entries, threads, progress)
-                with transaction.atomic():
+                with _turn(ANY_CATALOG), transaction.atomic():
                     for current in Collection.objects.filter(pk=collection.pk).select_for_update():
                         _publish(current, updates)

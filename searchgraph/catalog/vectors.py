@@ -154,8 +154,8 @@ def _index(collection: Collection, model: str) -> None:
             )
 
 
-def drop_indexes(collections: Iterable[Collection], models: Sequence[str]) -> None:
+def drop_indexes(collections: Iterable[int], models: Sequence[str]) -> None:
     with connection.cursor() as cursor:
         for collection in collections:
             for model in models:
-                cursor.execute(f"DROP INDEX IF EXISTS {_index_name(collection.pk, model)}")
+                cursor.execute(f"DROP INDEX IF EXISTS {_index_name(collection, model)}")

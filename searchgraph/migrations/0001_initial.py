@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
                     "encoding",
                     models.CharField(
                         blank=True,
-                        help_text="Only if accented letters come out wrong, such as cp1250.",
+                        help_text="For text that is not UTF-8 or Western: cp1251, say.",
                         max_length=40,
                     ),
                 ),

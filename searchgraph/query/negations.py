@@ -11,15 +11,15 @@ from . import names, values
 from .reading import Reading
 
 _CUE = re.compile(
-    r"\b(?:(?:but |and )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
+    r"\b(?:(?:but |and |with )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
     r"|other than|apart from|avoid|neither)"
     r"|(?:that |which |i )?(?:is|are|does|do)(?:n['’]?t| not)|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
     re.I,
 )
 # Between the cue and what it rules out, as in "doesn't need a".
 _FILLERS = text.wordset("""
-    a an the any need needs needing require requires requiring want use uses using have having be written
-    built based made run running hosted in on with for from under
+    a an the any anything need needs needing require requires requiring want use uses using have having be
+    written built based made run running hosted in on with for from under
 """)
 _JOINS = text.wordset("or nor and")
 _AUXILIARIES = text.wordset("is are was were do does did can could will would should has have had may might")
@@ -83,21 +83,18 @@ def _past_fillers(reading: Reading, position: int) -> int:
     return position
 
 
-def _following(reading: Reading, stop: int) -> RuledOut | None:
-    """The next item of a list. After a comma alone, only a list that goes on with "or" is surely one."""
+def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
+    """The next item of a list. A comma alone may end the negation, as in "not Slack, self-hosted"."""
+    stop = last.stop
     if reading.key(stop) in _JOINS:
-        first = _past_fillers(reading, stop + 1)
-        if reading.key(stop) == "and" and first > stop + 1:
+        first, both = _past_fillers(reading, stop + 1), reading.key(stop) == "and"
+        if both and first > stop + 1:
             return None
-        return _known(reading, first, False) or (
-            _unknown(reading, first) if reading.key(stop) != "and" else None
-        )
-    ahead = [reading.key(position) for position in range(stop + 1, stop + 6)]
-    if reading.is_open(stop) and (
-        "/" in reading.words[stop].gap or ("," in reading.words[stop].gap and {"or", "nor"} & set(ahead))
-    ):
-        return _known(reading, stop, False)
-    return None
+        return _known(reading, first, False) or (None if both else _unknown(reading, first))
+    gap = reading.words[stop].gap if reading.is_open(stop) else ""
+    goes_on = any(reading.key(position) in ("or", "nor") for position in range(stop + 1, stop + 6))
+    two_names = last.field == "name" and names.exact(reading, stop)
+    return _known(reading, stop, False) if "/" in gap or ("," in gap and (goes_on or two_names)) else None
 
 
 def _enter(reading: Reading, start: int, items: list[RuledOut], keep_words: bool) -> None:
@@ -139,7 +136,7 @@ def read(reading: Reading) -> None:
         items = []
         while item:
             items.append(item)
-            item = _following(reading, item.stop)
+            item = _following(reading, item)
         if items:
             # Descriptions themselves say "no database" and "without ads".
             _enter(reading, match.start(), items, keep_words=word.split()[-1] in ("no", "without"))

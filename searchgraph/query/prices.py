@@ -8,7 +8,17 @@ from .. import money, text
 from ..state.understanding import Constraint, PriceRange
 from .reading import GENERIC, Reading
 
-_NUMBER = r"\d{1,12}(?:[.,]\d{1,3}){0,4}(?:k\b)?"
+_SPELLED = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
+_SPELLED |= {
+    "ten": 10,
+    "twelve": 12,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "fifty": 50,
+    "a hundred": 100,
+}
+_NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}){{0,4}}(?:k\b)?|\b(?:{'|'.join(_SPELLED)})\b)"
 _AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){_NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
 _LEAD = r"(?:\b(?:for|at|that costs?|costing|costs?|priced?(?: is| at| of)?)\s)?"
 _BELOW = r"under|below|less than|cheaper than|lower than"
@@ -16,7 +26,7 @@ _ABOVE = r"over|above|more than|pricier than|more expensive than|higher than"
 _AT_MOST = rf"(?:no|not|nothing) (?:{_ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
 _AT_LEAST = rf"(?:no|not|nothing) (?:{_BELOW})|at least|min(?:imum)?(?: of)?|starting at"
 # Which bounds each wording sets, and whether the bound itself is outside.
-_FORMS = [
+_FORMS: list[tuple[re.Pattern[str], tuple[str, ...], bool]] = [
     (re.compile(_LEAD + pattern, re.I), bounds, strict)
     for pattern, bounds, strict in (
         (rf"\bbetween ({_AMOUNT}) and ({_AMOUNT})", ("min", "max"), False),
@@ -32,9 +42,9 @@ _FORMS = [
             False,
         ),
         (rf"({_AMOUNT}) (?:or (?:more|above|over)|and up)\b{money.BILLING}", ("min",), False),
-        (rf"(?<=for )({_AMOUNT})", ("max",), False),
     )
 ]
+_BUDGET = (re.compile(rf"{_LEAD}({_AMOUNT})", re.I), ("max",), False)
 _FREE = re.compile(
     r"(?<![\w-])(?:(?P<sure>for free|free of charge|(?:at )?no cost|not paid"
     r"|(?:with (?:an? )?)?free (?:tier|plan|version))"
@@ -43,11 +53,11 @@ _FREE = re.compile(
 )
 # "Free" is no price after or before these.
 _BEFORE_FREE = text.wordset("""
-    to feel set break ad ads hands distraction risk royalty gluten sugar lock error bug tax toll non
+    or to feel set break ad ads hands distraction risk royalty gluten sugar lock error bug tax toll non
 """)
 _AFTER_FREE = text.wordset("""
-    up from of to the a an my your our some more space disk memory ram time text form speech will fall trade
-    market radical radicals energy fatty kick throw slot slots busy trial shipping
+    or up from of to the a an my your our some more space disk memory ram time text form speech will fall
+    trade market radical radicals energy fatty kick throw slot slots busy trial shipping
 """)
 _DETERMINERS = text.wordset("a an any some the best good is are and be me find need want")
 
@@ -93,6 +103,8 @@ def _label(price: PriceRange, strict: bool) -> str:
 
 def _number(amount: str, phrase: str) -> float:
     number = re.findall(_NUMBER, amount, re.I)[0].lower()
+    if number in _SPELLED:
+        return money.monthly(_SPELLED[number], phrase)
     digits, scale = number.removesuffix("k"), 1000 if number.endswith("k") else 1
     # Nobody asks for a price to three decimals, so `1,000` and `1.000` are both a thousand.
     mark = money.decimal_mark(digits) or ("," if "." in digits else ".")
@@ -126,7 +138,9 @@ def _is_free(reading: Reading, first: int, stop: int) -> bool:
 
 
 def read(reading: Reading) -> None:
-    for pattern, bounds, strict in _FORMS:
+    # In a few words to a catalog with prices, any sum of money is a budget.
+    budget = [_BUDGET] if reading.index.has_prices and reading.short else []
+    for pattern, bounds, strict in _FORMS + budget:
         for match, _, stop in reading.matches(pattern):
             if _is_price(reading, match, stop):
                 try:

@@ -13,6 +13,7 @@ from .reading import Reading
 _LEADING = re.compile(
     r"\b(?:(?P<cheaper>(?:cheaper|less expensive|costs? less) than"
     r"|cheaper (?:alternatives?|replacements?) (?:to|for))"
+    r"|(?P<no_pricier>not? (?:pricier|more expensive) than)"
     r"|(?P<pricier>(?:pricier|more expensive|costs? more) than)"
     r"|(?P<alternative>(?:alternatives?|replacements?|substitutes?|competitors?) (?:to|for|of)|instead of)"
     r"|(?P<similar>similar to|comparable to|like))\b",
@@ -21,10 +22,12 @@ _LEADING = re.compile(
 _TRAILING = re.compile(r"(?<=\w )(?:alternatives?|replacements?|competitors?|clones?)\b|(?<=\w)-like\b", re.I)
 _VERB_LIKE = text.wordset("i we you they would d t not to also really feel feels look looks sound sounds")
 _VERSUS = re.compile(r"\b(?:vs|versus)\b", re.I)
-_COMPARING = re.compile(r"\b(?:compar(?:e|ed|ing|ison)|differences?|better)\b", re.I)
+_COMPARING = re.compile(r"\b(?:compar(?:e|ed|ing|ison)|differences?|is better)\b", re.I)
 _SEPARATORS = text.wordset(
     "vs versus compare compared comparing comparison between of and or with to than against"
 )
+# Which bound each comparison sets, and whether the reference's own price is outside it.
+RELATIVE = {"cheaper": ("max", True), "no pricier": ("max", False), "pricier": ("min", True)}
 _AND = text.wordset("and or")
 
 
@@ -42,7 +45,10 @@ def _side_named(reading: Reading, first: int, stop: int) -> Mention | None:
     mention = names.exact(reading, first)
     if mention and mention.stop >= stop:
         return mention
-    return names.at(reading, first) or names.ending_at(reading, stop)
+    mention = names.at(reading, first) or names.ending_at(reading, stop)
+    # Within a sentence, a name in lower case is more likely an ordinary word.
+    ordinary = mention and not reading.short and reading.quote(mention.first, mention.stop).islower()
+    return None if ordinary else mention
 
 
 def read_comparison(reading: Reading) -> None:
@@ -87,21 +93,21 @@ def _relative_price(reading: Reading, kind: str, span: tuple[int, int], name: st
             Constraint(field="price", label=label, start=span[0], end=span[1], reason=reason), None, cut=False
         )
     else:
-        bound = {"max" if kind == "cheaper" else "min": float(index.prices[row])}
-        price = PriceRange(**bound, currency=str(index.currencies[row]) or None)
-        prices.limit(reading, span, price, strict=True, label=label)
+        bound, strict = RELATIVE[kind]
+        price = PriceRange(**{bound: float(index.prices[row])}, currency=str(index.currencies[row]) or None)
+        prices.limit(reading, span, price, strict, label=label)
 
 
 def _refer(reading: Reading, kind: str, span: tuple[int, int], name: str, mention: Mention | None) -> None:
     signals = reading.signals.reference_signals
     signals.has_references = True
     signals.references.append(Reference(type=kind, value=name, context=reading.query[slice(*span)]))
-    relative = kind in ("cheaper", "pricier")
+    relative = kind in RELATIVE
     if relative:
         _relative_price(reading, kind, span, name, mention.rows[0] if mention else None)
     if mention:
         reading.referenced += mention.rows
-    # A price limit that is applied leaves the record out by itself.
+    # A price limit that is applied decides by itself whether the record stays.
     if mention and not (relative and reading.signals.constraints[-1].applied):
         label = f"like {name}" if kind == "similar" else f"alternative to {name}"
         constraint = Constraint(
@@ -129,7 +135,7 @@ def read(reading: Reading) -> None:
         # In a sentence, "like" gives an example or is a verb.
         if match[0].lower() == "like" and (reading.key(cue - 1) in _VERB_LIKE or not reading.short):
             continue
-        _read_leading(reading, str(match.lastgroup), cue, first)
+        _read_leading(reading, str(match.lastgroup).replace("_", " "), cue, first)
     for match, cue, stop in reading.matches(_TRAILING):
         if mention := names.ending_at(reading, cue):
             cheaper = reading.key(mention.first - 1) == "cheaper"

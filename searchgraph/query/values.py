@@ -19,8 +19,8 @@ _LEAD_INS = text.wordset("""
 """)
 _ARTICLES = text.wordset("a an the my")
 _QUALIFIERS = text.wordset("""
-    based only support interface access client version deployment deployed hosting hosted license licence
-    licensed licenced compatible container containers image ui
+    based only support interface client version deployment deployed hosting hosted license licence licensed
+    licenced compatible container containers ui
 """)
 # These never name a subject, as "web" does in "web scraping".
 _UNMISTAKABLE = re.compile(r"self.+|onprem.*|opensource|foss|saas")
@@ -90,14 +90,15 @@ def _is_constraint(reading: Reading, field: str, listed: list[Value], first: int
         return True
     complete, qualified = is_complete(reading, stop), past_qualifier(reading, stop) > stop
     if field in ("features", "categories"):
-        return (cue in _HAVING and complete) or (qualified and reading.key(stop) == "support")
+        asked = cue in _HAVING and complete and (field == "features" or reading.short)
+        return asked or (qualified and reading.key(stop) == "support")
     if not listed:
         return reading.short and (
             qualified or (complete and (bool(cue) or reading.key(stop) in ("app", "apps", "tool")))
         )
     if phrase.lower() in text.STOP_WORDS or (phrase.lower() == "go" and reading.key(first - 1) == "the"):
         return False
-    if qualified or (cue and complete):
+    if (qualified and (reading.short or reading.key(stop) in ("based", "only"))) or (cue and complete):
         return True
     if not reading.short or _is_subject(reading, listed, stop):
         return False

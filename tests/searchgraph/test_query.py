@@ -33,6 +33,8 @@ def passing(reading):
         ("mobile or desktop chat", "chat", "slack element teams sweeper"),
         ("chat written in Go", "chat", "mattermost"),
         ("language:python", "", "zulip spider"),
+        ("chat no more expensive than Zulip", "chat", "zulip element spider"),
+        ("chat for six dollars", "chat", "zulip element spider"),
         ("cheaper than Slack", "", "zulip element spider"),
     ],
 )
@@ -47,6 +49,7 @@ def test_a_stated_constraint_filters_and_leaves_the_subject(text, subject, ids):
         ("chat, not cloud", "slack zulip teams"),
         ("chat without PHP, Python or Go", "slack locker zulip spider mattermost"),
         ("chat that doesn't need SSO", "slack mattermost"),
+        ("chat, not Slack, Zulip", "slack zulip"),
         ("non-PHP chat -zulip", "slack locker zulip"),
         ("chat except Riot and Teams", "element teams"),
         ("alternative to Matermost", "mattermost"),
@@ -94,8 +97,9 @@ def test_a_constraint_on_a_missing_field_is_reported():
     ]
 
 
-PIECES = """not no without - -x vs or and , like alternative to cheaper than under between $ 10 1.2.3 €
-free with a Slack Zulip Teams cloud web API self-hosted language:go x: non- compare İ ß 密 ( ) per year -like"""
+PIECES = """not no without - -x vs or and , like alternative to cheaper than under between $ 10 1.2.3 ten €
+free with a Slack Zulip Teams cloud web API self-hosted language:go x: non- compare İ ß 密 ( ) per year
+-like"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join) | st.text(max_size=40))

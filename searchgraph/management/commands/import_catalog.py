@@ -22,7 +22,7 @@ class Command(SearchCommand):
         )
         parser.add_argument("--description", default="", help="a line about the catalog, shown in the widget")
         parser.add_argument(
-            "--encoding", default="", help="only if accented letters come out wrong, such as cp1250"
+            "--encoding", default="", help="for text that is not UTF-8 or Western: cp1251, say"
         )
 
     def handle(self, file: Path, collection: str | None, **options: Any) -> str:
