@@ -78,7 +78,7 @@ def finish(turn: Turn, reply: Reply) -> None:
     )
     if reply.prompt:
         reply.prompt.save()
-    inbox.changes(turn.persona, turn.user_id).delete()
+    inbox.discard(inbox.changes(turn.persona, turn.user_id))
     notify(turn.user_id, TOPIC)
 
 

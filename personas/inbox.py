@@ -1,10 +1,13 @@
 """Each persona's durable priority queue. Its bound is per user, so no user crowds out another."""
 
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Now, RowNumber
 from django.utils import timezone
@@ -74,6 +77,13 @@ def shed(user_ids: Collection[Any]) -> None:
     InboxItem.objects.filter(pk__in=surplus.values("pk")).delete()
 
 
+@transaction.atomic(savepoint=False)
+def discard(items: QuerySet[InboxItem]) -> None:
+    """Skips those that the drain is rewriting: waiting for it could deadlock."""
+    free = items.select_for_update(skip_locked=True, of=["self"])
+    InboxItem.objects.filter(pk__in=free.values("pk")).delete()
+
+
 def due() -> QuerySet[InboxItem]:
     """What a worker should take. Routine changes wait to be read along with the next question."""
     return waiting().filter(leased_until__lte=Now(), persona__outside=False).exclude(kind=Kind.CHANGE)
@@ -97,6 +107,24 @@ def held(item: InboxItem) -> QuerySet[InboxItem]:
 
 def renew(item: InboxItem) -> bool:
     return bool(held(item).update(leased_until=Now() + LEASE))
+
+
+@contextmanager
+def kept(item: InboxItem) -> Iterator[None]:
+    """Renew the lease meanwhile, so that a slow worker is not taken for a dead one."""
+    done = threading.Event()
+
+    def keep() -> None:
+        while not done.wait(LEASE.total_seconds() / 3):
+            with suppress(DatabaseError):
+                renew(item)
+            connection.close()
+
+    threading.Thread(target=keep, name="samepage-lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def take(item: InboxItem) -> bool:

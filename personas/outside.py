@@ -1,6 +1,7 @@
 """The socket on which a program is a persona. The inbox is the truth: an item is sent until it is settled."""
 
 import asyncio
+import logging
 from typing import Annotated, Any, Literal
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -25,6 +26,8 @@ from .turns import Reply, Turn
 # Unsettled items of each kind on one socket, so that a backlog of changes never holds up a question.
 WINDOW = 20
 LOOK_SECONDS = 5
+
+logger = logging.getLogger(__name__)
 
 
 class Frame(Camel):
@@ -67,18 +70,12 @@ def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], list[dict[str, 
     """Which of `sent` are still open, and the frames to send next."""
     ranked = _items(persona).order_by("-priority", "id")
     still_open = dict(ranked.filter(pk__in=sent).values_list("id", "kind"))
-    fresh = [
-        item
-        for kind in InboxItem.Kind
-        for item in ranked.filter(kind=kind).exclude(pk__in=sent)[
-            : WINDOW - [*still_open.values()].count(kind)
-        ]
-    ]
-    # A change that was sent gives up its key, or acknowledging it would also drop the one that replaced it.
-    InboxItem.objects.filter(pk__in=[item.pk for item in fresh if item.kind == InboxItem.Kind.CHANGE]).update(
-        key=F("id")
-    )
-    return set(still_open), [_described(item) for item in fresh]
+    unsent = ranked.exclude(pk__in=sent).values_list("id", flat=True)
+    room = {kind: WINDOW - [*still_open.values()].count(kind) for kind in InboxItem.Kind}
+    fresh = [pk for kind, most in room.items() for pk in unsent.filter(kind=kind)[:most]]
+    # A change that is sent gives up its key, or acknowledging it would also drop the one that replaced it.
+    InboxItem.objects.filter(pk__in=fresh, kind=InboxItem.Kind.CHANGE).update(key=F("id"))
+    return set(still_open), [_described(item) for item in ranked.filter(pk__in=fresh)]
 
 
 @transaction.atomic
@@ -132,7 +129,8 @@ class PersonaConsumer(AsyncWebsocketConsumer):
                     await self.tell(frame)
                 await self.bell.rung(LOOK_SECONDS)
             await self.close(protocol.SIGNED_OUT, "The token was revoked.")
-        except DatabaseError:
+        except Exception:
+            logger.exception("The inbox of @%s could not be sent", self.persona.handle)
             await self.close(protocol.TRY_AGAIN)
 
     async def tell(self, frame: dict[str, Any]) -> None:

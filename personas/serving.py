@@ -29,7 +29,8 @@ def serve(item: InboxItem) -> None:
     if item.attempts > inbox.MAX_ATTEMPTS:
         return delivery.give_up(item, f"The worker was interrupted {inbox.MAX_ATTEMPTS} times.")
     try:
-        return _answer(Turn(item)) if item.answer else tips.give(item)
+        with inbox.kept(item):
+            return _answer(Turn(item)) if item.answer else tips.give(item)
     except (OperationalError, InterfaceError):
         # The item is due again when its lease ends.
         raise

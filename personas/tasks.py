@@ -49,7 +49,7 @@ def sweep(**kwargs: Any) -> None:
     ):
         delivery.give_up(item, "This persona's program did not answer within an hour.")
     unread = InboxItem.objects.filter(kind=InboxItem.Kind.CHANGE, persona__outside=False)
-    unread.filter(created_at__lt=now - CHANGES_KEPT).delete()
+    inbox.discard(unread.filter(created_at__lt=now - CHANGES_KEPT))
     tips.end_snoozes()
 
 
@@ -67,6 +67,8 @@ def prune(**kwargs: Any) -> None:
     _delete_older(Message.objects.all(), limits.CHAT_DAYS)
     Room.objects.filter(key__startswith=THREAD_ROOM, messages=None).delete()
     tips.prune(limits.CHAT_DAYS)
+    idle = Room.objects.filter(active_at__lt=timezone.now() - timedelta(days=limits.CHAT_DAYS))
+    idle.filter(messages=None, guests=None, rules="", attached=[], notes_allowed=False).delete()
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 
 

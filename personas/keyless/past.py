@@ -22,7 +22,8 @@ RELATED = 0.45
 LAG = timedelta(seconds=5)
 PAUSED = "Your UI history is paused, so I can't tell."
 BEFORE_NOW = re.compile(
-    r"(.*\b(?:was|were|did|had)\b.*?) (?:earlier|before(?: that| this)?|previously|\w+ \w+ ago|originally)\W*",
+    r"(.*\b(?:was|were|did|had)\b.*?) "
+    r"(?:earlier|before(?: that| this)?|previously|\w+ \w+ ago|originally)\W*",
     re.IGNORECASE,
 )
 
