@@ -17,7 +17,7 @@ HOME = {
     "quick-links": (Width.HALF, 1),
     "settings": (Width.HALF, 1),
 }
-EXPLORE = {"search": (Width.FULL, 1), "inspector": (Width.FULL, 1)}
+EXPLORE = {"search": (Width.HALF, 1), "inspector": (Width.HALF, 1)}
 
 
 def _furnish(user: Any, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashboard:
