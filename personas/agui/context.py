@@ -1,12 +1,13 @@
 """A caller's `context` and `state`, as the widgets and bundle that personas read."""
 
+import re
 from typing import Any
 
 import orjson
 from ag_ui.core import Context, RunAgentInput
 from pydantic import ValidationError
 
-from uistate.bundle import UIContext
+from uistate.bundle import DashboardLayout, UIContext, VisibleWidget
 from uistate.conf import options
 from uistate.errors import TooLarge
 from uistate.publishing import project
@@ -17,6 +18,8 @@ from uistate.wording import words
 # Our part of the shared state. A client sends it back, by when it is stale.
 OURS = "samepage"
 BUNDLE = "uiContext"
+# Descriptions are written as phrases, and answers name the thing itself.
+_LEAD = re.compile(r"^(?:(?:the|an?) )?(?:(?:\w+ )?(?:list|array) of (?:the |all )?)?", re.IGNORECASE)
 
 
 def _value(context: Context) -> Any:
@@ -37,7 +40,8 @@ def _bundle(value: Any) -> UIContext | None:
 
 
 def _widget(instance: str, name: str, value: Any) -> SeenWidget:
-    label = redact_text(name).strip()[:200] or "Context"
+    label = _LEAD.sub("", redact_text(name).strip())[:200] or "Context"
+    label = label[0].upper() + label[1:]
     projection = project(label, value if isinstance(value, dict) else {label: value}, None)
     summary, problems, _ = orjson.loads(projection.shown)
     state = orjson.loads(projection.state)
@@ -48,6 +52,13 @@ def _widget(instance: str, name: str, value: Any) -> SeenWidget:
         state=state,
         summary=summary,
         problems=problems,
+    )
+
+
+def bundle_of(widgets: list[SeenWidget]) -> UIContext | None:
+    visible = [VisibleWidget(id=widget.instance, title=widget.label) for widget in widgets]
+    return (
+        UIContext(mode="dashboard", dashboard=DashboardLayout(visible_widgets=visible)) if visible else None
     )
 
 

@@ -36,6 +36,7 @@ class Thread:
         try:
             address = Address.model_validate(query.model_dump() | forwarded)
             widgets, bundle = context.read(run)
+            bundle = bundle or (None if address.tab else context.bundle_of(widgets))
             self.given = asking.Given(
                 tab=address.tab or own,
                 ui_context=forwarded.get(context.BUNDLE) or bundle,

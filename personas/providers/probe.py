@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,8 +30,17 @@ _NOT_FOR_CHAT = re.compile(
 class Result:
     outcome: Outcome
     response_ms: int | None = None
-    retry_after: float | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
     models: list[str] = field(default_factory=list)
+
+    @property
+    def retry_after(self) -> float | None:
+        if self.outcome is not Outcome.RATE_LIMITED:
+            return None
+        # It reads every form of the header, but is slow to import.
+        from pydantic_ai.exceptions import ModelHTTPError
+
+        return ModelHTTPError(429, "", headers=self.headers).retry_after
 
 
 async def _fetch(client: httpx.AsyncClient, path: str, post: object = None) -> tuple[httpx.Response, Any]:
@@ -87,12 +97,10 @@ def chat_models(body: Any, key: str) -> list[str]:
 
 
 async def _ask(client: httpx.AsyncClient, provider: Provider, key: str, result: Result) -> None:
-    from pydantic_ai.exceptions import ModelHTTPError
-
     started = time.perf_counter()
     response, body = await _fetch(client, provider.probe)
     result.response_ms = round((time.perf_counter() - started) * 1000)
-    result.retry_after = ModelHTTPError(response.status_code, "", headers=response.headers).retry_after
+    result.headers = response.headers
     outcome = _judge(provider, response.status_code, body)
     if provider.challenge and not outcome.failed:
         response, _ = await _fetch(client, provider.challenge, post={})

@@ -6,11 +6,21 @@ from typing import Any
 from pydantic import Field
 
 from uistate.schemas import Camel
+from widgets import Problem
 
 from .models import Credential
+from .outcomes import Outcome
 from .table import PROVIDERS, Provider
 
 NOT_CONFIGURED = "not configured"
+PROBLEMS = {
+    (message := outcome.sentence.format(name=provider.name)): Problem(
+        key=f"{slug}:{outcome.status}", message=message, advice=outcome.advice.format(name=provider.name)
+    )
+    for slug, provider in PROVIDERS.items()
+    for outcome in Outcome
+    if outcome.failed
+}
 
 
 def _unset(value: Any) -> bool:
@@ -33,13 +43,6 @@ class ProviderState(Camel):
         parts = [self.status + timing] if tested else []
         parts += [f"pending new key{verdict}"] if self.pending_key else []
         return f"{self.name} {' with a '.join(parts)}"
-
-
-class Failure(Camel):
-    provider: str
-    status: str
-    message: str
-    advice: str
 
 
 @dataclass(frozen=True)
@@ -68,15 +71,9 @@ class Row:
             pending_key_status=self.pending.status if self.pending and self.saved else "",
         )
 
-    def failures(self) -> list[Failure]:
-        """A failure stands while it is tested again, so that a test that fails too brings no second tip."""
-        return [
-            Failure(
-                provider=self.provider.name, status=outcome.status, message=key.sentence, advice=key.advice
-            )
-            for outcome, key in {key.outcome: key for key in self.credentials}.items()
-            if outcome.failed
-        ]
+    def errors(self) -> list[str]:
+        """An error stands while it is tested again, so that a test that fails too brings no second tip."""
+        return list(dict.fromkeys(key.sentence for key in self.credentials if key.outcome.failed))
 
 
 def rows_of(user_id: Any) -> list[Row]:

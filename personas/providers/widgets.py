@@ -8,7 +8,7 @@ from widgets import Context, Loaded, Problem, Secret, Shared, Widget, action
 from . import keys
 from .health import TOPIC
 from .models import Credential
-from .rows import NOT_CONFIGURED, Failure, ProviderState, Row, rows_of
+from .rows import NOT_CONFIGURED, PROBLEMS, ProviderState, Row, rows_of
 from .table import Provider, named
 
 Section = Literal["cloud-providers", "self-hosted", "model"]
@@ -32,11 +32,13 @@ class Settings(
 
     providers: Shared[list[ProviderState]] = []
     pending_changes: Shared[list[str]] = []
-    errors: Shared[list[Failure]] = []
+    errors: Shared[list[str]] = []
     current_section: Shared[Section] = "cloud-providers"
     persona_provider: Shared[str] = ""
     persona_model: Shared[str] = ""
     opened: str = ""
+    # Part of the key field's id, which is how an update empties a field.
+    discards: int = 0
     rows: Loaded[list[Row]] = []
     chosen: Loaded[Credential | None] = None
 
@@ -44,7 +46,7 @@ class Settings(
         self.rows = rows = rows_of(ctx.user.pk)
         self.providers = [row.state() for row in rows]
         self.pending_changes = [row.provider.variable for row in rows if row.pending]
-        self.errors = [failure for row in rows for failure in row.failures()]
+        self.errors = [error for row in rows for error in row.errors()]
         self.chosen = chosen = next((row.saved for row in rows if row.saved and row.saved.chosen), None)
         used = chosen if chosen and chosen.usable and chosen.model else None
         self.persona_provider = used.provider.name if used else "built-in answers"
@@ -58,15 +60,12 @@ class Settings(
         return f"Settings: {', '.join(states) or 'no provider keys yet'}{model}"
 
     def problems(self) -> list[Problem]:
-        return [
-            Problem(key=f"{error.provider}:{error.status}", message=error.message, advice=error.advice)
-            for error in self.errors
-        ]
+        return [PROBLEMS[error] for error in self.errors if error in PROBLEMS]
 
     @property
     def sections(self) -> list[tuple[Section, str, bool]]:
         """Each with its label, and whether something in it has failed."""
-        failing = {section_of(row.provider) for row in self.rows if row.failures()}
+        failing = {section_of(row.provider) for row in self.rows if row.errors()}
         return [(section, label, section in failing) for section, label in SECTIONS.items()]
 
     @property
@@ -97,7 +96,7 @@ class Settings(
         if key.strip():
             keys.enter(ctx.user.pk, named(provider), key)
         else:
-            self.discard(ctx, provider)
+            keys.drop(ctx.user.pk, named(provider), saved=False)
 
     @action
     def test(self, ctx: Context, provider: str, key: Secret) -> None:
@@ -122,6 +121,7 @@ class Settings(
     @action
     def discard(self, ctx: Context, provider: str) -> None:
         keys.drop(ctx.user.pk, named(provider), saved=False)
+        self.discards += 1
 
     @action
     def remove(self, ctx: Context, provider: str) -> None:

@@ -28,9 +28,11 @@ def context(**entries):
 
 
 def test_context_in_json_strings_is_answered_without_a_key(agent, owner):
-    run = agent(owner).run("What is the status of B-22?", context=context(Orders=ORDERS))
+    client, entries = agent(owner), context(**{"The current list of orders": ORDERS})
+    run = client.run("What is the status of B-22?", context=entries)
     assert "failed" in run.text
     assert run.last["result"]["source"] == "uiState"
+    assert "Orders" in client.run("Which widgets are visible?", context=entries).text
 
 
 def test_plain_context_and_a_bundle_are_read_too(agent, owner):
