@@ -70,7 +70,7 @@ class Catalog:
 
     def vectors_of(self, pks: Sequence[int]) -> list[Any]:
         rows = RecordVector.objects.filter(record__in=pks, model=self.model)
-        return [vectors.floats(vector) for vector in rows.values_list("vector", flat=True)]
+        return list(rows.values_list("vector", flat=True))
 
     def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> Neighbors:
         count = int(allowed.sum())

@@ -89,8 +89,7 @@ class Update:
         mine = {"model": self.model, "record__in": [pk for pk, _, _ in changes]}
         old = FacetVector.objects.filter(**mine)
         kept = {
-            (pk, name): np.array(floats(vector))
-            for pk, name, vector in old.values_list("record", "facet", "vector")
+            (pk, name): np.array(vector) for pk, name, vector in old.values_list("record", "facet", "vector")
         }
         facet_rows, record_rows = [], []
         for pk, entry, fresh in changes:
@@ -113,10 +112,6 @@ class Update:
             {"collection_id": "int8", "record_id": "int8", "model": "text"},
             record_rows,
         )
-
-
-def floats(vector: HalfVector | list[float]) -> list[float]:
-    return vector.to_list() if isinstance(vector, HalfVector) else vector
 
 
 def _copy(table: str, columns: dict[str, str], rows: Sequence[tuple]) -> None:
@@ -149,9 +144,9 @@ def _index(collection: Collection, model: str) -> None:
             # PostgreSQL builds no index while checks of foreign keys are still deferred.
             connection.check_constraints()
             cursor.execute("SET LOCAL maintenance_work_mem = '192MB'")
-            cursor.execute(
-                statement.format(name, len(floats(sample.vector)), collection.pk, model).as_string()
-            )
+            # A parallel build takes that much shared memory, and a container has 64 MB by default.
+            cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
+            cursor.execute(statement.format(name, len(sample.vector), collection.pk, model).as_string())
 
 
 def drop_indexes(collections: Iterable[int], models: Sequence[str]) -> None:
