@@ -21,7 +21,7 @@ def connect(provider: Provider, key: str, name: str) -> Model:
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
         return AnthropicModel(name, provider=AnthropicProvider(**access), settings=settings)
-    if provider.protocol == "gemini":
+    if provider.protocol == "google":
         from pydantic_ai.models.google import GoogleModel
         from pydantic_ai.providers.google import GoogleProvider
 

@@ -3,6 +3,7 @@
 import asyncio
 import random
 from datetime import timedelta
+from importlib import import_module
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -51,6 +52,9 @@ def run_test(credential_id: int) -> None:
     listed = result.models or credential.listed_models
     if claimed.update(**changes, response_ms=result.response_ms, listed_models=listed):
         notify(credential.user_id, TOPIC)
+    if not result.outcome.failed:
+        # Now, so that the first answer does not wait for the provider's SDK to load.
+        import_module(f"pydantic_ai.models.{credential.provider.protocol}")
 
 
 def record(user_id: Any, credential_id: int, outcome: Outcome, retry_after: float | None = None) -> None:

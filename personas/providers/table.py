@@ -20,7 +20,7 @@ class Provider:
     challenge: str = ""
     # Suggested until the user picks another.
     model: str = ""
-    protocol: Literal["openai", "anthropic", "gemini"] = "openai"
+    protocol: Literal["openai", "anthropic", "google"] = "openai"
     chat_path: str = ""
     keys_page: str = ""
     self_hosted: bool = False
@@ -37,7 +37,7 @@ class Provider:
     def headers(self, key: str) -> dict[str, str]:
         if self.protocol == "anthropic":
             return {"x-api-key": key, "anthropic-version": "2023-06-01"}
-        if self.protocol == "gemini":
+        if self.protocol == "google":
             return {"x-goog-api-key": key}
         return {"authorization": f"Bearer {key}"} if key else {}
 
@@ -106,7 +106,7 @@ _ROWS = [
         "https://generativelanguage.googleapis.com",
         probe="/v1beta/models?pageSize=1000",
         model="gemini-3.8-flash",
-        protocol="gemini",
+        protocol="google",
         keys_page="https://aistudio.google.com/apikey",
     ),
     Provider(

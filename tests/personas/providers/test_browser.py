@@ -31,25 +31,25 @@ def test_a_key_goes_from_rejected_to_operational_and_the_persona_knows(page, sta
     frames = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
     page.reload()
-    press(page, "Add Anthropic")
-    field = page.get_by_label("Anthropic API key")
+    press(page, "Add OpenAI")
+    field = page.get_by_label("OpenAI API key")
     expect(field).to_be_focused()
     field.fill("a-revoked-key")
     field.press("Enter")
-    expect(panel(page)).to_contain_text("Anthropic rejected the key")
+    expect(panel(page)).to_contain_text("OpenAI rejected the key")
     axe(page)
-    expect(ask(page, "What is wrong with my Anthropic key?")).to_contain_text("rejected")
+    expect(ask(page, "What is wrong with my OpenAI key?")).to_contain_text("rejected")
 
-    account = stand_in.account("Anthropic works now.")
+    account = stand_in.account("OpenAI works now.")
     field.fill(account.key)
     press(page, "Test")
     expect(panel(page)).to_contain_text("Operational")
-    expect(ask(page, "What is the status of Anthropic?")).to_contain_text("operational")
+    expect(ask(page, "What is the status of OpenAI?")).to_contain_text("operational")
 
     press(page, "Save")
     expect(panel(page)).to_contain_text("In use")
-    expect(ask(page, "Does my key work?")).to_contain_text("Anthropic works now.")
-    assert "Anthropic operational" in account.chats[0].text
+    expect(ask(page, "Does my key work?")).to_contain_text("OpenAI works now.")
+    assert "OpenAI operational" in account.chats[0].text
     assert frames and account.key not in "".join([*frames, page.content(), account.chats[0].text])
 
 
