@@ -11,6 +11,7 @@ from uistate.conf import options
 from . import health, metrics
 from .accounts import account, entry
 from .api import api
+from .gate.failures import unknown_path
 
 app_name = "samepage"
 
@@ -22,7 +23,8 @@ def self_contained(view: Any) -> Any:
 
 endpoints: list[Any] = api.urls[0]
 for endpoint in endpoints:
-    endpoint.callback = self_contained(endpoint.callback)
+    view = unknown_path if endpoint.name == "api-root" else endpoint.callback
+    endpoint.callback = self_contained(view)
 
 urlpatterns = [
     path("healthz", self_contained(health.healthz), name="healthz"),
