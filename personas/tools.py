@@ -42,8 +42,15 @@ class Toolbox:
         self.definitions = [*self._own(), *self._offered(), *self.askers.values()]
 
     def _own(self) -> Iterator[dict[str, Any]]:
-        own = [Toolbox.need_context, Toolbox.retrieve_from_app, Toolbox.read_widget, Toolbox.ui_history]
-        for method in [*own, *[Toolbox.search_catalog] * bool(catalog.names())]:
+        own: list[Callable[..., str]] = [
+            Toolbox.need_context,
+            Toolbox.retrieve_from_app,
+            Toolbox.read_widget,
+            Toolbox.ui_history,
+        ]
+        if catalog.names():
+            own.append(Toolbox.search_catalog)
+        for method in own:
             if (name := method.__name__) not in self.askers:
                 action = Action(method, personas=True)  # type: ignore[arg-type]
                 self.handlers[name] = partial(self._run, method, action)

@@ -57,7 +57,7 @@ INTENTS = [
         rf"(?:did|had|have|were|was it|was that) (?:you|u) (?:\w+ )?{_TOLD}|you (?:just |ve )?(?:said|told"
         rf"|showed|mentioned|gave|found|suggested|were saying)"
         r"|your (?:\w+ )?(?:answer|reply|response|message)|(?:repeat|say) (?:that|it|yourself)"
-        r"|we (?:\w+ )?(?:talk|discuss|chat|spe?ak|spoke|cover)\w*",
+        r"|we (?:\w+ )?(?:talk|discuss|chat|spe?ak|spoke|cover)\w*\b(?! to\b| with\b)",
         """what did you show me earlier|what did you just say|what did you tell me before
         |repeat your last answer
         |say that again|remind me what you said|what was your previous reply|what were we talking about

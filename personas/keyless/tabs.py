@@ -52,6 +52,10 @@ def elsewhere(turn: Turn, topic: str) -> Reply | None:
         turn.text
     ):
         return None
+    # A workspace shows its open notes as tabs.
+    in_workspace = turn.screen.ui_context and turn.screen.ui_context.workspace
+    if in_workspace and not re.search(r"other|browser|window|else|twice|different", turn.text, re.IGNORECASE):
+        return None
     if not (others := turn.others):
         return (
             None

@@ -32,6 +32,7 @@ LOOKALIKES = [
     "what is my shoe size?",
     "can you help me with my taxes?",
     "what did I just buy?",
+    "when did we speak with the landlord?",
 ]
 
 
