@@ -23,7 +23,7 @@ REFRESH_SECONDS = 2
 class Searchable(Ledger):
     """A ledger of rows that have no owner, so Django's own search applies."""
 
-    get_search_results = admin.ModelAdmin.get_search_results  # type: ignore[assignment]
+    get_search_results = admin.ModelAdmin.get_search_results
 
 
 @admin.register(Collection)
@@ -85,7 +85,7 @@ class ImportAdmin(Searchable):
     search_fields = ["collection", "file_name"]
     search_help_text = "A catalog's name or a file's."
 
-    has_add_permission = admin.ModelAdmin.has_add_permission  # type: ignore[assignment]
+    has_add_permission = admin.ModelAdmin.has_add_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
         return super().get_queryset(request).defer("content")
@@ -165,4 +165,4 @@ class AlertAdmin(Searchable):
     search_help_text = "Delete an alert to dismiss it."
     ordering = ["-last_seen"]
 
-    has_delete_permission = admin.ModelAdmin.has_delete_permission  # type: ignore[assignment]
+    has_delete_permission = admin.ModelAdmin.has_delete_permission

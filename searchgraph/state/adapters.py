@@ -46,7 +46,7 @@ def from_main(old: Json) -> SearchState:
 def from_enhanced(old: Json) -> SearchState:
     """A part whose contents do not fit the unified types is left unset."""
     state = _from(old, "enhanced.graph")
-    parts = {
+    parts: dict[str, Json] = {
         "nlpResults": {"signals": (old.get("extractionSignals") or {}) | (old.get("nlpResults") or {})},
         "vectorSearchState": {"execution": old.get("vectorSearchState")},
         "executionPlan": {"planning": old.get("executionPlan")},
