@@ -1,5 +1,7 @@
 """A whole ASGI application: static files, the project's pages and Samepage's sockets."""
 
+from typing import Any
+
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.contrib.staticfiles.handlers import ASGIStaticFilesHandler
@@ -7,12 +9,27 @@ from django.core.asgi import get_asgi_application
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
-pages = get_asgi_application()
+from uistate.conf import reloading
+
+
+class SourceFiles(ASGIStaticFilesHandler):
+    """Static files from where they are edited. Browsers must ask again each time."""
+
+    def serve(self, request: Any) -> Any:
+        response = super().serve(request)
+        response["Cache-Control"] = "no-cache"
+        return response
+
+
+def with_static_files(inner: Any) -> Any:
+    if settings.DEBUG or reloading():
+        return SourceFiles(inner)
+    return ServeStaticASGI(inner, root=settings.STATIC_ROOT, prefix=settings.STATIC_URL)
+
+
 application = ProtocolTypeRouter(
     {
-        "http": ASGIStaticFilesHandler(pages)
-        if settings.DEBUG
-        else ServeStaticASGI(pages, root=settings.STATIC_ROOT, prefix=settings.STATIC_URL),
+        "http": with_static_files(get_asgi_application()),
         # By name, because consumers import models, which need the set-up above.
         "websocket": URLRouter(import_string("samepage.routing.websocket_urlpatterns")),
     }

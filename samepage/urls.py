@@ -8,7 +8,7 @@ from django.urls import include, path
 
 from uistate.conf import options
 
-from . import health, metrics
+from . import embedding, health, metrics
 from .accounts import account, entry
 from .api import api
 from .gate.failures import unknown_path
@@ -30,6 +30,8 @@ urlpatterns = [
     path("healthz", self_contained(health.healthz), name="healthz"),
     path("metrics", self_contained(metrics.serve), name="metrics"),
     path("api/", include((endpoints, "api"))),
+    path("client.js", self_contained(embedding.client_script), name="client"),
+    path("embed/", self_contained(embedding.tags), name="embed"),
     path("accounts/", account.overview, name="account"),
     path("accounts/link/<slug:secret>/", entry.follow_link, name="link"),
     path("accounts/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke_token"),

@@ -2,12 +2,10 @@
 
 import os
 import time
-import uuid
 from contextlib import ExitStack
 
 import httpx
 import pytest
-from django.contrib.auth import get_user_model
 from hypothesis import settings as hypothesis_settings
 
 from samepage.launcher import downloads, services
@@ -16,7 +14,7 @@ from samepage.launcher.site import Web, Worker, listen, migrate
 from samepage.models import Token
 from uistate.conf import options
 
-pytest_plugins = ["tests.browser", "tests.stand_in.server", "tests.tabs"]
+pytest_plugins = ["tests.browser", "tests.stand_in.server"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -27,7 +25,8 @@ LOGS = {name: Home.current().path / "logs" / f"{name}.log" for name in ("web", "
 @pytest.fixture(scope="session", autouse=True)
 def django_db_setup(django_test_environment, django_db_blocker):
     home = Home.current()
-    with django_db_blocker.unblock(), home.lock("site"), services.running(home) as started:
+    with django_db_blocker.unblock(), home.lock("site"):
+        started = services.until_exit(home)
         migrate()
         yield started
 
@@ -35,24 +34,6 @@ def django_db_setup(django_test_environment, django_db_blocker):
 @pytest.fixture
 def _django_db_helper():
     """Replaces pytest-django's transaction, which would hide a test's rows from the site and the worker."""
-
-
-@pytest.fixture
-def make_user():
-    def make(name="user", **fields):
-        return get_user_model().objects.create_user(f"{name}-{uuid.uuid4().hex[:10]}", **fields)
-
-    return make
-
-
-@pytest.fixture
-def owner(make_user):
-    return make_user("owner")
-
-
-@pytest.fixture
-def stranger(make_user):
-    return make_user("stranger")
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The `SAMEPAGE` settings dictionary, with its defaults."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -10,6 +11,8 @@ from django.dispatch import receiver
 
 # Samepage's entry in CACHES and CHANNEL_LAYERS. A host's own entries are left alone.
 ALIAS = "samepage"
+# The environment variable by which `up --reload` tells its processes.
+RELOADING = "SAMEPAGE_RELOADING"
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,10 @@ def options() -> Options:
     """Unknown keys are left for the system check, which suggests the right one."""
     given = getattr(settings, "SAMEPAGE", {})
     return Options(**{key: value for key, value in given.items() if key in Options.__dataclass_fields__})
+
+
+def reloading() -> bool:
+    return RELOADING in os.environ
 
 
 @receiver(setting_changed)

@@ -8,5 +8,6 @@ class WidgetsConfig(AppConfig):
 
     def ready(self) -> None:
         from . import checks, proposals  # noqa: F401
+        from .sharing import widgets  # noqa: F401
 
         autodiscover_modules("widgets")

@@ -13,13 +13,14 @@ from django.db.migrations.executor import MigrationExecutor
 
 from samepage import health
 from uistate import locks
-from uistate.conf import options
+from uistate.conf import options, reloading
 
 from .children import Child
 from .home import Home, LaunchError
 
 
-def migrate() -> None:
+def migrate() -> int:
+    """Apply pending migrations, and return how many there were."""
     try:
         connection.ensure_connection()
     except OperationalError:
@@ -27,9 +28,10 @@ def migrate() -> None:
     # Several launchers may share one database, and start together.
     with locks.waited_for("migrate"):
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
     connection.close()
+    return len(plan)
 
 
 def check_broker() -> None:
@@ -71,13 +73,13 @@ class Web(Python):
 
     def start(self) -> None:
         self.home.site_url.write_text(self.url)
-        if not settings.DEBUG and str(settings.STATIC_ROOT) == str(self.home.static):
+        if not (settings.DEBUG or reloading()) and str(settings.STATIC_ROOT) == str(self.home.static):
             call_command("collectstatic", interactive=False, clear=True, verbosity=0)
         limit = options().MAX_MESSAGE_BYTES
         self.run(
             *("daphne", "--verbosity=0", f"--fd={self.listener.fileno()}"),
             *(f"--websocket-max-message-size={limit}", f"--websocket-max-frame-size={limit}"),
-            ":".join(settings.ASGI_APPLICATION.rsplit(".", 1)),
+            "samepage.launcher.served:application",
             pass_fds=(self.listener.fileno(),),
         )
 

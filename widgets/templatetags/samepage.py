@@ -1,16 +1,22 @@
 from typing import Any
 
-from django import template
+from django import forms, template
 from django.template.loader import render_to_string
+from django.utils.functional import Promise
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import slugify
 from pydantic_core import to_json
 
-from uistate.conf import options
+from uistate.conf import options, reloading
+from uistate.wording import words
 
 from .. import icons, protocol, tree
 from ..base import registry
 from ..context import Context
 from ..rendering import CHILDREN, INSTANCE, Spec
+from ..sharing import reading
+
+ASSETS = "samepage_assets"
 
 register = template.Library()
 register.simple_tag(icons.icon)
@@ -68,13 +74,66 @@ def registered(kind: str) -> bool:
 def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""
     request = _request(context)
-    if not request.user.is_authenticated:
+    # The template's own record, because a view may render several with one request.
+    rendered = context.render_context.dicts[0]
+    if not request.user.is_authenticated or ASSETS in rendered:
         return ""
+    rendered[ASSETS] = True
     # Those of every kind, because any widget may be added to the page later.
     assets = dict.fromkeys(asset for kind in registry.values() for asset in kind.declared.assets)
+    if reloading():
+        assets["samepage/host/reload.js"] = None
     values = {
         "styles": [asset for asset in assets if asset.endswith(".css")],
         "scripts": [asset for asset in assets if not asset.endswith(".css")],
         "max_bytes": str(options().MAX_MESSAGE_BYTES),
     }
     return render_to_string("samepage/assets.html", values, request)
+
+
+@register.simple_tag(takes_context=True)
+def samepage(context: template.Context, theme: str = "", side: str = "") -> str:
+    """The assets, and a floating chat that sees the page's widgets."""
+    request = _request(context)
+    if not request.user.is_authenticated:
+        return ""
+    values = {"assets": samepage_assets(context), "theme": theme, "side": side}
+    return render_to_string("samepage/host/panel.html", values, request)
+
+
+@register.simple_tag(takes_context=True)
+def samepage_share(
+    context: template.Context,
+    form: Any = None,
+    /,
+    title: Any = "",
+    fields: str = "",
+    errors: Any = (),
+    id: Any = "",
+    **details: Any,
+) -> SafeString:
+    """`{% samepage_share form fields="name email" %}`, or `{% samepage_share title="Order" total=9 %}`."""
+    names = fields.replace(",", " ").split()
+    errors = [
+        str(error) for error in ([errors] if errors and isinstance(errors, str | Promise) else errors or ())
+    ]
+    if isinstance(form, forms.BaseForm):
+        title = title or words(type(form).__name__).capitalize()
+        id = id or f"shared.{slugify(form.prefix or type(form).__name__)}"
+        kind, state = "web_form", reading.django_form(form, names, errors)
+    elif form is not None:
+        raise template.TemplateSyntaxError("The first argument of samepage_share must be a Django form.")
+    elif names:
+        kind, state = "web_form", reading.plain_form(names, errors)
+    else:
+        kind, state = "web_page", {"errors": errors}
+    title = str(title or registry[kind].declared.label)
+    return widget(
+        context,
+        kind,
+        id or f"shared.{slugify(title)[:100].strip('-')}",
+        title,
+        title=title,
+        details=reading.plain(details),
+        **state,
+    )

@@ -1,15 +1,17 @@
+import os
 import signal
 import time
 from contextlib import ExitStack, suppress
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
+from django.template.defaultfilters import pluralize
 
 from samepage.accounts import links
-from samepage.launcher import downloads, services, site
+from samepage.launcher import downloads, edits, services, site
 from samepage.launcher.children import Child
 from samepage.launcher.home import Home, LaunchError
-from uistate.conf import options
+from uistate.conf import RELOADING, options
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -27,14 +29,19 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
         parser.add_argument("--host", default="127.0.0.1", help="IPv4 address to listen on")
+        parser.add_argument(
+            "--reload", action="store_true", help="restart on edits to code, templates and static files"
+        )
 
-    def handle(self, host: str, port: int, **kwargs: Any) -> None:
+    def handle(self, host: str, port: int, reload: bool, **kwargs: Any) -> None:
+        if reload:
+            os.environ[RELOADING] = "1"
         for number in STOP_SIGNALS:
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, interrupt)
         try:
             with suppress(KeyboardInterrupt), ExitStack() as stack:
-                self.supervise(self.start(stack, host, port))
+                (self.follow_edits if reload else self.supervise)(self.start(stack, host, port))
         except LaunchError as error:
             self.stderr.write(str(error))
             raise SystemExit(1) from None
@@ -48,7 +55,8 @@ class Command(BaseCommand):
         downloads.model(options().EMBEDDING_MODEL)
         self.say(f"Starting Samepage with its data in {home.path}")
         started = stack.enter_context(services.running(home))
-        site.migrate()
+        if applied := site.migrate():
+            self.say(f"Applied {applied} migration{pluralize(applied)}.")
         site.check_broker()
         worker = stack.enter_context(site.Worker())
         web = stack.enter_context(site.Web(home, listener))
@@ -62,13 +70,27 @@ class Command(BaseCommand):
     def supervise(self, children: list[Child]) -> None:
         while True:
             time.sleep(0.5)
-            for child in children:
-                if not child.alive:
-                    self.say(f"{child.name} ended with status {child.process.returncode}. Restarting it.")
-                    try:
-                        child.restart()
-                    except LaunchError as error:
-                        self.stderr.write(str(error))
+            self.revive(children)
+
+    def follow_edits(self, children: list[Child]) -> None:
+        """A process that an edit has broken stays down until the next edit."""
+        *embedded, worker, web = children
+        for files in edits.edits(milliseconds=500):
+            self.revive(embedded)
+            if files:
+                self.say(f"{os.path.relpath(files[0])} changed. Reloading.")
+                web.restart()
+                if not worker.alive or any(file.suffix == ".py" for file in files):
+                    worker.restart()
+
+    def revive(self, children: list[Child]) -> None:
+        for child in children:
+            if not child.alive:
+                self.say(f"{child.name} ended with status {child.process.returncode}. Restarting it.")
+                try:
+                    child.restart()
+                except LaunchError as error:
+                    self.stderr.write(str(error))
 
     def say(self, line: str) -> None:
         self.stdout.write(line)

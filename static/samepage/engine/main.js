@@ -4,7 +4,8 @@ import { config, connect, reportView, settled, tab } from "./socket.js";
 import { watchView } from "./view.js";
 import "./times.js";
 
-window.Samepage = {
+// client.js may have been here first.
+window.Samepage = Object.assign(window.Samepage ?? {}, {
   send,
   debounce,
   flush,
@@ -12,10 +13,8 @@ window.Samepage = {
   toast,
   highlight,
   csrf: config.csrf,
-  get tab() {
-    return tab;
-  },
-};
+});
+Object.defineProperty(Samepage, "tab", { get: () => tab, enumerable: true });
 
 watchView(() => debounce("view", reportView));
 showStatus("connecting");

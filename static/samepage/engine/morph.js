@@ -15,7 +15,7 @@ if (hostHtmx) {
 htmx.registerExtension("samepage", {
   init: (api) => (morph = api.morph),
   htmx_before_morph_attr(element, { attrName, newValue }) {
-    if (element.getAttribute("sp-keep")?.split(" ").includes(attrName) || attrName === "sp-pending") return false;
+    if (element.getAttribute("sp-keep")?.split(" ").includes(attrName) || ["sp-pending", "sp-spec"].includes(attrName)) return false;
     // Once the user has touched a control, it no longer follows these attributes by itself.
     if (attrName === "checked" || attrName === "selected") element[attrName] = newValue !== null;
     return true;

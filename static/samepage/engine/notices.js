@@ -1,7 +1,7 @@
 // What the engine itself shows: toasts, errors, the connection's state and highlights.
 import { elementOf } from "./morph.js";
 
-const tray = Object.assign(document.createElement("div"), { className: "sp-tray", popover: "manual" });
+const tray = Object.assign(document.createElement("div"), { className: "sp-isolated sp-tray", popover: "manual" });
 const banner = Object.assign(document.createElement("p"), { className: "sp-connection", hidden: true });
 tray.setAttribute("role", "status");
 tray.append(banner);
@@ -10,6 +10,7 @@ tray.showPopover();
 
 // Showing it again puts it above any dialog that has opened since.
 function raise() {
+  if (!tray.isConnected) document.body.append(tray);
   tray.hidePopover();
   tray.showPopover();
 }

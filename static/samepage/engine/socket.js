@@ -8,7 +8,8 @@ const [PING_MS, PATIENCE_MS, LONGEST_WAIT_MS] = [10000, 30000, 5000];
 const TAB_KEY = "samepage.tab";
 
 export const config = document.querySelector("meta[name=samepage]").dataset;
-const specs = [...document.querySelectorAll("[sp-spec]")].map((root) => root.getAttribute("sp-spec"));
+const findRoots = () => [...document.querySelectorAll("[sp-spec]")];
+let roots = findRoots();
 // crypto.randomUUID is missing from pages served over plain HTTP.
 const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
 const page = uuid();
@@ -37,11 +38,24 @@ export function reportView() {
 }
 
 function dispatch(command) {
-  if (!mounted || !command || command.sentOn === socket) return;
+  if (!mounted || !command || command.held || command.sentOn === socket) return;
   reportView();
   command.id ??= ++sequence;
   command.sentOn = socket;
   transmit({ id: command.id, type: "command", ...command.message });
+}
+
+// State that other scripts publish over HTTP must arrive before a question about it.
+function holdForOthers(command) {
+  const work = [];
+  const waitFor = (promise) => promise && work.push(promise);
+  document.dispatchEvent(new CustomEvent("sp:sending", { detail: { waitFor } }));
+  command.held = work.length > 0;
+  if (!command.held) return;
+  Promise.allSettled(work).then(() => {
+    command.held = false;
+    dispatch(queue[0]);
+  });
 }
 
 // Resolves to whether the action succeeded. One is in flight at a time, so a resend is never ambiguous.
@@ -53,6 +67,7 @@ export function enqueue(message) {
   const command = { message };
   command.done = new Promise((resolve) => (command.resolve = resolve));
   queue.push(command);
+  holdForOthers(command);
   dispatch(queue[0]);
   return command.done;
 }
@@ -118,6 +133,7 @@ function drop({ code } = {}) {
   if (code === REFUSED) return showStatus("ended", lastError ?? "The server refused this page. Reload it.");
   if (code === SUPERSEDED) tab = uuid();
   showStatus("offline", "Offline. Reconnecting… What you type is kept.");
+  document.dispatchEvent(new CustomEvent("sp:offline"));
   retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, 200 * 2 ** failures++) * (0.5 + Math.random() / 2));
 }
 
@@ -128,7 +144,7 @@ export function connect() {
   socket.onopen = () => {
     const view = currentView();
     sentView = JSON.stringify(view);
-    transmit({ type: "mount", tab, page, widgets: specs, fresh, view });
+    transmit({ type: "mount", tab, page, widgets: roots.map((root) => root.getAttribute("sp-spec")), fresh, view });
   };
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = drop;
@@ -144,6 +160,15 @@ function heartbeat() {
 // The last chance to send: everything goes at once, without waiting for acknowledgements.
 export const sendAll = () => queue.forEach(dispatch);
 
+// A host's own htmx or script may swap widgets in and out of the page.
+function followRoots() {
+  const found = findRoots();
+  if (found.length === roots.length && found.every((root, index) => root === roots[index])) return;
+  roots = found;
+  if (socket) connect();
+}
+
+new MutationObserver(followRoots).observe(document.documentElement, { childList: true, subtree: true });
 setInterval(heartbeat, PING_MS);
 addEventListener("offline", () => socket && drop());
 addEventListener("online", () => isWaiting() && connect());
