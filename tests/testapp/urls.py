@@ -1,7 +1,8 @@
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import TemplateView
 
 urlpatterns = [
     path("shop/", TemplateView.as_view(template_name="shop.html")),
     path("counter/", TemplateView.as_view(template_name="counter.html")),
+    path("host/", include("tests.host.pages")),
 ]
