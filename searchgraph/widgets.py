@@ -57,7 +57,8 @@ class Search(
     rows: Loaded[list[display.Row]] = []
 
     def load(self, ctx: Context) -> None:
-        self.choices, self.preferences = runs.collections(), personal.preferences(ctx.user.pk)
+        self.choices = ctx.once(runs.collections)
+        self.preferences = ctx.once(personal.preferences, ctx.user.pk)
         names = [choice.name for choice in self.choices]
         if self.collection not in names:
             self.collection, self.asked_id = names[0], None

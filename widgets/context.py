@@ -1,8 +1,25 @@
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.utils.http import url_has_allowed_host_and_scheme
+
+T = TypeVar("T")
+
+_read: ContextVar[dict[Hashable, Any]] = ContextVar("samepage_read")
+
+
+@contextmanager
+def loading_together() -> Iterator[None]:
+    """The span within which `Context.once` remembers."""
+    token = _read.set({})
+    try:
+        yield
+    finally:
+        _read.reset(token)
 
 
 def notify(user_id: Any, topic: str) -> None:
@@ -30,6 +47,13 @@ class Context:
     # The same when a command is retried, so it can serve as an idempotency key.
     command_id: str = ""
     effects: list[list[Any]] = field(default_factory=list)
+
+    def once(self, read: Callable[..., T], *args: Hashable) -> T:
+        """`read(*args)`, called once for all the widgets that load together. Do not change the result."""
+        results = _read.get({})
+        if (read, args) not in results:
+            results[read, args] = read(*args)
+        return results[read, args]
 
     def navigate(self, url: str) -> None:
         self.effects.append(["navigate", _local(url)])

@@ -19,7 +19,7 @@ from uistate.redaction import redact_json, redact_text
 
 from . import commands, tree
 from .base import registry
-from .context import Context
+from .context import Context, loading_together
 from .diff import diff
 from .protocol import Command, Mount, View, unsign
 from .rendering import Rendering, Spec, render
@@ -127,6 +127,7 @@ class Page:
         self.recent[instance], self.command = list(write.recent_actions), write.command
         return {"versions": {instance: version}, "patch": {instance: diff(before.html, after.html)}}
 
+    @loading_together()
     def reload(self, widgets: Tree, topics: set[str], skip: str = "") -> None:
         for instance, rendering in widgets.items():
             if instance == skip or not topics & rendering.widget_class.declared.watches:

@@ -12,7 +12,7 @@ from uistate.errors import TooLarge
 from uistate.problems import Problem
 
 from .base import Shared, Widget
-from .context import Context
+from .context import Context, loading_together
 from .rendering import SLOT, Rendering, Spec, render, restore
 
 Tree = dict[str, Rendering]
@@ -43,6 +43,7 @@ def with_params(spec: Spec, stored: Mapping[str, Any]) -> dict[str, Any]:
     return {**stored, **orjson.loads(spec.params)}
 
 
+@loading_together()
 def grow(roots: Iterable[Spec], known: Tree, make: Callable[[Spec], Rendering]) -> Tree:
     """Every widget reachable from `roots`, in page order. Those not `known` as specified are made."""
     tree: Tree = {}

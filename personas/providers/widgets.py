@@ -43,7 +43,7 @@ class Settings(
     chosen: Loaded[Credential | None] = None
 
     def load(self, ctx: Context) -> None:
-        self.rows = rows = rows_of(ctx.user.pk)
+        self.rows = rows = ctx.once(rows_of, ctx.user.pk)
         self.providers = [row.state() for row in rows]
         self.pending_changes = [row.provider.variable for row in rows if row.pending]
         self.errors = [error for row in rows for error in row.errors()]

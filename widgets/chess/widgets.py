@@ -66,7 +66,7 @@ class Chess(
     pgn_text: Loaded[str] = ""
 
     def load(self, ctx: Context) -> None:
-        game, now = play.current(ctx.user.pk), timezone.now()
+        game, now = ctx.once(play.current, ctx.user.pk), timezone.now()
         self._follow(game)
         board = game.board(self.ply)
         self._share_game(game)

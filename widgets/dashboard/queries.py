@@ -2,7 +2,7 @@ from typing import Any
 
 from widgets import registry
 
-from .models import Dashboard, Placement
+from .models import Dashboard, Link, Placement, Visit
 
 
 def addable(dashboard: Dashboard) -> list[Placement]:
@@ -21,3 +21,17 @@ def openable(user: Any, dashboard: Dashboard) -> list[Placement]:
 
 def drawer(user: Any, dashboard: Dashboard, instance: str) -> Placement | None:
     return next((p for p in openable(user, dashboard) if p.instance == instance), None) if instance else None
+
+
+def links(user: Any) -> list[Link]:
+    return list(Link.objects.filter(user=user))
+
+
+def visits(user: Any, limit: int) -> list[Visit]:
+    return list(Visit.objects.filter(user=user)[:limit])
+
+
+def keys_of_places(user: Any, kind: str) -> dict[str, tuple[str, str]]:
+    """By instance, the keys of each placed widget of this kind and of its dashboard."""
+    placed = Placement.objects.filter(user=user, kind=kind).select_related("dashboard")
+    return {own.instance: (own.key, own.dashboard.key) for own in placed}

@@ -181,6 +181,20 @@ def test_a_load_makes_the_same_few_queries_however_much_is_saved(owner, desk):
     assert count() == before <= 25
 
 
+def test_more_widgets_of_a_kind_make_no_more_queries(owner):
+    client, home = Client(), starter.first_dashboard(owner)
+    client.force_login(owner)
+    counts = []
+    for _ in range(2):
+        for kind in ("recent", "quick-links", "chess", "settings", "search"):
+            writes.add(owner, home.pk, kind)
+        client.get("/")
+        with CaptureQueriesContext(connection) as queries:
+            client.get("/")
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
 def test_everything_is_exported_and_goes_with_its_user(owner):
     Dashboard.objects.create(user=owner, name="Desk").placements.create(user=owner, title="Recent")
     Link.objects.create(user=owner, title="Inbox", url="https://example.com")

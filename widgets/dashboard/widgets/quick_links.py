@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import links, recent
+from .. import links, queries, recent
 from ..models import Link
 
 SHARED_ADDRESS = 200
@@ -35,7 +35,7 @@ class QuickLinks(
     rows: Loaded[list[Link]] = []
 
     def load(self, ctx: Context) -> None:
-        self.rows = list(Link.objects.filter(user=ctx.user, instance=ctx.instance))
+        self.rows = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
         self.links = [SharedLink.of(link) for link in self.rows]
 
     def summary(self) -> str:

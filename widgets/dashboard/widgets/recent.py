@@ -5,8 +5,8 @@ from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import recent
-from ..models import Placement, Visit
+from .. import queries, recent
+from ..models import Visit
 from ..palette import ICONS
 
 SHOWN = 10
@@ -32,9 +32,8 @@ class Recent(
 
     def load(self, ctx: Context) -> None:
         # Coming here to look would otherwise always be the latest thing opened.
-        placed = Placement.objects.filter(user=ctx.user, instance=ctx.instance).select_related("dashboard")
-        here = [key for own in placed for key in (own.key, own.dashboard.key)]
-        visits = list(Visit.objects.filter(user=ctx.user).exclude(key__in=here)[:SHOWN])
+        here = ctx.once(queries.keys_of_places, ctx.user, self.declared.kind).get(ctx.instance, ())
+        visits = [v for v in ctx.once(queries.visits, ctx.user, SHOWN + 2) if v.key not in here][:SHOWN]
         self.rows = [(visit, ICONS.get(visit.type, "")) for visit in visits]
         self.recently_opened_items = [
             Opened(title=visit.title, type=visit.type, opened_at=visit.at.replace(microsecond=0))
