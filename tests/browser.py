@@ -16,10 +16,14 @@ NAMES += ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"]
 TIMEOUT_MS = 20_000
 
 
+def find_chromium():
+    names = [os.environ["CHROMIUM"]] if "CHROMIUM" in os.environ else NAMES
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 @pytest.fixture(scope="session")
 def chromium():
-    names = [os.environ["CHROMIUM"]] if "CHROMIUM" in os.environ else NAMES
-    if not (path := next(filter(None, map(shutil.which, names)), None)):
+    if not (path := find_chromium()):
         pytest.skip("needs Chromium: install it, or set CHROMIUM to its path")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:

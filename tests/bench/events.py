@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import random
-import resource
 import time
 from statistics import mean, median
 
@@ -78,9 +77,7 @@ def main():
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sockets", type=int, default=2000)
     options = parser.parse_args()
-    resource.setrlimit(
-        resource.RLIMIT_NOFILE, (min(65536, resource.getrlimit(resource.RLIMIT_NOFILE)[1]),) * 2
-    )
+    harness.allow_many_files()
     os.environ["SAMEPAGE_TEST_OPTIONS"] = json.dumps({"MAX_COMMANDS_PER_SECOND": 10**6})
     rows = {}
     with harness.stack() as stack:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import resource
 import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -24,6 +25,11 @@ def arguments(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--json", action="store_true", help="print one JSON object as the last line")
     return parser
+
+
+def allow_many_files():
+    most = min(65536, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 @contextmanager
@@ -80,6 +86,14 @@ def report(rows, as_json):
     for name, row in rows.items():
         table.add_row(Text(name), *(Text(figure(row.get(column, ""))) for column in columns))
     Console(width=160).print(table)
+
+
+def report_tables(tables, as_json):
+    if as_json:
+        return report(tables, as_json)
+    for name, rows in tables.items():
+        print(f"\n{name.replace('_', ' ').capitalize()}")
+        report(rows, as_json)
 
 
 def figure(value):

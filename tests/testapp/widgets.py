@@ -111,3 +111,20 @@ class Table(Widget, kind="table", addable=False):
     def summary(self):
         """Changes with every toggle, so that history and embedding have work to do."""
         return f"Table: done {', '.join(row.name for row in self.rows if row.status == 'done') or 'none'}"
+
+
+class Pump(Widget, kind="pump", addable=False):
+    reading: Shared[int] = 0
+    pressure: Shared[float] = 0
+    jammed: Shared[bool] = False
+
+    @action
+    def report(self, pressure: float, jammed: bool):
+        self.reading, self.pressure, self.jammed = self.reading + 1, pressure, jammed
+
+    def summary(self):
+        status = "jammed" if self.jammed else "running"
+        return f"Cooling pump {status} at {self.pressure} bar, reading {self.reading}"
+
+    def problems(self):
+        return [Problem(key=f"jam-{self.reading}", message=f"Jam at reading {self.reading}.")] * self.jammed

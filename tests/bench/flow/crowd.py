@@ -1,0 +1,58 @@
+"""Many users at once. Half are on a dashboard and half in a workspace, and each acts every five seconds."""
+
+import asyncio
+import time
+from collections import defaultdict
+
+import psutil
+
+from .. import habits
+from ..habits import rng
+from ..timing import percentile, settled, timed
+
+THINK_SECONDS = 5
+
+
+async def edit(visitor):
+    await (habits.save_note if "workspace" in visitor.html else habits.move)(visitor)
+
+
+# Each action's share of the mix, and the p95 in milliseconds within which a user is still carried.
+MIX = {
+    habits.click: (50, 200),
+    edit: (30, 500),
+    habits.chat: (10, 1000),
+    habits.reload: (7, 1000),
+    habits.search: (3, 1000),
+}
+
+
+def _cpu_seconds(stack):
+    parts = {"web": stack.web, "worker": stack.worker, "postgres": stack.services[0]}
+    roots = {name: psutil.Process(child.process.pid) for name, child in parts.items()}
+    used = {name: [root, *root.children()] for name, root in roots.items()} | {"clients": []}
+    seconds = {name: sum(sum(each.cpu_times()[:4]) for each in family) for name, family in used.items()}
+    return seconds | {"clients": time.process_time()}
+
+
+async def measure(visitors, seconds, stack):
+    times = defaultdict(list)
+
+    async def behave(visitor):
+        # On a schedule, so that a slow site is not given less to do.
+        due = started
+        while (due := due + rng.expovariate(1 / THINK_SECONDS)) < started + seconds:
+            await asyncio.sleep(due - time.perf_counter())
+            (action,) = rng.choices(list(MIX), [share for share, _ in MIX.values()])
+            times[action].append(await timed(action(visitor)))
+
+    await settled()
+    started, before = time.perf_counter(), _cpu_seconds(stack)
+    await asyncio.gather(*map(behave, visitors))
+    elapsed, after = time.perf_counter() - started, _cpu_seconds(stack)
+    slow = {action: percentile(times[action], 0.95) for action in MIX if times[action]}
+    return {
+        "carried": all(p95 <= MIX[action][1] for action, p95 in slow.items()),
+        **{f"{action.__name__}_p95_ms": round(p95) for action, p95 in slow.items()},
+        **{f"{name}_cores": round((after[name] - before[name]) / elapsed, 2) for name in after},
+    }
