@@ -1,6 +1,6 @@
 """Storing, embedding and finding users' passages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,11 +58,20 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
 def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None:
     """Delete some or all of a source's passages, with their vectors."""
     passages = Passage.objects.filter(user_id=user_id, source=source)
-    doomed = passages if keys is None else passages.filter(key__in=list(keys))
-    with transaction.atomic():
-        # Locked first, or a worker could add a vector between the two deletes.
-        locked = list(doomed.select_for_update().values_list("id", flat=True))
-        Passage.objects.filter(pk__in=locked).only("id").delete()
+    _delete(passages if keys is None else passages.filter(key__in=list(keys)))
+
+
+def remove_many(source: str, keys_by_user: Mapping[Any, list[str]]) -> None:
+    """As `remove`, in the same few queries for any number of users."""
+    if owned := [Q(user_id=user_id, source=source, key__in=keys) for user_id, keys in keys_by_user.items()]:
+        _delete(Passage.objects.filter(Q(*owned, _connector=Q.OR)))
+
+
+@transaction.atomic
+def _delete(doomed: QuerySet[Passage]) -> None:
+    # Locked first, or a worker could add a vector between the two deletes.
+    locked = list(doomed.select_for_update().values_list("id", flat=True))
+    Passage.objects.filter(pk__in=locked).only("id").delete()
 
 
 def embedded_text(passage: Passage) -> str:

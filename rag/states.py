@@ -44,8 +44,7 @@ def _remove(source: str, owned_keys: list[tuple[Any, int | None]]) -> None:
     keys = defaultdict(list)
     for user_id, key in owned_keys:
         keys[user_id].append(str(key))
-    for user_id, own in keys.items():
-        passages.remove(user_id, source, own)
+    passages.remove_many(source, keys)
 
 
 @receiver(signals.states_changed)
