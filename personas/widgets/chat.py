@@ -50,7 +50,7 @@ class Chat(
         self.settings = room or Room(user=ctx.user)
         self.members = roster.members(room)
         self.attached = list(finding.attached(self.settings).values("key", "title"))
-        entries = transcript.entries(ctx.user, self.room, self.widget_context, self.length + 1)
+        entries = transcript.entries(ctx.user, room, self.widget_context, self.length + 1)
         self.entries, self.has_older = entries[-self.length :], self.length < min(len(entries), MOST)
         self.lists = self._lists(ctx)
 

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from widgets import markdown
 from widgets.models import Proposal
 
-from ..models import Message, Prompt
+from ..models import Message, Prompt, Room
 
 SOURCES = {
     "uiContext": "From your screen",
@@ -38,10 +38,13 @@ class Entry:
         return SOURCES.get(self.message.source, "")
 
 
-def entries(user: Any, room: str, widget_context: str, limit: int) -> list[Entry]:
+def entries(user: Any, room: Room | None, widget_context: str, limit: int) -> list[Entry]:
     """Oldest first. A room about one type of widget also shows the tips about that type."""
-    here = Q(room__key=room) | Q(tip__widget_type=widget_context) if widget_context else Q(room__key=room)
-    own = Message.objects.shown().filter(here, user=user).select_related("persona", "tip").defer("given")
+    # By the room alone where that will do: its index then gives the last few without reading the rest.
+    here = Q(room=room)
+    if widget_context:
+        here = Q(here | Q(tip__widget_type=widget_context), user=user)
+    own = Message.objects.shown().filter(here).select_related("persona", "tip").defer("given")
     messages = list(
         own.annotate(inspectable=Exists(Prompt.objects.filter(pk=OuterRef("pk")))).order_by("-id")[:limit]
     )
