@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from pgvector.django import MaxInnerProduct
 
 from uistate import locks, workers
@@ -107,12 +107,21 @@ def embed_pending() -> None:
     locks.work_off("embed", pending, lambda: _embed(list(pending[:BATCH])))
 
 
+def distance_to(vector: embeddings.Vectors, model: str) -> Subquery:
+    """A passage's negated cosine, or null while it has no vector.
+
+    Not a join, for which PostgreSQL reads everyone's vectors once a user has a few percent of them.
+    """
+    own = PassageVector.objects.filter(passage=OuterRef("pk"), model=model)
+    return Subquery(own.values(distance=MaxInnerProduct("vector", vector)))
+
+
 def nearest(passages: QuerySet[Passage], query: str, limit: int) -> list[Hit]:
     """An exact scan: an approximate index filters by owner only afterwards, and so misses rows."""
     model = embeddings.active_model()
-    distance = MaxInnerProduct("vectors__vector", embeddings.embed([query], model)[0])
-    rows = passages.filter(Q(vectors__model=model)).annotate(distance=distance).order_by("distance", "-at")
-    return [Hit(row, -row.distance) for row in rows[:limit]]
+    distance = distance_to(embeddings.embed([query], model)[0], model)
+    rows = passages.annotate(distance=distance).order_by("distance", "-at")
+    return [Hit(row, -row.distance) for row in rows[:limit] if row.distance is not None]
 
 
 def search(user_id: Any, sources: Sequence[str], query: str, limit: int = 10) -> list[Hit]:

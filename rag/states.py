@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField, Max, QuerySet
 from django.db.models.functions import Cast
 from django.dispatch import receiver
 
@@ -16,8 +16,6 @@ from .models import Passage
 # "Rate-limited" is not near "problem" in meaning. A query that is near these lifts every troubled state.
 TROUBLE = ["errors and problems", "something is wrong, broken or failing", "the user is stuck or struggling"]
 UNRELATED = 0.3
-# History repeats itself, so more is fetched than is asked for, and repeats are dropped.
-REPEATS = 10
 
 
 def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
@@ -85,9 +83,7 @@ def search_current(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
 
 
 def search_history(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
-    distinct: dict[str, passages.Hit] = {}
-    for hit in _rank(
-        Passage.objects.filter(user_id=user_id, source=passages.HISTORY), query, limit * REPEATS
-    ):
-        distinct.setdefault(hit.passage.text, hit)
-    return list(distinct.values())[:limit]
+    """History repeats itself, and only the latest entry with each text is compared."""
+    own = Passage.objects.filter(user_id=user_id, source=passages.HISTORY, pending=None)
+    latest = own.values("text").annotate(latest=Max("id")).values("latest")
+    return _rank(Passage.objects.filter(pk__in=latest), query, limit)

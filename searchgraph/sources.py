@@ -13,7 +13,7 @@ from pgvector.django import MaxInnerProduct
 
 from rag.embeddings import Vectors
 from rag.models import Passage, PassageVector
-from rag.passages import HISTORY
+from rag.passages import HISTORY, distance_to
 from uistate.errors import NotFound
 
 from . import index
@@ -172,16 +172,16 @@ class Passages:
         )
 
     def has_vectors(self) -> bool:
-        return self._vectors.exists()
+        # In the index's order: a bare EXISTS reads through others' rows until it meets one of this user's.
+        return bool(self._vectors.order_by("passage__key").values("id")[:1])
 
     def vectors_of(self, pks: Sequence[int]) -> list[Any]:
         return list(self._vectors.filter(passage__in=pks).values_list("vector", flat=True))
 
     def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> Neighbors:
-        rows = self._vectors.exclude(passage__in=self.index.pks[np.logical_not(allowed)].tolist())
-        return Neighbors(
-            list(rows.order_by(MaxInnerProduct("vector", vector)).values_list("passage", flat=True)[:limit])
-        )
+        rows = self.passages.exclude(pk__in=self.index.pks[np.logical_not(allowed)].tolist())
+        ranked = rows.annotate(distance=distance_to(vector, self.model)).order_by("distance")[:limit]
+        return Neighbors([pk for pk, far in ranked.values_list("pk", "distance") if far is not None])
 
     def similarities(self, vector: Vectors, pks: Sequence[int], facets: bool) -> list[tuple[str, int, float]]:
         rows = self._vectors.filter(passage__in=pks).values_list("passage", MaxInnerProduct("vector", vector))

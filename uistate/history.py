@@ -63,7 +63,7 @@ def set_paused(user_id: Any, paused: bool) -> None:
 
 
 def _delete(entries: QuerySet[HistoryEntry]) -> None:
-    while ids := list(entries.values_list("id", flat=True)[:ERASE_BATCH]):
+    while ids := list(entries.order_by("at").values_list("id", flat=True)[:ERASE_BATCH]):
         with transaction.atomic():
             batch = HistoryEntry.objects.filter(pk__in=ids)
             history_erasing.send(HistoryEntry, entries=batch)

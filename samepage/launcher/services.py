@@ -68,6 +68,8 @@ class Postgres(Child):
                 "unix_socket_directories": f'"{self.home.sockets}"',
                 "max_connections": 200,
                 "jit": "off",
+                # The default suits spinning disks, and prefers reading everyone's rows to using an index.
+                "random_page_cost": 1.1,
                 # Failed statements and their details quote users' data.
                 "log_min_error_statement": "panic",
                 "log_error_verbosity": "terse",

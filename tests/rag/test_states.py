@@ -62,6 +62,19 @@ def test_a_deleted_state_is_found_in_history_only(search, owner):
     assert "Oslo" in search(owner, "how cold is it", 1, scope="history")[0]["summary"]
 
 
+def test_a_summary_that_keeps_returning_does_not_crowd_others_out_of_history(search, owner, stranger):
+    meta = {"widgetType": "weather", "widgetInstanceId": "weather", "tab": str(uuid.uuid4())}
+    shown = [(owner, "Cold in Oslo")] * 150 + [(owner, "Cart with a lamp"), (stranger, "Cold in Riga")]
+    passages.put(
+        [
+            Passage(user=user, source="history", key=key, title="", text=text, meta=meta | {"summary": text})
+            for key, (user, text) in enumerate(shown)
+        ]
+    )
+    found = search(owner, "how cold is it", 2, scope="history")
+    assert [hit["summary"] for hit in found] == ["Cold in Oslo", "Cart with a lamp"]
+
+
 def test_unchanged_text_is_not_embedded_again(owner, worker, eventually):
     def put(text):
         passages.put([Passage(user=owner, source="test", key="1", title="", text=text)])
