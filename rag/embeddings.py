@@ -1,5 +1,6 @@
 """Text to unit vectors. Only workers and commands call this: the web process never imports torch."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -46,6 +47,10 @@ def _encoder(name: str) -> Any:
 
 
 def _load(name: str) -> Any:
+    # torch keeps a compiled kernel for each shape of batch that it meets: by default, over 500 MB of them.
+    for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache_size, "64")
+
     import torch
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar

@@ -55,6 +55,8 @@ class Python(Child):
         self.log = log
         self.environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": "1"}
         self.environment["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+        # Otherwise glibc gives each thread a heap, and each heap stays as large as its largest batch.
+        self.environment.setdefault("MALLOC_ARENA_MAX", "2")
 
     def run(self, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
         self.spawn([sys.executable, "-P", "-m", *arguments], env=self.environment, pass_fds=pass_fds)
