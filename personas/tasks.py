@@ -72,6 +72,11 @@ def prune(**kwargs: Any) -> None:
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 
 
+@receiver(signals.history_erased)
+def forget_prompts(user_id: Any, **kwargs: Any) -> None:
+    Prompt.objects.filter(message__user_id=user_id).delete()
+
+
 @receiver(signals.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     owned: dict[str, QuerySet[Any]] = {

@@ -11,7 +11,7 @@ from django.utils import timezone
 from . import notices
 from .conf import options
 from .models import Event, HistoryEntry, HistoryPause, Kind, Snapshot, WidgetState
-from .signals import history_erasing, history_recorded
+from .signals import history_erased, history_erasing, history_recorded
 
 TOPIC = "history"
 ERASE_BATCH = 2000
@@ -72,6 +72,7 @@ def _delete(entries: QuerySet[HistoryEntry]) -> None:
 
 def erase(user_id: Any) -> None:
     _delete(HistoryEntry.objects.filter(user_id=user_id))
+    history_erased.send(HistoryEntry, user_id=user_id)
     notices.notify(user_id, TOPIC)
 
 

@@ -12,6 +12,9 @@ history_recorded = Signal()
 # With `entries`: a queryset of history entries that are about to be deleted.
 history_erasing = Signal()
 
+# With `user_id`: the owner has erased their history, so other copies of past screens must go too.
+history_erased = Signal()
+
 # Every few seconds, in one worker: find work whose task message was lost.
 sweep = Signal()
 

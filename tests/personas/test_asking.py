@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from personas.models import Message
+from personas.models import Message, Prompt
 from uistate import history
 
 from .conftest import say
@@ -86,3 +86,10 @@ def test_the_inspector_shows_the_screen_and_searches_pauses_and_erases_history(
     tab.click("Pause")
     tab.click("Erase history")
     assert (history.is_paused(owner.pk), history.timeline(owner.pk).count()) == (True, 0)
+
+
+def test_erasing_history_also_erases_the_screens_kept_in_prompts(remote, owner, stranger):
+    for user in (owner, stranger):
+        remote(user).ask("what is here?")
+    remote(owner).client.delete("/api/ui-state/history")
+    assert [Prompt.objects.filter(message__user=user).count() for user in (owner, stranger)] == [0, 1]
