@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
-from django.core.handlers.asgi import ASGIRequest
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -13,6 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from samepage.models import Token
+from uistate import downloads
 from uistate.errors import Refused
 
 from . import archive, forms, throttle
@@ -56,11 +56,7 @@ def change_password(request: Any) -> HttpResponse:
 @never_cache
 @require_safe
 def export(request: Any) -> FileResponse:
-    file = archive.of(request.user)
-    response = FileResponse(file, as_attachment=True, filename="samepage-export.zip")
-    if isinstance(request, ASGIRequest):  # which would read a synchronous file whole
-        response.streaming_content = archive.pieces(file)
-    return response
+    return downloads.zipped(request, "samepage-export.zip", archive.entries(request.user))
 
 
 @login_required

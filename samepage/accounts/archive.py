@@ -1,11 +1,8 @@
-"""All of a user's data, as the apps hand it over, in one zip file."""
+"""All of a user's data, as the apps hand it over."""
 
-import asyncio
-import tempfile
-import zipfile
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 import orjson
 from django.contrib.auth import get_user_model
@@ -15,25 +12,15 @@ from uistate.signals import exporting
 JSON = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
 
-def of(user: Any) -> IO[bytes]:
-    """A temporary file, gone once it is closed."""
+def entries(user: Any) -> Iterator[tuple[str, str | bytes]]:
     # Receivers may get a request's lazy user, which some ORM calls do not accept.
     user = get_user_model()._default_manager.get(pk=user.pk)
     answers: list[tuple[Any, Any]] = exporting.send(None, user=user)
-    file = tempfile.TemporaryFile()  # noqa: SIM115
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for _, files in answers:
-            for name, content in files.items() if isinstance(files, dict) else files:
-                if not isinstance(content, str | bytes):
-                    content = orjson.dumps(content, default=str, option=JSON)
-                archive.writestr(inside(name), content)
-    file.seek(0)
-    return file
-
-
-async def pieces(file: IO[bytes]) -> AsyncIterator[bytes]:
-    while piece := await asyncio.to_thread(file.read, 2**18):
-        yield piece
+    for _, files in answers:
+        for name, content in files.items() if isinstance(files, dict) else files:
+            if not isinstance(content, str | bytes):
+                content = orjson.dumps(content, default=str, option=JSON)
+            yield inside(name), content
 
 
 def inside(name: str) -> str:

@@ -35,7 +35,9 @@ class Client:
 
     async def exchange(self, message):
         await self.socket.send(orjson.dumps(message), text=True)
-        return await self.socket.recv(decode=False)
+        while (reply := await self.socket.recv(decode=False)).startswith(b'{"outage"'):
+            pass
+        return reply
 
     async def toggle(self, row):
         """Returns the size of the reply."""

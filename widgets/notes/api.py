@@ -1,8 +1,9 @@
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from ninja import File, Router, UploadedFile
 
+from uistate import downloads
 from uistate.schemas import Camel, Request
 
 from . import archives, queries, transfer, writes
@@ -29,11 +30,6 @@ class ImportOut(Camel):
     message: str
 
 
-def _download(name: str, data: bytes, content_type: str = "application/zip") -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(data, content_type=content_type, headers=headers)
-
-
 @router.get("/workspaces", response=Workspaces, by_alias=True)
 def list_workspaces(request: Request) -> dict[str, list[Workspace]]:
     writes.first_workspace(request.auth)
@@ -41,9 +37,10 @@ def list_workspaces(request: Request) -> dict[str, list[Workspace]]:
 
 
 @router.get("/workspaces/export")
-def export_workspaces(request: Request) -> HttpResponse:
+def export_workspaces(request: Request) -> FileResponse:
     """A zip with a folder for each workspace."""
-    return _download("notes.zip", archives.pack(transfer.files_of_all(queries.workspaces(request.auth))))
+    files = transfer.files_of_all(queries.workspaces(request.auth))
+    return downloads.zipped(request, "notes.zip", archives.entries(files))
 
 
 @router.post("/workspaces/{int:workspace_id}/import", response=ImportOut, by_alias=True)
@@ -54,13 +51,14 @@ def import_notes(request: Request, workspace_id: int, files: File[list[UploadedF
 
 
 @router.get("/workspaces/{int:workspace_id}/export")
-def export_workspace(request: Request, workspace_id: int) -> HttpResponse:
+def export_workspace(request: Request, workspace_id: int) -> FileResponse:
     """A zip of the workspace's files, by their paths."""
     workspace = get_object_or_404(queries.workspaces(request.auth), pk=workspace_id)
-    return _download(f"{workspace.name}.zip", archives.pack(transfer.files_of(workspace)))
+    return downloads.zipped(request, f"{workspace.name}.zip", archives.entries(transfer.files_of(workspace)))
 
 
 @router.get("/notes/{int:note_id}/export")
 def export_note(request: Request, note_id: int) -> HttpResponse:
     note = get_object_or_404(queries.notes(request.auth).defer(None), pk=note_id)
-    return _download(note.title + note.suffix, transfer.file_of(note).data, "text/markdown")
+    headers = {"Content-Disposition": content_disposition_header(True, note.title + note.suffix)}
+    return HttpResponse(transfer.file_of(note).data, content_type="text/markdown", headers=headers)

@@ -81,11 +81,8 @@ def unpack(name: str, data: bytes) -> list[File]:
         raise Refused(f"“{name}” is damaged, or is not a zip archive.") from None
 
 
-def pack(files: Iterable[File]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, data, modified in files:
-            entry = zipfile.ZipInfo(path, (modified or timezone.now()).timetuple()[:6])
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+def entries(files: Iterable[File]) -> Iterator[tuple[zipfile.ZipInfo, bytes]]:
+    for path, data, modified in files:
+        entry = zipfile.ZipInfo(path, (modified or timezone.now()).timetuple()[:6])
+        entry.external_attr = 0o100644 << 16
+        yield entry, data

@@ -56,7 +56,7 @@ def upload(owner, empty):
 
 @pytest.fixture
 def exported(owner, empty):
-    return lambda: unzipped(client_of(owner).get(f"/api/workspaces/{empty.pk}/export").content)
+    return lambda: unzipped(client_of(owner).get(f"/api/workspaces/{empty.pk}/export").getvalue())
 
 
 def test_a_vault_comes_back_with_the_same_paths_and_bytes(owner, upload, exported, body):
@@ -122,14 +122,14 @@ def test_a_stranger_can_neither_import_nor_export(stranger, upload, plan):
     client = client_of(stranger)
     for path in (f"workspaces/{plan.workspace_id}/export", f"notes/{plan.pk}/export"):
         assert client.get(f"/api/{path}").status_code == 404
-    assert unzipped(client.get("/api/workspaces/export").content) == {}
+    assert unzipped(client.get("/api/workspaces/export").getvalue()) == {}
 
 
 def test_everything_is_exported_by_workspace(owner, empty, plan):
     writes.rename_workspace(owner, empty.pk, "Home/Away")
     writes.create(owner, empty.pk, "Keys", "Under the mat")
     writes.delete(owner, plan.pk)
-    files = unzipped(client_of(owner).get("/api/workspaces/export").content)
+    files = unzipped(client_of(owner).get("/api/workspaces/export").getvalue())
     assert files["Home-Away/Keys.md"] == b"Under the mat"
     assert "Studio/Budget.md" in files and "Studio/Project Plan.md" not in files
     account = [name for _, part in signals.exporting.send(None, user=owner) for name in dict(part)]
