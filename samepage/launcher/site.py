@@ -5,6 +5,7 @@ import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from django.conf import settings
 from django.core.management import call_command
@@ -73,10 +74,14 @@ class Web(Python):
         self.address = ("127.0.0.1" if host == "0.0.0.0" else host, port)
         self.url = "http://{}:{}".format(*self.address)
 
-    def start(self) -> None:
+    def __enter__(self) -> Self:
+        """A restart does not repeat this, so that it is quick."""
         self.home.site_url.write_text(self.url)
         if not (settings.DEBUG or reloading()) and str(settings.STATIC_ROOT) == str(self.home.static):
             call_command("collectstatic", interactive=False, clear=True, verbosity=0)
+        return super().__enter__()
+
+    def start(self) -> None:
         limit = options().MAX_MESSAGE_BYTES
         self.run(
             *("daphne", "--verbosity=0", f"--fd={self.listener.fileno()}"),
