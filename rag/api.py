@@ -20,7 +20,7 @@ class TabContext(Screen):
     prompt: str
 
 
-class Found(Camel):
+class FoundState(Camel):
     widget_type: str
     widget_instance_id: str
     tab: UUID
@@ -29,8 +29,8 @@ class Found(Camel):
     score: float
 
 
-class Results(Camel):
-    results: list[Found]
+class FoundStates(Camel):
+    results: list[FoundState]
 
 
 @router.get("/tabs/{tab}/context", response=TabContext)
@@ -45,7 +45,7 @@ def tab_context(request: Request, tab: UUID) -> TabContext:
     return TabContext(**dict(seen), prompt=f"{prompt.RULE}\n\n{section}")
 
 
-@router.get("/ui-state/search", response=Results)
+@router.get("/ui-state/search", response=FoundStates)
 async def search_states(
     request: Request,
     q: Annotated[str, Query(max_length=2000, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")],

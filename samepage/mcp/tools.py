@@ -10,7 +10,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from rag import prompt
-from rag.api import Results
+from rag.api import FoundStates
 from rag.tasks import search_states
 from searchgraph import runs
 from searchgraph.profiles import MAX_QUERY_CHARS, MAX_RESULTS, STARTER, Profile
@@ -104,12 +104,12 @@ async def search_ui_history(
     query: Query,
     limit: Annotated[int, Field(ge=1, le=100)] = 10,
     scope: Literal["history", "current"] = "history",
-) -> Results:
+) -> FoundStates:
     """Search by meaning what widgets showed the user earlier, or with scope `current` show now."""
     found = await _explained(
         workers.call(search_states, str(_user_id(ctx)), redact_text(query), scope, limit)
     )
-    return Results(results=found)
+    return FoundStates(results=found)
 
 
 @tool
