@@ -7,6 +7,11 @@ from .models import Credential
 
 @admin.register(Credential)
 class CredentialAdmin(Ledger):
-    list_display = ["user", "slug", "status", "response_ms", "model", "saved", "chosen", "checked_at"]
+    list_display = ["user", "slug", "status", "response_ms", "uses", "saved", "chosen", "checked_at"]
     list_filter = ["saved", "chosen", "checked_at"]
     exclude = ["sealed"]
+
+    # A column named "model" would be the admin's own attribute.
+    @admin.display(description="Model")
+    def uses(self, credential: Credential) -> str:
+        return credential.model
