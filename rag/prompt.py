@@ -70,9 +70,11 @@ def _widget_line(widget: SeenWidget) -> str:
 
 
 def _newest_first(screen: Screen) -> list[SeenWidget]:
-    """Troubled widgets lead, so that they are the last to be left out. The bundle speaks for frames."""
-    widgets = [widget for widget in screen.widgets if widget.problems or not widget.frame]
-    return sorted(widgets, key=lambda w: (not w.problems, -w.updated_at.timestamp() if w.updated_at else 0))
+    """The last are left out first. Troubled widgets lead, and frames trail: the bundle has their gist."""
+    widgets = [widget for widget in screen.widgets if widget.problems or widget.state or not widget.frame]
+    return sorted(
+        widgets, key=lambda w: (not w.problems, w.frame, -w.updated_at.timestamp() if w.updated_at else 0)
+    )
 
 
 def ui_section(screen: Screen, others: Sequence[Screen] = (), budget: int = UI_TOKENS) -> str:

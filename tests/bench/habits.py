@@ -21,6 +21,7 @@ QUESTIONS = {
         "Whose turn is it?": ["white"],
         "Which quick links do I have?": ["Django documentation", "Chess puzzles", "Samepage API"],
         "How many quick links are there?": ["3"],
+        "Which dashboards do I have?": ["Home", "Explore"],
         "What is in the dock?": ["Navigator", "Capture"],
     },
     "/w/": {

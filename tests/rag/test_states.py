@@ -97,6 +97,11 @@ def test_the_asking_tab_leads_and_other_tabs_are_labelled(owner):
     assert text.index("Desk lamp") < text.index("Other tab") < text.index("Oslo")
 
 
+def test_the_prompt_has_what_a_frame_shows_beyond_the_bundle(owner, open_tab):
+    text = prompt.ui_section(open_tab(owner, "/w/").screen)
+    assert "with 4 notes" in text and "The chat" not in text
+
+
 def test_many_widgets_fit_the_budget_and_the_prompt_says_what_was_left_out(owner):
     tab = uuid.uuid4()
     publish(owner, tab, {"first": {"error": "Disk full"}} | {f"w{n}": HEALTHY["chess"] for n in range(60)})
