@@ -45,6 +45,9 @@ async def measure(visitors, seconds, stack):
             await asyncio.sleep(due - time.perf_counter())
             (action,) = rng.choices(list(MIX), [share for share, _ in MIX.values()])
             times[action].append(await timed(action(visitor)))
+            if action in (habits.click, edit, habits.reload):
+                # As the chat's script does whenever the screen has changed.
+                await visitor.send("chat", "follow_screen")
 
     await settled()
     started, before = time.perf_counter(), _cpu_seconds(stack)
