@@ -85,7 +85,7 @@ def finish(turn: Turn, reply: Reply) -> None:
 @transaction.atomic
 def give_up(item: InboxItem, reason: str) -> None:
     """The question still gets its one answer, and the item stays for a retry."""
-    if inbox.waiting().filter(pk=item.pk).update(failure=reason[:300]) and item.answer_id:
+    if inbox.held(item).update(failure=reason[:300]) and item.answer_id:
         Message.objects.filter(pk=item.answer_id).update(
             status=Message.Status.DONE, text="I couldn't answer that.", source="none", error=reason
         )

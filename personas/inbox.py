@@ -128,5 +128,5 @@ def kept(item: InboxItem) -> Iterator[None]:
 
 
 def take(item: InboxItem) -> bool:
-    """True for exactly one caller, who must store the result in the same transaction."""
-    return bool(waiting().filter(pk=item.pk).delete()[0])
+    """True once, for the item's holder, who must store the result in the same transaction."""
+    return bool(held(item).delete()[0])

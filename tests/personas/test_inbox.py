@@ -52,8 +52,9 @@ def test_with_a_full_inbox_the_person_is_answered_first_and_by_one_persona(unsee
     assert "change" not in InboxItem.objects.filter(user=owner, persona__handle="guide").values_list(
         "kind", flat=True
     )
-    assert inbox.claim(inbox.due().filter(user=owner)) == question
-    delivery.finish(Turn(question), Reply("Ask @settings or @guide.", "none"))
+    claimed = inbox.claim(inbox.due().filter(user=owner))
+    assert claimed == question
+    delivery.finish(Turn(claimed), Reply("Ask @settings or @guide.", "none"))
     assert list(
         Message.objects.filter(user=owner, question__isnull=False).values_list("author", flat=True)
     ) == ["Chess coach"]
@@ -83,7 +84,7 @@ def test_who_answers(text, room, handle):
     assert roster.assign(Room(pk=0, **room), text).persona.handle == handle
 
 
-def test_an_item_that_is_delivered_twice_has_one_effect(unseen, owner):
+def test_an_item_that_is_delivered_twice_has_one_effect_from_its_last_holder(unseen, owner):
     pose(owner)
     first = inbox.claim(inbox.due().filter(user=owner))
     assert inbox.claim(inbox.due().filter(user=owner)) is None
@@ -92,7 +93,8 @@ def test_an_item_that_is_delivered_twice_has_one_effect(unseen, owner):
     effects = []
 
     assert not delivery.show(first, "Stale ")
-    for item, text in ((second, "Second"), (first, "First")):
+    delivery.give_up(first, "Stale")
+    for item, text in ((first, "First"), (second, "Second"), (second, "Again")):
         delivery.finish(Turn(item), Reply(text, "none", effect=lambda: effects.append(1)))
 
     assert (Message.objects.get(pk=first.answer_id).text, effects) == ("Second", [1])
@@ -117,8 +119,8 @@ def test_a_question_that_keeps_failing_ends_visibly_and_an_operator_retries_it(
 ):
     with transaction.atomic():
         item = pose(owner)
-        item.attempts = inbox.MAX_ATTEMPTS + 1
-        serving.serve(item)
+        InboxItem.objects.filter(pk=item.pk).update(attempts=inbox.MAX_ATTEMPTS)
+        serving.serve(inbox.claim(inbox.due().filter(pk=item.pk)))
     assert "interrupted" in Message.objects.get(pk=item.answer_id).error
 
     client.force_login(make_user(is_staff=True, is_superuser=True))
