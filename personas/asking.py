@@ -128,8 +128,9 @@ def ask(user: Any, text: str, given: Given, room: str = DEFAULT_ROOM, persona: s
 @transaction.atomic
 def stop(user_id: Any, answer_id: int) -> None:
     """Keep what has been written so far."""
-    if InboxItem.objects.filter(user_id=user_id, answer_id=answer_id).delete()[0]:
-        Message.objects.filter(pk=answer_id).update(status=Message.Status.STOPPED, source="none")
+    inbox.waiting().filter(user_id=user_id, answer_id=answer_id).delete()
+    pending = Message.objects.filter(user_id=user_id, pk=answer_id, status=Message.Status.PENDING)
+    if pending.update(status=Message.Status.STOPPED, source="none"):
         notify(user_id, TOPIC)
 
 

@@ -63,7 +63,7 @@ def _delete_older(rows: QuerySet[Any], days: int) -> None:
 def prune(**kwargs: Any) -> None:
     limits = options()
     _delete_older(Prompt.objects.all(), limits.HISTORY_DAYS)
-    _delete_older(InboxItem.objects.all(), limits.HISTORY_DAYS)
+    _delete_older(InboxItem.objects.exclude(kind=InboxItem.Kind.QUESTION, failure=""), limits.HISTORY_DAYS)
     _delete_older(Message.objects.all(), limits.CHAT_DAYS)
     Room.objects.filter(key__startswith=THREAD_ROOM, messages=None).delete()
     tips.prune(limits.CHAT_DAYS)

@@ -100,6 +100,23 @@ def test_an_item_that_is_delivered_twice_has_one_effect_from_its_last_holder(uns
     assert (Message.objects.get(pk=first.answer_id).text, effects) == ("Second", [1])
 
 
+def test_a_question_whose_persona_was_deleted_can_be_stopped_by_its_asker(unseen, owner, stranger):
+    persona = Persona.objects.create(handle="passing", name="Passing")
+    answer = Message.objects.filter(pk=pose(owner, "@passing hello").answer_id)
+    persona.delete()
+    asking.stop(stranger.pk, answer.get().pk)
+    assert answer.get().pending
+    asking.stop(owner.pk, answer.get().pk)
+    assert answer.get().status == "stopped"
+
+
+def test_pruning_keeps_a_question_that_still_waits(unseen, owner):
+    pose(owner)
+    InboxItem.objects.filter(user=owner).update(created_at=timezone.now() - timedelta(days=999))
+    tasks.prune()
+    assert kinds(owner) == ["question"]
+
+
 def test_half_a_key_is_not_shown_while_a_reply_streams(unseen, owner):
     item = pose(owner)
     delivery.show(item, "Use sk-proj-Ab3dEf6hIj")
