@@ -57,7 +57,8 @@ class Rendering:
 
     def revive(self) -> Widget:
         widget = self.widget_class.__pydantic_validator__.validate_json(self.encoded)
-        widget.__dict__.update(self.loaded)
+        for name, value in self.loaded.items():
+            widget.__dict__[name] = value.copy() if type(value) in (list, dict, set) else value
         return widget
 
 

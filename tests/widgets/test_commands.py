@@ -1,11 +1,13 @@
 import logging
+from dataclasses import replace
 
 import orjson
 import pytest
 from django.db import connection
 
 from uistate.models import WidgetState
-from widgets import Refused
+from widgets import Refused, tree
+from widgets.rendering import Spec
 from widgets.testing import SocketClosed
 
 BASKET = '{% widget "basket" %}'
@@ -23,6 +25,12 @@ def stored(tab, instance="basket"):
 
 def nested(depth):
     return [nested(depth - 1)] if depth else 1
+
+
+def test_a_loaded_list_that_an_action_changes_in_place_is_not_the_kept_one():
+    kept = replace(tree.build(Spec("basket", "basket"), {}, None), loaded={"rows": [1]})
+    kept.revive().rows.append(2)
+    assert kept.revive().rows == [1]
 
 
 def test_the_first_page_load_is_complete(basket):
