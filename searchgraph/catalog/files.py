@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from uistate.conf import options
+from uistate.decoding import decode
 from uistate.errors import Refused, TooLarge
 
 from .entries import column
@@ -21,8 +21,6 @@ from .entries import column
 # Where the row stands, as in "Row 7", and its cells by heading.
 Row = tuple[str, dict[str, Any]]
 
-# How other alphabets look when read as Western text: a run of accented letters, or a symbol inside a word.
-NOT_WESTERN = re.compile(r"[¡-ÿ]{5}|[a-z][³¹¿¾][a-z]")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
 NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
@@ -38,12 +36,7 @@ def read(name: str, content: bytes, encoding: str = "") -> Iterator[Row]:
     readers = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".json": _json, ".jsonl": _json, ".ndjson": _json}
     if suffix not in readers:
         raise Refused(f"“{name}” is not a .csv, .json, .jsonl or .xlsx file.")
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", encoding or "cp1252"])
-    text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    western = used == "cp1252" and not NOT_WESTERN.search(text)
-    if not (used.startswith("utf") or used == encoding.lower() or western):
-        raise Refused("The file is not UTF-8 or Western text. Save it as UTF-8, or name its encoding.")
-    return readers[suffix](text)
+    return readers[suffix](decode(content, encoding))
 
 
 def _check_size(size: int, factor: int = 1) -> None:

@@ -100,10 +100,8 @@ def test_a_price_is_the_lowest_per_month(cell, price, currency):
 @pytest.mark.parametrize(
     ("name", "encoding"), [("Заметки", "cp1251"), ("Hasła", "cp1250"), ("简单笔记", "gbk")]
 )
-def test_another_code_page_must_be_named(name, encoding):
+def test_another_code_page_is_read_when_named(name, encoding):
     content = f"name\n{name}".encode(encoding)
-    with pytest.raises(Refused, match="name its encoding"):
-        read(content)
     assert read(content, encoding=encoding)[0].name == read(f"name\n{name}")[0].name == name
 
 

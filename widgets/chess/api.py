@@ -1,8 +1,8 @@
-from bs4 import UnicodeDammit
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from ninja import File, Router, UploadedFile
 
+from uistate.decoding import decode
 from uistate.errors import NotFound
 from uistate.schemas import Camel, Request
 
@@ -21,8 +21,7 @@ def import_games(request: Request, file: File[UploadedFile]) -> library.Imported
     """Import a PGN or FEN file. `ids` are its games, in order."""
     library.require_size(file.size or 0)
     # PGN's standard says Latin-1, and most programs now write UTF-8.
-    text = UnicodeDammit(file.read(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    return library.take_in(request.auth.pk, text or "")
+    return library.take_in(request.auth.pk, decode(file.read()))
 
 
 @router.get("/chess/export", url_name="chess_export")

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
 from django.utils import timezone
 
 from uistate.conf import options
+from uistate.decoding import decode
 from uistate.errors import TooLarge
 from widgets import Refused
 
@@ -27,10 +27,6 @@ class File(NamedTuple):
     path: str
     data: bytes
     modified: datetime | None = None
-
-
-def decode(data: bytes, legacy: str = "windows-1252") -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup or ""
 
 
 def check_total(size: int, what: str) -> None:

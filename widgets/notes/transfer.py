@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
+from uistate.decoding import decode
 from widgets import Refused
 
 from . import archives, names, writes
@@ -67,7 +68,7 @@ def _note(path: str, data: bytes) -> Note:
     *folders, title = stem.split("/")
     if len(title) > names.MAX_TITLE:
         raise Refused(f"The name of “{title[:40]}…” is over {names.MAX_TITLE} characters.")
-    if "\0" in (body := archives.decode(data)):
+    if "\0" in (body := decode(data)):
         raise Refused(f"“{path}” is not text: it contains NUL characters.")
     original = data if "\r" in body or body.encode() != data else None
     return Note(folder=names.folder(folders), title=title, suffix=suffix, body=body, original=original)
