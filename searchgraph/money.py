@@ -33,6 +33,10 @@ def currency_in(text: str) -> str | None:
     return next(codes, None)
 
 
+def code(currency: str) -> str:
+    return currency_in(currency) or currency.strip().upper()
+
+
 def monthly(amount: float, period: str) -> float:
     months = next((count for name, count in MONTHS.items() if re.search(name, period, re.I)), 1)
     return round(amount / months, 4)

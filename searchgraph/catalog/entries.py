@@ -126,7 +126,7 @@ def _fields(row: dict[str, Any], mark: str | None) -> dict[str, Any]:
             if currency := fields.get("currency") or currency or money.currency_in(heading):
                 fields["currency"] = currency
         elif field == "currency":
-            fields[field] = money.currency_in(_text(value)) or _text(value).upper() or fields.get(field)
+            fields[field] = money.code(_text(value)) or fields.get(field)
         elif field and field not in fields:
             fields[field] = _text(value)
         else:

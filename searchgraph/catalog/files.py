@@ -23,6 +23,7 @@ Row = tuple[str, dict[str, Any]]
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
+TOTALS = ("total", "grand total", "sum")
 NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
@@ -60,13 +61,15 @@ def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
     header = [str(cell).strip() for cell in next(numbered)[1]]
     if repeated := next((name for name in header if name and header.count(name) > 1), None):
         raise Refused(f"The header has “{repeated}” twice.")
+    margin = next(place for place, name in enumerate(header) if name)
     for number, cells in numbered:
         texts = [str(cell).strip() for cell in cells]
         if any(texts[len(header) :]):
             raise Refused(
                 f"Row {number} has more cells than the header. Quote text that holds the separator."
             )
-        is_total = texts[1:2] == [""] and texts[0].lower().rstrip(":") in ("total", "grand total", "sum")
+        label, beside = [*texts[margin:], "", ""][:2]
+        is_total = len(texts) > margin + 1 and not beside and label.lower().rstrip(":") in TOTALS
         if any(text.strip("-=_") for text in texts) and texts != header and not is_total:
             padded = [*cells, *[""] * len(header)]
             yield f"Row {number}", {name: cell for name, cell in zip(header, padded, strict=False) if name}

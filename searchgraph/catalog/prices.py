@@ -36,7 +36,9 @@ def lowest(cell: Any, mark: str | None) -> tuple[float | None, str | None]:
             return lowest([tier for tier in cell.values() if not isinstance(tier, str | bool)], mark)
         amount, currency = lowest(cell["price"], mark)
         period = str(cell.get("billingPeriod") or cell.get("billing_period") or cell.get("period") or "")
-        return amount and money.monthly(amount, period), cell.get("currency") or currency
+        return amount and money.monthly(amount, period), money.code(
+            str(cell.get("currency") or "")
+        ) or currency
     text = "" if cell is None else str(cell).strip()
     if UNKNOWN.fullmatch(text):
         return None, None

@@ -156,3 +156,13 @@ json_values = st.recursive(
 def test_any_record_is_read_or_refused(record):
     with suppress(Refused):
         assert read(json.dumps({"name": "A", **record}), "a.json")[0].name == "A"
+
+
+def test_a_total_is_skipped_in_a_table_with_a_margin():
+    content = b",Our tools,,\n,,,\n,id,name,price\n,a,A,3\n,,,\n,Total,,3\n"
+    assert [entry.id for entry in parse(files.read("tools.csv", content), {})] == ["a"]
+
+
+def test_the_currency_of_a_tier_becomes_its_code():
+    content = b'{"name": "A", "pricing": [{"price": 5, "currency": "usd"}]}'
+    assert [entry.currency for entry in parse(files.read("tools.json", content), {})] == ["USD"]
