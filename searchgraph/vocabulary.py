@@ -12,6 +12,8 @@ from .catalog.entries import Entry
 # Where one word is a value of several fields, the earliest field is meant. Attributes follow features.
 FIELDS = ("deployment", "interface", "features", "categories")
 MAX_VALUE_CHARS = 100
+# An attribute with this many values, each on one record, identifies records as a slug does.
+UNIQUE_VALUES = 8
 PLACEHOLDERS = text.wordset("unknown none other na null misc yes no true false")
 
 # Words for one value. The first stands for all of them, while a later one prefers its own value.
@@ -67,6 +69,11 @@ def _spellings(label: str) -> set[str]:
     return {text.key(part) for part in parts} - PLACEHOLDERS - {""}
 
 
+def _recur(values: dict[str, Value], size: int) -> bool:
+    unique = len(values) >= UNIQUE_VALUES and all(len(value.rows) == 1 for value in values.values())
+    return len(values) <= max(20, size // 4) and not unique
+
+
 class Vocabulary:
     def __init__(self) -> None:
         self.by_field: dict[str, dict[str, Value]] = defaultdict(dict)
@@ -82,9 +89,8 @@ class Vocabulary:
 
     def close(self, size: int) -> None:
         """Keep the attributes whose values recur, as licences do and taglines do not."""
-        most = max(20, size // 4)
         attributes = [
-            name for name, values in self.by_field.items() if name not in FIELDS and len(values) <= most
+            name for name, values in self.by_field.items() if name not in FIELDS and _recur(values, size)
         ]
         order = [*FIELDS[:-1], *attributes, FIELDS[-1]]
         self.by_field = {name: self.by_field[name] for name in order if name in self.by_field}

@@ -13,6 +13,7 @@ READERS = (
     references.read,
     references.read_comparison,
     negations.read,
+    negations.read_suffixed,
     values.read,
     names.read_rest,
 )

@@ -8,18 +8,20 @@ from .. import text
 from ..state.understanding import Constraint
 from ..vocabulary import SYNONYMS
 from . import names, values
-from .reading import Reading
+from .reading import NEGATED_VERB, Reading
 
 _CUE = re.compile(
     r"\b(?:(?:but |and |with )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
-    r"|other than|apart from|avoid|neither)"
-    r"|(?:that |which |i )?(?:is|are|does|do)(?:n['’]?t| not)|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
+    r"|other than|rather than|apart from|besides|(?:any|every)thing but|avoid|neither)"
+    rf"|{NEGATED_VERB}|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
     re.I,
 )
+_SUFFIXED = re.compile(r"(?<![\w.-])[\w.+#]+-free\b", re.I)
 # Between the cue and what it rules out, as in "doesn't need a".
 _FILLERS = text.wordset("""
     a an the any anything need needs needing require requires requiring want use uses using have having be
-    written built based made run running hosted in on with for from under
+    written built based made run running hosted in on with for from under licensed licenced deployed
+    depend depends depending dependent dependency dependencies rely relies relying
 """)
 _JOINS = text.wordset("or nor and")
 _AUXILIARIES = text.wordset("is are was were do does did can could will would should has have had may might")
@@ -66,6 +68,11 @@ def _known(reading: Reading, first: int, firm: bool) -> RuledOut | None:
     return None
 
 
+def _either_way(reading: Reading, first: int) -> RuledOut | None:
+    """A whole noun phrase, which may be part of a name, or else a value with a noun after it."""
+    return _known(reading, first, False) or (_known(reading, first, True) if reading.short else None)
+
+
 def _unknown(reading: Reading, first: int) -> RuledOut | None:
     """A short phrase that ends its clause was meant as a constraint, even if nothing has that name."""
     if reading.ends_before(first) or not reading.short:
@@ -88,9 +95,9 @@ def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
     stop = last.stop
     if reading.key(stop) in _JOINS:
         first, both = _past_fillers(reading, stop + 1), reading.key(stop) == "and"
-        if both and first > stop + 1:
-            return None
-        return _known(reading, first, False) or (None if both else _unknown(reading, first))
+        if both:
+            return _known(reading, first, False) if first == stop + 1 else None
+        return _either_way(reading, first) or _unknown(reading, first)
     gap = reading.words[stop].gap if reading.is_open(stop) else ""
     goes_on = any(reading.key(position) in ("or", "nor") for position in range(stop + 1, stop + 6))
     two_names = last.field == "name" and names.exact(reading, stop)
@@ -116,6 +123,15 @@ def _enter(reading: Reading, start: int, items: list[RuledOut], keep_words: bool
             reading.constrain(constraint, mask, cut=applied or not keep_words)
 
 
+def read_suffixed(reading: Reading) -> None:
+    """As in "PHP-free"."""
+    for match, first, stop in reading.matches(_SUFFIXED):
+        value = reading.longest(first, reading.index.vocabulary.find)
+        if value and value[1] == stop - 1 and (item := _known(reading, first, True)):
+            item.stop = stop
+            _enter(reading, match.start(), [item], keep_words=False)
+
+
 def read(reading: Reading) -> None:
     for match, cue, after in reading.matches(_CUE):
         word = match[0].lower()
@@ -127,10 +143,11 @@ def read(reading: Reading) -> None:
             or reading.longest(cue, reading.index.vocabulary.find)
         ):
             continue
-        statement = bool(re.match(r"is|are|do", word)) or reading.key(cue - 1) in _AUXILIARIES
-        item = _known(
-            reading, first, firm or (word in ("no", "not", "without") and reading.short and not statement)
+        statement = (
+            bool(re.match(r"is|are|do|must|should|can|won", word)) or reading.key(cue - 1) in _AUXILIARIES
         )
+        plain = word in ("no", "not", "without", "neither") and not statement
+        item = _either_way(reading, first) if plain else _known(reading, first, firm)
         if not item and not statement and word != "non":
             item = _unknown(reading, first)
         items = []
@@ -139,4 +156,5 @@ def read(reading: Reading) -> None:
             item = _following(reading, item)
         if items:
             # Descriptions themselves say "no database" and "without ads".
-            _enter(reading, match.start(), items, keep_words=word.split()[-1] in ("no", "without"))
+            keep_words = word.endswith(("no", "without", "rather than", "besides"))
+            _enter(reading, match.start(), items, keep_words)

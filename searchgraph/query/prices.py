@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import money, text
 from ..state.understanding import Constraint, PriceRange
-from .reading import GENERIC, Reading
+from .reading import GENERIC, NEGATED_VERB, Reading
 
 _SPELLED = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _SPELLED |= {
@@ -22,9 +22,10 @@ _NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}){{0,4}}(?:k\b)?|\b(?:{'|'.join(_SPELL
 _AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){_NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
 _LEAD = r"(?:\b(?:for|at|that costs?|costing|costs?|priced?(?: is| at| of)?)\s)?"
 _BELOW = r"under|below|less than|cheaper than|lower than"
-_ABOVE = r"over|above|more than|pricier than|more expensive than|higher than"
-_AT_MOST = rf"(?:no|not|nothing) (?:{_ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
-_AT_LEAST = rf"(?:no|not|nothing) (?:{_BELOW})|at least|min(?:imum)?(?: of)?|starting at"
+_ABOVE = r"over|above|more than|pricier than|more expensive than|higher than|exceed(?:s|ing)?"
+NOT = rf"(?:no|not|nothing|never|{NEGATED_VERB})(?: (?:want to )?(?:be|go|cost|costing|pay|spend))?"
+_AT_MOST = rf"{NOT} (?:{_ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
+_AT_LEAST = rf"{NOT} (?:{_BELOW})|at least|min(?:imum)?(?: of)?|starting at"
 # Which bounds each wording sets, and whether the bound itself is outside.
 _FORMS: list[tuple[re.Pattern[str], tuple[str, ...], bool]] = [
     (re.compile(_LEAD + pattern, re.I), bounds, strict)
@@ -36,19 +37,25 @@ _FORMS: list[tuple[re.Pattern[str], tuple[str, ...], bool]] = [
         (rf"(?:\b(?:{_BELOW})\s|<\s?)({_AMOUNT})", ("max",), True),
         (rf"(?:\b(?:{_ABOVE})\s|>\s?)({_AMOUNT})", ("min",), True),
         (
-            rf"({_AMOUNT}) (?:or (?:less|under|below|cheaper)|max(?:imum)?|at most|tops|budget)\b"
-            + money.BILLING,
+            rf"({_AMOUNT}) (?:or (?:less|under|below|cheaper)|and (?:under|below)(?! \S*\d)"
+            rf"|max(?:imum)?|at most|tops|budget)\b{money.BILLING}",
             ("max",),
             False,
         ),
-        (rf"({_AMOUNT}) (?:or (?:more|above|over)|and up)\b{money.BILLING}", ("min",), False),
+        (
+            rf"({_AMOUNT})(?: (?:or (?:more|above|over)|and up)\b|\+(?=[\s,/]|$)){money.BILLING}",
+            ("min",),
+            False,
+        ),
     )
 ]
 _BUDGET = (re.compile(rf"{_LEAD}({_AMOUNT})", re.I), ("max",), False)
 _FREE = re.compile(
     r"(?<![\w-])(?:(?P<sure>for free|free of charge|(?:at )?no cost|not paid"
     r"|(?:with (?:an? )?)?free (?:tier|plan|version))"
-    r"|(?P<paid>not free|paid(?= (?:only|tools?|apps?|software|options?)\b))|free)(?![\w-])",
+    rf"|(?P<paid>(?:not|{NEGATED_VERB}) free(?! (?:up|of|from|space|disk|memory)\b)"
+    r"|(?:(?:with )?no|without(?: an?)?) free (?:tier|plan|version)"
+    r"|paid(?= (?:only|tools?|apps?|software|options?)\b))|free)(?![\w-])",
     re.I,
 )
 # "Free" is no price after or before these.

@@ -20,6 +20,7 @@ GENERIC = text.wordset("""
     solutions option options product products one ones thing things stuff something anything everything all
     show list
 """)
+NEGATED_VERB = r"(?:that |which |i )?(?:(?:is|are|does|do|must|should|can?|wo)(?:n['’]?t| not)|cannot)"
 _PAUSE = re.compile(r"[,;!?()\n]|[.:]\s")
 
 

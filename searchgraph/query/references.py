@@ -13,7 +13,7 @@ from .reading import Reading
 _LEADING = re.compile(
     r"\b(?:(?P<cheaper>(?:cheaper|less expensive|costs? less) than"
     r"|cheaper (?:alternatives?|replacements?) (?:to|for))"
-    r"|(?P<no_pricier>not? (?:pricier|more expensive) than)"
+    rf"|(?P<no_pricier>{prices.NOT} (?:pricier|more expensive|(?<=cost )more) than)"
     r"|(?P<pricier>(?:pricier|more expensive|costs? more) than)"
     r"|(?P<alternative>(?:alternatives?|replacements?|substitutes?|competitors?) (?:to|for|of)|instead of)"
     r"|(?P<similar>similar to|comparable to|like))\b",

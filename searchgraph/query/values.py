@@ -7,7 +7,7 @@ import numpy as np
 from .. import text
 from ..state.understanding import Constraint
 from ..vocabulary import SYNONYMS, Value
-from .reading import Reading
+from .reading import GENERIC, Reading
 
 _EXPLICIT = re.compile(r"(?<!\S)(-?)([a-z_]{3,30}):(?!//)(?:\"([^\"]{1,100})\"|([^\s,\"]{1,100}))", re.I)
 _HAVING = text.wordset("""
@@ -81,7 +81,8 @@ def _is_subject(reading: Reading, listed: list[Value], stop: int) -> bool:
 def _is_distinctive(reading: Reading, listed: list[Value], phrase: str) -> bool:
     count = sum(len(value.rows) for value in listed)
     mentions = min((len(reading.index.keywords.rows_with(term)) for term in text.terms(phrase)), default=0)
-    return len(phrase) > 2 and count >= BARE_RECORDS and count >= BARE_SHARE * mentions > 0
+    ordinary = phrase.lower() in GENERIC or (len(phrase) <= 2 and phrase.isalnum())
+    return not ordinary and count >= BARE_RECORDS and count >= BARE_SHARE * mentions > 0
 
 
 def _is_constraint(reading: Reading, field: str, listed: list[Value], first: int, stop: int) -> bool:

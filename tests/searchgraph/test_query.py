@@ -35,6 +35,13 @@ def passing(reading):
         ("language:python", "", "zulip spider"),
         ("chat no more expensive than Zulip", "chat", "zulip element spider"),
         ("chat for six dollars", "chat", "zulip element spider"),
+        ("chat that doesn't cost more than $6", "chat", "zulip element spider"),
+        ("chat that doesn't cost more than Zulip", "chat", "zulip element spider"),
+        ("chat not exceeding $6", "chat", "zulip element spider"),
+        ("chat $6 and under", "chat", "zulip element spider"),
+        ("chat costing $10+", "chat", "mattermost sweeper"),
+        ("chat that isn't free", "chat", "slack zulip mattermost teams sweeper"),
+        ("chat without a free plan", "chat", "slack zulip mattermost teams sweeper"),
         ("cheaper than Slack", "", "zulip element spider"),
     ],
 )
@@ -52,6 +59,15 @@ def test_a_stated_constraint_filters_and_leaves_the_subject(text, subject, ids):
         ("chat, not Slack, Zulip", "slack zulip"),
         ("non-PHP chat -zulip", "slack locker zulip"),
         ("chat except Riot and Teams", "element teams"),
+        ("chat, not Teams", "teams"),
+        ("PHP-free chat", "slack locker"),
+        ("neither PHP nor Python chat", "slack locker zulip spider"),
+        ("chat with no dependency on PHP", "slack locker"),
+        ("chat that can't be cloud only", "slack zulip teams"),
+        ("chat that is not deployed in the cloud", "slack zulip teams"),
+        ("anything but Slack for chat", "slack"),
+        ("chat besides Slack", "slack"),
+        ("chat rather than Slack", "slack"),
         ("alternative to Matermost", "mattermost"),
         ("Slack alternatives", "slack"),
         ("something like Zulip", "zulip"),
@@ -66,6 +82,7 @@ def test_a_negation_excludes_every_record_that_lists_the_value(text, ids):
     [
         "free up disk space",
         "an ad-free reader",
+        "deleting files does not free up space",
         "web scraping",
         "cloud storage",
         "chat for under 10 people",
@@ -95,6 +112,14 @@ def test_a_constraint_on_a_missing_field_is_reported():
         ("interface", False),
         ("price", False),
     ]
+
+
+def test_identifiers_and_generic_nouns_are_no_values():
+    entries = [
+        Entry(id=slug, name=slug, attributes={"slug": slug, "source": "tools-v1.json"})
+        for slug in ("ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen")
+    ]
+    assert query.read("tools that work with fox", Index(enumerate(entries))).signals.constraints == []
 
 
 PIECES = """not no without - -x vs or and , like alternative to cheaper than under between $ 10 1.2.3 ten €
