@@ -1,8 +1,10 @@
 """What visitors were told, against what is stored. Every count here must be zero."""
 
 import asyncio
+import sys
 import time
 from collections import Counter
+from difflib import unified_diff
 
 from django.contrib.auth import get_user_model
 from django.db.models import Q
@@ -11,6 +13,7 @@ from personas.models import Message
 from rag import passages
 from rag.models import Passage
 from searchgraph.models import Run
+from uistate import hub
 from uistate.models import Event, WidgetState
 from uistate.threads import in_thread
 
@@ -63,17 +66,34 @@ def busy():
     )
 
 
+async def at_rest(visitors):
+    """What the tabs show once updates have stopped. On a busy machine, the last ones take a while."""
+    shown = None
+    while shown != (shown := [dict(visitor.html) for visitor in visitors]):
+        await asyncio.sleep(2 * hub.PULSE_SECONDS)
+        await asyncio.gather(*(visitor.ping() for visitor in visitors))
+    return shown
+
+
 async def faults(visitors):
     deadline = time.monotonic() + SETTLE_SECONDS
     await asyncio.gather(*(visitor.mounted.wait() for visitor in visitors))
     while await in_thread(busy) and time.monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(1)
     found = await in_thread(stored_faults, visitors)
-    # Time for the last notices to arrive. A mount then renders from the database alone.
-    await asyncio.sleep(5)
-    shown = [dict(visitor.html) for visitor in visitors]
+    shown = await at_rest(visitors)
+    # A mount renders from the database alone.
     await asyncio.gather(*(visitor.remount() for visitor in visitors))
-    found["stale_tabs"] = sum(html != visitor.html for html, visitor in zip(shown, visitors, strict=True))
+    stale = [
+        (html, visitor.html) for html, visitor in zip(shown, visitors, strict=True) if html != visitor.html
+    ]
+    for html, stored in stale[:5]:
+        print(
+            *unified_diff(*("".join(side.values()).splitlines() for side in (html, stored)), n=1),
+            sep="\n",
+            file=sys.stderr,
+        )
+    found["stale_tabs"] = len(stale)
     found["wrong_statuses"] = sum(visitor.counts["wrong_statuses"] for visitor in visitors)
     return dict(found)
 

@@ -31,7 +31,7 @@ class Tab:
     def __init__(self, user, cookie, urls, rng):
         self.user, self.cookie, self.urls, self.rng = user, cookie, urls, rng
         self.key, self.sequence, self.html, self.outages = uuid.uuid4(), 0, {}, set()
-        self.counts, self.mounted = Counter(), asyncio.Event()
+        self.counts, self.mounted, self.answered = Counter(), asyncio.Event(), asyncio.Event()
         self.socket = self.command = self.reply = None
 
     async def stay_connected(self):
@@ -54,6 +54,8 @@ class Tab:
             self.html |= reply.get("html", {})
             self.html |= {name: patch(self.html[name], diff) for name, diff in reply.get("patch", {}).items()}
             self.outages.add(reply.get("outage"))
+            if "type" in reply:
+                self.answered.set()
             if reply.get("type") == "mounted":
                 self.mounted.set()
                 self.counts["mounts"] += 1
@@ -83,6 +85,12 @@ class Tab:
         reply = await self.reply
         assert "error" not in reply, reply
         self.counts["commands"] += 1
+
+    async def ping(self):
+        """Answered after any reload that the server has begun."""
+        self.answered.clear()
+        await self.transmit({"type": "ping"})
+        await self.answered.wait()
 
     async def remount(self):
         self.mounted.clear()
