@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from uistate.errors import NotFound
+from uistate.redaction import redact_text
 from uistate.schemas import Camel, Text
 
 from . import text
@@ -20,7 +21,9 @@ OPENED_BOOST, FAVORITE_BOOST, CATEGORY_BOOST = 0.15, 0.15, 0.05
 class Preferences(Camel):
     personalize: bool = True
     # Values to rank higher, such as a category, a deployment or a licence.
-    favorites: list[Annotated[Text, Field(max_length=100)]] = Field([], max_length=20)
+    favorites: list[Annotated[Text, Field(max_length=100), AfterValidator(redact_text)]] = Field(
+        [], max_length=20
+    )
 
 
 def preferences(user_id: Any) -> Preferences:

@@ -49,12 +49,12 @@ class SearchRequest(Camel):
     query: Annotated[
         str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(storable), AfterValidator(redact_text)
     ]
-    collection: Annotated[Text, Field(max_length=100)] = STARTER
+    collection: Annotated[Text, Field(max_length=100), AfterValidator(redact_text)] = STARTER
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     profile: Profile = "advanced"
     overrides: Settings = Field(default_factory=Settings)
     hints: Hints = Field(default_factory=Hints)
-    session_id: Annotated[Text, Field(max_length=100)] | None = None
+    session_id: Annotated[Text, Field(max_length=100), AfterValidator(redact_text)] | None = None
 
     @classmethod
     def checked(cls, **fields: Any) -> Self:

@@ -17,7 +17,7 @@ class WorkspaceAdmin(Ledger):
 class NoteAdmin(Ledger):
     owner = "workspace__user"
     list_display = ["title", "folder", "workspace", "words", "version", "edited_at", "deleted_at"]
-    exclude = ["body", "draft"]
+    exclude = ["body", "draft", "folded"]
     list_filter = ["edited_at", ("deleted_at", admin.EmptyFieldListFilter)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Note]:
