@@ -44,13 +44,13 @@ def test_an_error_does_not_quote_an_unchosen_value(value):
 
 def test_an_error_does_not_quote_a_part_of_one_or_another_field():
     form = SignUpForm(FILLED | {"tax_id": "5500123499", "word": "Correct Horse"})
-    form.add_error("name", "Ada does not own the id ending in 3499.")
+    form.add_error("name", "This does not match the id ending in 3499.")
     form.add_error(None, forms.ValidationError("%(word)s is weak.", params={"word": "CORRECT HORSE"}))
     form.add_error(None, "We do not deliver to example.org.")
     assert reading.django_form(form, ["name"], [])["errors"] == [
         "[redacted] is weak.",
         "We do not deliver to [redacted].",
-        "Full name: Ada does not own the id ending in [redacted].",
+        "Full name: This does not match the id ending in [redacted].",
     ]
 
 
@@ -100,3 +100,8 @@ def test_a_plain_page_shares_the_same_way(open_page, owner):
     assert seen(owner, page)["Address"]["entered"] == {"City": "Lisbon"}
     assert seen(owner, page)["Order 1042"]["details"]["buyer"] == owner.get_username()
     assert not [value for value in ("sesame", "hunter") if value in stored(owner)]
+
+
+def test_a_hosts_own_tests_can_ask_without_a_browser(open_tab, owner, ask_persona):
+    tab = open_tab(owner, '{% samepage_share title="Order" errors="The card was declined." %}')
+    assert "The card was declined" in ask_persona(tab, "What is wrong?").text
