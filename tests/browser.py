@@ -115,3 +115,11 @@ def axe():
         assert not findings, "\n".join(findings)
 
     return check
+
+
+def ask(page, question):
+    replies = page.locator(".sp-chat-reply")
+    before = replies.count()
+    page.get_by_label("Message", exact=True).fill(question)
+    page.keyboard.press("Enter")
+    return replies.nth(before)

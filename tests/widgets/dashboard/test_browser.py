@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import ask
 from uistate.screen import screen
 from widgets.dashboard import writes
 from widgets.dashboard.models import Dashboard
@@ -42,6 +43,16 @@ def test_the_drawer_has_an_address_and_back_closes_it(page, desk):
     online(page).keyboard.press("Escape")
     expect(page.locator("#open-quick-links")).to_be_focused()
     expect(page).to_have_url(desk)
+
+
+def test_each_tab_is_told_its_own_widgets_and_drawer(worker, page, owner, desk, open_page):
+    expect(ask(page, "which widgets are here?")).to_contain_text("Recent and Quick Links")
+    other = online(open_page(owner, desk))
+    for tab, title in ((page, "Quick Links"), (other, "Recent")):
+        press(tab, f"Open {title} in the drawer")
+    expect(ask(page, "what's open on the right?")).to_contain_text("Quick Links is open")
+    expect(other.locator(".sp-chat-reply")).to_have_count(2)
+    expect(ask(other, "what's open on the right?")).to_contain_text("Recent is open")
 
 
 def test_cards_move_and_resize_by_pointer_and_keyboard(page):

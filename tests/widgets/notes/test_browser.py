@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import ask
 from widgets.notes import queries, writes
 
 from .test_transfer import VAULT, unzipped, zipped
@@ -187,14 +188,6 @@ def test_a_phone_shows_the_list_or_the_note(visit, owner):
     expect(page).to_have_title(re.compile("^Errands"))
     expect_status(page, "Saved")
     assert queries.find(owner, "Errands").body == "Buy clay"
-
-
-def ask(page, question):
-    replies = page.locator(".sp-chat-reply")
-    before = replies.count()
-    page.get_by_label("Message", exact=True).fill(question)
-    page.keyboard.press("Enter")
-    return replies.nth(before)
 
 
 def test_the_persona_names_the_open_notes_and_the_active_one(visit):
