@@ -13,15 +13,18 @@ from .reading import NEGATED_VERB, Reading
 _CUE = re.compile(
     r"\b(?:(?:but |and |with )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
     r"|other than|rather than|apart from|besides|(?:any|every)thing but|avoid|neither)"
-    rf"|{NEGATED_VERB}|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
+    rf"|{NEGATED_VERB}|never|avoiding|(?:i )?(?:hate|dislike)|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
     re.I,
 )
+# After these, a word that the collection does not know is just part of a sentence.
+_STATEMENT = re.compile(r"is|are|do|must|should|can|won|never|avoiding|.*(?:hate|dislike)")
 _SUFFIXED = re.compile(r"(?<![\w.-])[\w.+#]+-free\b", re.I)
 # Between the cue and what it rules out, as in "doesn't need a".
 _FILLERS = text.wordset("""
     a an the any anything need needs needing require requires requiring want use uses using have having be
     written built based made run running hosted in on with for from under licensed licenced deployed
-    depend depends depending dependent dependency dependencies rely relies relying
+    depend depends depending dependent dependency dependencies rely relies relying to as available
+    come comes ship ships shipped released coded developed implemented programmed packaged distributed
 """)
 _JOINS = text.wordset("or nor and")
 _AUXILIARIES = text.wordset("is are was were do does did can could will would should has have had may might")
@@ -143,9 +146,7 @@ def read(reading: Reading) -> None:
             or reading.longest(cue, reading.index.vocabulary.find)
         ):
             continue
-        statement = (
-            bool(re.match(r"is|are|do|must|should|can|won", word)) or reading.key(cue - 1) in _AUXILIARIES
-        )
+        statement = bool(_STATEMENT.match(word)) or reading.key(cue - 1) in _AUXILIARIES
         plain = word in ("no", "not", "without", "neither") and not statement
         item = _either_way(reading, first) if plain else _known(reading, first, firm)
         if not item and not statement and word != "non":

@@ -114,6 +114,9 @@ def _at(reading: Reading, first: int) -> tuple[str, list[Value], int] | None:
     )
     if found and not (common and common[1] > found[1]):
         listed, stop = found
+        # "Desktop app" asks for an interface, even where it is also a category.
+        if common and common[1] == stop and reading.key(stop - 1) == "app":
+            listed = reading.index.vocabulary.find(common[0].words[0]) or listed
         return listed[0].field, [value for value in listed if value.field == listed[0].field], stop
     return (common[0].field, [], common[1]) if common else None
 

@@ -66,6 +66,9 @@ def test_a_stated_constraint_filters_and_leaves_the_subject(text, subject, ids):
         ("chat that can't be cloud only", "slack zulip teams"),
         ("chat that is not deployed in the cloud", "slack zulip teams"),
         ("anything but Slack for chat", "slack"),
+        ("chat that is not coded in PHP", "slack locker"),
+        ("chat without having to use PHP", "slack locker"),
+        ("chat, avoiding PHP", "slack locker"),
         ("chat besides Slack", "slack"),
         ("chat rather than Slack", "slack"),
         ("alternative to Matermost", "mattermost"),
@@ -120,6 +123,12 @@ def test_identifiers_and_generic_nouns_are_no_values():
         for slug in ("ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen")
     ]
     assert query.read("tools that work with fox", Index(enumerate(entries))).signals.constraints == []
+
+
+def test_a_kind_of_app_is_an_interface_even_where_it_is_a_category():
+    entry = Entry(id="a", name="A", interface=["Desktop"], categories=["Desktop App"])
+    constraints = query.read("desktop app", Index([(1, entry)])).signals.constraints
+    assert [(item.field, item.values) for item in constraints] == [("interface", ["Desktop"])]
 
 
 PIECES = """not no without - -x vs or and , like alternative to cheaper than under between $ 10 1.2.3 ten €
