@@ -122,8 +122,3 @@ def nearest(passages: QuerySet[Passage], query: str, limit: int) -> list[Hit]:
     distance = distance_to(embeddings.embed([query], model)[0], model)
     rows = passages.annotate(distance=distance).order_by("distance", "-at")
     return [Hit(row, -row.distance) for row in rows[:limit] if row.distance is not None]
-
-
-def search(user_id: Any, sources: Sequence[str], query: str, limit: int = 10) -> list[Hit]:
-    """The user's own passages that are nearest in meaning. Needs the model, so call it in a worker."""
-    return nearest(Passage.objects.filter(user_id=user_id, source__in=sources), query, limit)

@@ -1,12 +1,19 @@
-"""PostgreSQL advisory locks, which end with the process that holds them."""
+"""Locks in PostgreSQL, which end with the process that holds them."""
 
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.db import connection
 from django.db.models import QuerySet
+
+
+def lock_user(user_id: Any) -> None:
+    """Until the transaction ends, other writers that do the same for this user wait."""
+    get_user_model()._default_manager.select_for_update(no_key=True).filter(pk=user_id).exists()
 
 
 @contextmanager

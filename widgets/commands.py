@@ -10,7 +10,9 @@ from django.http import Http404
 from pydantic import ValidationError
 
 from uistate.errors import NotFound, Refused
+from uistate.outages import DATABASE_DOWN
 from uistate.redaction import MASK, redact_text
+from uistate.writes import Superseded
 
 from .actions import Action, explain, secrets_in
 from .context import Context
@@ -67,3 +69,13 @@ def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | 
     except Exception:
         logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
         raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None
+
+
+def reason_for(failure: Exception) -> str:
+    """What to tell the user about a failed command. A failure that ends the mount is raised again."""
+    if isinstance(failure, (Superseded, *DATABASE_DOWN)):
+        raise failure
+    if isinstance(failure, Refused):
+        return str(failure)
+    logger.error("The result of an action could not be stored", exc_info=failure)
+    return "The change could not be saved, so nothing was changed."

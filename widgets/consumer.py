@@ -1,7 +1,6 @@
 """A tab's WebSocket: the only writer of that tab's widget state."""
 
 import asyncio
-import logging
 import re
 import time
 from collections.abc import Awaitable
@@ -25,8 +24,6 @@ from .protocol import Command, Mount, View
 # Sessions also end by expiring, which sends no notice.
 RECHECK_SECONDS = 300
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
-
-logger = logging.getLogger(__name__)
 
 
 class TabConsumer(AsyncWebsocketConsumer):
@@ -135,13 +132,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             return {}
         try:
             return await self.execute(page, command)
-        except (Superseded, *DATABASE_DOWN):
-            raise
-        except Refused as refusal:
-            error = str(refusal)
-        except Exception:
-            logger.exception("The result of the action %s could not be stored", command.action)
-            error = "The change could not be saved, so nothing was changed."
+        except Exception as failure:
+            error = commands.reason_for(failure)
         await in_thread(page.record_failure, command, error)
         return {"error": error}
 

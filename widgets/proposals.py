@@ -13,14 +13,14 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from uistate import signals
-from uistate.errors import Conflict, NotFound, Refused
+from uistate.errors import Conflict, NotFound
 from uistate.limits import check_state
 from uistate.models import WidgetState
 from uistate.notices import notify
 from uistate.redaction import redact, redact_text
 from uistate.wording import describe, words
-from uistate.writes import Superseded
 
+from . import commands
 from .actions import Action
 from .base import registry
 from .models import Proposal
@@ -124,11 +124,10 @@ def run_next(page: Page) -> Reply | None:
     )
     try:
         return page.execute(command, f"proposal-{proposal.pk}", partial(_claim, page, proposal))
-    except Superseded:
-        raise
-    except Refused as refusal:
-        _move(proposal.user_id, proposal.pk, Status.APPROVED, Status.FAILED, error=redact_text(str(refusal)))
-        return {}
+    except Exception as error:
+        reason = redact_text(commands.reason_for(error))
+    _move(proposal.user_id, proposal.pk, Status.APPROVED, Status.FAILED, error=reason)
+    return {}
 
 
 @receiver(signals.sweep)

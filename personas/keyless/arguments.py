@@ -84,7 +84,8 @@ def _free(offer: Offer, parameter: str, schema: Record, request: str) -> Any:
         return None
     own = "|".join(map(re.escape, words(offer.name).split()))
     return (
-        re.sub(rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE) or None
+        re.sub(rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE)
+        or None
     )
 
 

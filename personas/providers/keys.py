@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.db.models import QuerySet
 
 from uistate.caching import cache
 from uistate.conf import options
 from uistate.errors import NotFound, Refused, TooFast, TooLarge
+from uistate.locks import lock_user
 from uistate.notices import notify
 from uistate.redaction import redact_text
 
@@ -26,7 +26,7 @@ MAX_KEY_CHARS = 4096
 def _editing(user_id: Any) -> Iterator[QuerySet[Credential]]:
     """The user's keys, for one tab at a time."""
     with transaction.atomic():
-        get_user_model()._default_manager.select_for_update(no_key=True).filter(pk=user_id).exists()
+        lock_user(user_id)
         yield Credential.objects.filter(user_id=user_id)
         notify(user_id, health.TOPIC)
 

@@ -15,7 +15,9 @@ def box(page):
     return page.get_by_role("textbox", name="Message")
 
 
-def test_a_rate_limited_key_brings_one_tip_and_its_fix_withdraws_it(open_page, owner, stand_in, axe):
+def test_a_rate_limited_key_brings_one_tip_and_its_fix_withdraws_it(
+    open_page, owner, stand_in, axe, eventually
+):
     account = stand_in.account(probe=Fail(429))
     page, other = online(open_page(owner)), online(open_page(owner))
     box(other).fill("Half a thought")
@@ -26,13 +28,19 @@ def test_a_rate_limited_key_brings_one_tip_and_its_fix_withdraws_it(open_page, o
 
     for tab in (page, other):
         expect(tab.locator(".sp-chat-tip")).to_have_count(1)
-        expect(tab.locator(".sp-chat-tip")).to_contain_text("xAI")
+        expect(tab.locator(".sp-chat-tip")).to_contain_text("xAI is rate-limiting the key")
     expect(box(other)).to_be_focused()
     expect(box(other)).to_have_value("Half a thought")
     axe(page)
 
+    retest = page.get_by_role("button", name=re.compile("^Test( xAI again)?$"))
+    retest.click()
+    eventually(lambda: len(account.requests) == 2)
+    expect(page.locator("[sp-kind=settings]")).to_contain_text("Rate-limited")
+    expect(page.locator(".sp-chat-tip")).to_have_count(1)
+
     account.probe = None
-    page.get_by_role("button", name=re.compile("^Test( xAI again)?$")).click()
+    retest.click()
     for tab in (page, other):
         expect(tab.locator(".sp-chat-tip")).to_have_count(0)
 

@@ -125,7 +125,9 @@ def test_a_model_is_indexed_validated_switched_to_and_rolled_back(owner, tools, 
     assert "missing_vectors: 0" in command("migrate_embeddings", "validate")
     command("migrate_embeddings", "switch")
     assert search() == second_model
-    assert [hit.passage.key for hit in passages.search(owner.pk, ["notes"], "boat")] == ["1"]
+    assert [hit.passage.key for hit in passages.nearest(Passage.objects.filter(user=owner), "boat", 5)] == [
+        "1"
+    ]
     command("migrate_embeddings", "rollback")
     command("migrate_embeddings", "finish")
     assert search() == first

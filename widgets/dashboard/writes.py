@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.db.models import F
 
 from uistate.conf import options
 from uistate.errors import Conflict, NotFound, TooLarge
+from uistate.locks import lock_user
 from widgets import Refused, notify, registry
 
 from . import names, places, recent
@@ -21,7 +21,7 @@ TOPIC = "dashboards"
 @contextmanager
 def changing(user: Any, topic: str = TOPIC) -> Iterator[None]:
     with transaction.atomic():
-        get_user_model()._default_manager.select_for_update(no_key=True).get(pk=user.pk)
+        lock_user(user.pk)
         yield
         notify(user.pk, topic)
 

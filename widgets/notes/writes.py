@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from posixpath import join, normpath
 from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.utils import timezone
 
 from uistate.conf import options
 from uistate.errors import Conflict, TooLarge
+from uistate.locks import lock_user
 from widgets import Refused, notify
 
 from . import index, links, names, queries, samples, signals, syntax
 from .models import Note, Workspace
 
 TOPIC = "notes"
-
-
-def _lock_user(user: Any) -> None:
-    get_user_model()._default_manager.select_for_update(no_key=True).get(pk=user.pk)
 
 
 def lock_workspace(user: Any, workspace_id: int) -> Workspace:
@@ -57,7 +53,7 @@ def _workspace_name(user: Any, name: str, workspace_id: int = 0) -> str:
 
 
 def _make_room(user: Any) -> None:
-    _lock_user(user)
+    lock_user(user.pk)
     if queries.workspaces(user).count() >= (limit := options().MAX_WORKSPACES_PER_USER):
         raise TooLarge(f"You can have up to {limit} workspaces. Delete one first.")
 
@@ -76,7 +72,7 @@ def first_workspace(user: Any) -> Workspace:
     if workspace := queries.workspaces(user).first():
         return workspace
     with transaction.atomic():
-        _lock_user(user)
+        lock_user(user.pk)
         if workspace := queries.workspaces(user).first():
             return workspace
         if not options().SAMPLE_CONTENT or Workspace.objects.filter(user=user).exists():
@@ -92,7 +88,7 @@ def first_workspace(user: Any) -> Workspace:
 
 @transaction.atomic
 def rename_workspace(user: Any, workspace_id: int, name: str) -> None:
-    _lock_user(user)
+    lock_user(user.pk)
     workspace = queries.workspaces(user).get(pk=workspace_id)
     workspace.name = _workspace_name(user, name, workspace_id)
     workspace.save(update_fields=["name"])
@@ -103,7 +99,7 @@ def rename_workspace(user: Any, workspace_id: int, name: str) -> None:
 
 @transaction.atomic
 def delete_workspace(user: Any, workspace_id: int) -> None:
-    _lock_user(user)
+    lock_user(user.pk)
     workspace = lock_workspace(user, workspace_id)
     workspace.deleted_at = timezone.now()
     workspace.save(update_fields=["deleted_at"])

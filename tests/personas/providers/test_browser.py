@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 from personas.providers.models import Credential
-from tests.stand_in import Fail
 
 
 @pytest.fixture
@@ -51,30 +50,6 @@ def test_a_key_goes_from_rejected_to_operational_and_the_persona_knows(page, sta
     expect(ask(page, "Does my key work?")).to_contain_text("OpenAI works now.")
     assert "OpenAI operational" in account.chats[0].text
     assert frames and account.key not in "".join([*frames, page.content(), account.chats[0].text])
-
-
-def test_a_rate_limited_key_brings_one_tip_and_its_fix_withdraws_it(
-    page, open_page, owner, stand_in, eventually
-):
-    account = stand_in.account(probe=Fail(429))
-    other = open_page(owner, "/")
-    press(page, "Add xAI")
-    page.get_by_label("xAI API key").fill(account.key)
-    press(page, "Save")
-    tips = [tab.locator(".sp-chat-tip") for tab in (page, other)]
-    for tip in tips:
-        expect(tip).to_contain_text("xAI is rate-limiting the key")
-
-    press(page, "Test")
-    eventually(lambda: len(account.requests) == 2)
-    expect(panel(page)).to_contain_text("Rate-limited")
-    for tip in tips:
-        expect(tip).to_have_count(1)
-
-    account.probe = None
-    press(page, "Test")
-    for tip in tips:
-        expect(tip).to_have_count(0)
 
 
 def test_a_typed_key_survives_a_reload_until_it_is_discarded(page, owner, stand_in):
