@@ -54,7 +54,8 @@ def set_up_admin(request: HttpRequest, link: Link) -> HttpResponse:
 def enter(request: HttpRequest, user: Any) -> HttpResponse:
     login(request, user, settings.AUTHENTICATION_BACKENDS[0])
     # Django's default is a page that few projects have.
-    return redirect(settings.LOGIN_REDIRECT_URL if settings.is_overridden("LOGIN_REDIRECT_URL") else "/")
+    chosen = settings.is_overridden("LOGIN_REDIRECT_URL")  # type: ignore[misc]
+    return redirect(settings.LOGIN_REDIRECT_URL if chosen else "/")
 
 
 def spent(request: HttpRequest) -> HttpResponse:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
+from django.template import engines
 from watchfiles import Change, DefaultFilter, watch
 
 ASSET_FOLDERS = {"templates", "static"}
@@ -15,7 +16,7 @@ def project() -> Path:
 
 
 def asset_folders() -> list[Path]:
-    templates = [folder for engine in settings.TEMPLATES for folder in engine.get("DIRS", [])]
+    templates = [folder for engine in engines.all() for folder in engine.dirs]
     static = [entry[1] if isinstance(entry, tuple | list) else entry for entry in settings.STATICFILES_DIRS]
     return [Path(folder).resolve() for folder in [*templates, *static] if Path(folder).is_dir()]
 

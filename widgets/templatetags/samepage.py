@@ -75,7 +75,7 @@ def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""
     request = _request(context)
     # The template's own record, because a view may render several with one request.
-    rendered = context.render_context.dicts[0]
+    rendered: Any = context.render_context.dicts[0]
     if not request.user.is_authenticated or ASSETS in rendered:
         return ""
     rendered[ASSETS] = True
