@@ -92,7 +92,11 @@ def main():
         whole["idle_cpu_percent"] = launch.idle_percent()
     with launch.site() as site:
         whole["restart_s"] = round(site.seconds, 1)
-    harness.report_tables({**tables, "whole_stack": whole}, args.json)
+    tables["whole_stack"] = whole
+    for name, rows in tables.items():
+        harness.report_table(name, rows)
+    if args.json:
+        harness.report(tables, as_json=True)
 
 
 if __name__ == "__main__":

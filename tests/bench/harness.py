@@ -88,12 +88,9 @@ def report(rows, as_json):
     Console(width=160).print(table)
 
 
-def report_tables(tables, as_json):
-    if as_json:
-        return report(tables, as_json)
-    for name, rows in tables.items():
-        print(f"\n{name.replace('_', ' ').capitalize()}")
-        report(rows, as_json)
+def report_table(name, rows):
+    print(f"\n{name.replace('_', ' ').capitalize()}")
+    report(rows, as_json=False)
 
 
 def figure(value):

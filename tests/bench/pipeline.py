@@ -81,7 +81,9 @@ def main():
         for name in args.only:
             harness.wait_until_idle()
             tables[name] = asyncio.run(PARTS[name](stack, args))
-    harness.report_tables(tables, args.json)
+            harness.report_table(name, tables[name])
+    if args.json:
+        harness.report(tables, as_json=True)
 
 
 if __name__ == "__main__":
