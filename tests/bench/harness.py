@@ -85,7 +85,7 @@ def report(rows, as_json):
     table = Table("", *columns, box=None)
     for name, row in rows.items():
         table.add_row(Text(name), *(Text(figure(row.get(column, ""))) for column in columns))
-    Console(width=160).print(table)
+    Console(width=180).print(table)
 
 
 def report_table(name, rows):

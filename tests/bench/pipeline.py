@@ -6,7 +6,8 @@ from uistate.conf import options
 from uistate.threads import in_thread
 
 from . import habits, harness
-from .flow import answering, crowd, freshness, loading, tokens
+from .flow import answering, crowd, freshness, loading, tokens, usage
+from .timing import settled
 from .visitor import Visitor, accounts
 
 FRESH_MS = 500
@@ -22,7 +23,8 @@ async def stepped(stack, steps, arrive, measure):
     for count in steps:
         for visitor in await newcomers(stack, count - len(visitors)):
             visitors.append(await arrive(visitor, len(visitors)))
-        rows[str(count)] = await measure(visitors)
+        await settled()
+        rows[str(count)] = await usage.with_cores(stack, measure(visitors))
         if not rows[str(count)]["carried"]:
             break
     await asyncio.gather(*(visitor.close() for visitor in visitors))
@@ -58,7 +60,7 @@ async def concurrent_users(stack, args):
     def arrive(visitor, number):
         return visitor.visit(list(habits.QUESTIONS)[number % 2])
 
-    return await stepped(stack, args.users, arrive, lambda all_: crowd.measure(all_, args.seconds, stack))
+    return await stepped(stack, args.users, arrive, lambda all_: crowd.measure(all_, args.seconds))
 
 
 PARTS = {

@@ -4,11 +4,9 @@ import asyncio
 import time
 from collections import defaultdict
 
-import psutil
-
 from .. import habits
 from ..habits import rng
-from ..timing import percentile, settled, timed
+from ..timing import percentile, timed
 
 THINK_SECONDS = 5
 
@@ -27,15 +25,7 @@ MIX = {
 }
 
 
-def _cpu_seconds(stack):
-    parts = {"web": stack.web, "worker": stack.worker, "postgres": stack.services[0]}
-    roots = {name: psutil.Process(child.process.pid) for name, child in parts.items()}
-    used = {name: [root, *root.children()] for name, root in roots.items()} | {"clients": []}
-    seconds = {name: sum(sum(each.cpu_times()[:4]) for each in family) for name, family in used.items()}
-    return seconds | {"clients": time.process_time()}
-
-
-async def measure(visitors, seconds, stack):
+async def measure(visitors, seconds):
     times = defaultdict(list)
 
     async def behave(visitor):
@@ -49,13 +39,10 @@ async def measure(visitors, seconds, stack):
                 # As the chat's script does whenever the screen has changed.
                 await visitor.send("chat", "follow_screen")
 
-    await settled()
-    started, before = time.perf_counter(), _cpu_seconds(stack)
+    started = time.perf_counter()
     await asyncio.gather(*map(behave, visitors))
-    elapsed, after = time.perf_counter() - started, _cpu_seconds(stack)
     slow = {action: percentile(times[action], 0.95) for action in MIX if times[action]}
     return {
         "carried": all(p95 <= MIX[action][1] for action, p95 in slow.items()),
         **{f"{action.__name__}_p95_ms": round(p95) for action, p95 in slow.items()},
-        **{f"{name}_cores": round((after[name] - before[name]) / elapsed, 2) for name in after},
     }

@@ -13,7 +13,7 @@ from rag.passages import STATE
 from uistate.threads import in_thread
 
 from ..habits import rng
-from ..timing import percentile, settled, timed
+from ..timing import percentile, timed
 
 POLL_SECONDS = 0.02
 JAM_EVERY = 10
@@ -59,7 +59,6 @@ class Round:
 
 
 async def measure(visitors, seconds):
-    await settled()
     run = Round(visitors, seconds)
     changing = asyncio.gather(*map(run.keep_changing, visitors))
     await asyncio.gather(changing, run.watch(changing))
