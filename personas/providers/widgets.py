@@ -31,6 +31,7 @@ class Settings(
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
 
     providers: Shared[list[ProviderState]] = []
+    providers_with_api_keys: Shared[list[str]] = []
     pending_changes: Shared[list[str]] = []
     errors: Shared[list[str]] = []
     current_section: Shared[Section] = "cloud-providers"
@@ -45,6 +46,7 @@ class Settings(
     def load(self, ctx: Context) -> None:
         self.rows = rows = ctx.once(rows_of, ctx.user.pk)
         self.providers = [row.state() for row in rows]
+        self.providers_with_api_keys = [row.provider.name for row in rows if row.saved]
         self.pending_changes = [row.provider.variable for row in rows if row.pending]
         self.errors = [error for row in rows for error in row.errors()]
         self.chosen = chosen = next((row.saved for row in rows if row.saved and row.saved.chosen), None)

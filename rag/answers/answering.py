@@ -11,7 +11,7 @@ from .attention import attention_readings
 from .layout import layout_readings, layout_words
 from .lexicon import tokens
 from .matching import RELATED, Cover, Matcher, merge, scaled
-from .question import parse
+from .question import NOUN, parse
 from .ranking import TIE, best_query
 from .readings import Answer, Reading
 from .replies import reply
@@ -33,8 +33,12 @@ def _overview(panel: Panel, matcher: Matcher) -> Iterator[Reading]:
     question, widget = matcher.question, panel.widget
     label, stated = matcher.cover(widget.label, widget.widget_type), matcher.cover(widget.summary)
     if label and not question.kind:
-        asked = {index: 0.5 for index, term in enumerate(question.terms) if term.word in _OVERVIEW}
-        score = matcher.score(merge(scaled(label, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
+        # In "the chess game", the summary's own word for the widget is part of its name.
+        terms = question.terms
+        phrases = {terms[at].phrase for at in label if question.has("about")}
+        name = label | {at: 1.0 for at in stated if terms[at].phrase in phrases and terms[at].need <= NOUN}
+        asked = {index: 0.5 for index, term in enumerate(terms) if term.word in _OVERVIEW}
+        score = matcher.score(merge(scaled(name, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
         score += 0.45 * question.has("about", "overview", "describe", "happening")
         yield Reading(score, widget.summary, [widget.instance])
     # A default summary only repeats the state, which the tables have already searched.

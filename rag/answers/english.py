@@ -33,7 +33,9 @@ PHRASES = {
     "total": "in all|add(?:s|ed)? up(?: to)?|all together|comes? to$",
     "count": "number of|num of",
     "now": "right now|at the moment|so far|at present",
-    "when": "(?:what|which) (?:time|date)(?= (?:is|does|do|did|will|was|are|am|should)\\b|$)",
+    "when": "(?:what|which) (?:time|date)(?= (?:is|does|do|did|will|was|are|am|should)\\b|$)"
+    "|what is (?:the best|the right|a good) time(?= to| for)",
+    "turn": "(?:(?<=it my )|(?<=it your )|(?<=whose ))(?:move|go)",
     "why": "how come",
     "much": "(?<=what )percent(?:age)?",
     "owner": "in charge(?: of)?|responsible for|look(?:s|ing) after|dealing with|working on",
@@ -137,7 +139,7 @@ underway doing running active ongoing processing started playing live: going
 enabled on active activated: running lit
 disabled off inactive deactivated paused:
 current active selected focused chosen playing: editing viewing open now picked
-remaining left rest available free: spare more
+remaining left rest available free: spare more clock
 available instock stock free vacant open: empty spare buy
 soldout unavailable backordered: gone
 occupied taken booked busy reserved full:
@@ -287,7 +289,7 @@ tip gratuity:
 refund reimbursement return:
 difficulty level: hard easy
 win won victory: beat
-ahead leader winner: winning leading
+ahead leader winner: winning leading won
 capacity seats: people fit
 loss lost defeat:
 sleep slept asleep:

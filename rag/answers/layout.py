@@ -10,7 +10,7 @@ from uistate.screen import Screen
 from .lexicon import stem, stems
 from .matching import Cover, Matcher, merge
 from .readings import Reading
-from .sentences import series, there_are
+from .sentences import is_plural, series, there_are
 
 FRAMED = 0.4
 
@@ -18,6 +18,7 @@ _SEEING = stems(
     "open opened visible see seeing show shown showing displayed screen up look looking view viewing "
     "page now current currently list name called got anything"
 )
+_OPEN = _SEEING - stems("list name called got anything") | stems("tab active")
 _VAGUE = stems("page screen mode view card file tab side")
 
 
@@ -120,7 +121,7 @@ def layout_words(screen: Screen) -> list[str]:
 
 def _wants_list(matcher: Matcher, part: Part) -> bool:
     question, nouns = matcher.question, stems(part.nouns)
-    plural = any(stem(term.word) in nouns and term.word.endswith("s") for term in question.terms)
+    plural = any(stem(term.word) in nouns and is_plural(term.word) for term in question.terms)
     return plural or question.kind == "count" or question.has("else", "other")
 
 
@@ -152,6 +153,9 @@ def _about(part: Part, matcher: Matcher, seeing: Cover) -> tuple[float, str] | N
         return score, _membership(part, matcher, unknown)
     if not named or question.kind not in ("", "place", "count" if part.is_list else ""):
         return None
+    about_others = (unknown and not names) or question.asks_existence or _wants_list(matcher, part)
+    if "editing" in part.nouns and about_others:
+        return None
     # A name from the list, in any other question, asks what is inside that widget or note.
     score = matcher.score(merge(cover, names) if question.yes_no or "mode" in part.nouns else cover, {})
     score += 0.15 if part.is_list == _wants_list(matcher, part) else -0.15
@@ -166,11 +170,16 @@ def layout_readings(screen: Screen, matcher: Matcher) -> Iterator[Reading]:
     has_frame = any(widget.frame for widget in screen.widgets)
     asks_contents = re.match(r"what (?:\w+ ){1,3}(?:on|in) ", " ".join(question.words))
     seeing = {index: 0.7 for index, term in enumerate(question.terms) if stem(term.word) in _SEEING}
+    # The bundle knows only the notes that are open, and a workspace's frame knows them all.
+    asks_all = has_frame and not any(stem(term.word) in _OPEN for term in question.terms)
     for part in parts:
+        if part is contents and "note" in part.nouns and asks_all:
+            continue
         if found := _about(part, matcher, seeing):
             score, sentence = found
             # A page's frame repeats its layout as state, and the bundle is the better source for that.
-            score += FRAMED * (has_frame and part.is_list == _wants_list(matcher, part))
+            fitting = part.is_list == (_wants_list(matcher, part) or sentence.startswith("yes"))
+            score += FRAMED * (has_frame and fitting)
             listed = part is place and asks_contents
             yield Reading(
                 score,

@@ -31,6 +31,8 @@ _CONTRACTIONS = [
     }.items()
 ]
 _KINDS = {
+    "wording": r"\b(?:note|doc|document)s? (?:say|contain|about$)"
+    r"|^(?:summari[sz]e|read|what is (?:written )?in) .*\b(?:note|doc|document)$",
     "count": r"\bhow many\b|^count\b|\bcount of\b|\bthe count\b",
     "amount": r"\b(?:how|what) much\b",
     "reason": r"\bwhy\b",
@@ -96,6 +98,10 @@ class Question:
     @property
     def has_verb(self) -> bool:
         return any(term.need == VERB for term in self.terms)
+
+    @property
+    def asks_existence(self) -> bool:
+        return self.words[:3] == ["do", "i", "have"] or (self.yes_no and self.words[1:2] == ["there"])
 
     def has(self, *words: str) -> bool:
         return any(word in self.words for word in words)

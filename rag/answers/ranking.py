@@ -1,5 +1,6 @@
 """Finding the query on a table that best accounts for a question."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product, starmap
@@ -15,6 +16,9 @@ from .tables import Column, Table
 MAX_TARGETS = 6
 TIE = 0.1
 UNFIT = -9.0
+
+_FIGURE = re.compile(r"(?:about |under |over )?.{0,3}\d")
+_PROSE = re.compile(r"(?:body|contents?|text|excerpt|snippet|preview|summary|description|notes?)$")
 
 # What each observation adds to a query's score. One word of the question, fully explained, adds 1.
 EVIDENCE = {
@@ -62,7 +66,7 @@ def _numeric_fit(question: Question, column: Column, mention: float) -> str:
     if column.kind != "number":
         if kind != "measure" and column.kind == "time" and "duration" not in column.classes:
             return "unfit"
-        has_digits = column.kind == "list" or any(character.isdigit() for character in str(column.sample)[:4])
+        has_digits = column.kind == "list" or _FIGURE.match(str(column.sample))
         return "mentioned" if has_digits else "unfit" if kind == "count" else "mentioned, but not a number"
     if column.classes & {"price", "total", "balance"} and kind == "amount":
         return "right kind"
@@ -81,6 +85,9 @@ def _fit(question: Question, column: Column, mention: float) -> str:
     mention = mention if mention > 0.15 else 0
     if kind in ("count", "amount", "measure") and (mention or column.kind == "number"):
         return _numeric_fit(question, column, mention)
+    if kind == "wording":
+        is_prose = _PROSE.search(column.heading) and " " in str(column.sample) and not column.looks_like_names
+        return "right kind" if is_prose else "unfit"
     if kind == "time":
         if column.kind == "time":
             return "right kind"
@@ -167,6 +174,8 @@ def _about_column(query: Query, column: Column) -> Iterator[str]:
 def _about_whole_rows(question: Question, query: Query) -> str:
     """With no column, the answer is the rows themselves, and the cells that they were picked by."""
     table, kind = query.table, question.kind
+    if kind == "wording":
+        return "unfit"
     if kind == "count":
         return (
             "unfit"
@@ -178,9 +187,12 @@ def _about_whole_rows(question: Question, query: Query) -> str:
     if kind == "person" and (query.pick or not query.named):
         if query.conditions or kind in classes_of(table.title):
             return "rows counted or named"
-        return "rows listed" if table.key and table.key.looks_like_names else "rows of the wrong kind"
-    if table.widget.frame and query.by("name") and not query.tests:
-        return "unfit"  # the bundle says what is open, and a note's metadata is not its contents
+        are_people = table.key and table.key.looks_like_names and table.key.heading != "title"
+        return "rows listed" if are_people else "rows of the wrong kind"
+    if table.widget.frame and query.by("name") and not (query.tests or question.asks_existence):
+        return "unfit"  # a note's metadata is not its contents
+    if table.widget.frame and query.by("flag") and not query.named:
+        return "unfit"  # the bundle says what is open
     if not kind:
         return "mentioned" if table.is_record else "rows listed"
     shown = [

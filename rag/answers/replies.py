@@ -100,6 +100,8 @@ def _about_named(question: Question, query: Query) -> str:
     columns = tested if tested and (question.yes_no or not query.rows) else asked or tested
     if columns and not (query.is_guess and len(rows) == 1 and len(table.columns) < 8):
         return _verdict(question, query) + _facts(query, columns, rows)
+    if question.asks_existence and table.widget.frame and not table.is_record:
+        return f"yes, there {'is' if len(rows) == 1 else 'are'} {_names(query)}"
     present = "yes, " if question.yes_no and len(table.columns) == 1 and not table.is_record else ""
     return present + series([details(table, row) for row in rows[:MAX_SPELLED_OUT]], len(rows), 235, ";")
 

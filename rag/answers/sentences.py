@@ -142,7 +142,11 @@ def fact(table: Table, column: Column, row: int) -> str:
     if column is table.key and name:
         return f"{name} is in the {table.title}"
     if value is None or value == []:
-        return f"{subject} has no {heading}"
+        return (
+            f"{subject} has no {heading}"
+            if name or table.title
+            else f"there {'are' if is_plural(heading) else 'is'} no {heading}"
+        )
     if name and (
         heading in ("status", "state", "value", "result", "outcome", "availability")
         or (table.is_map and column.kind == "text")
@@ -159,7 +163,7 @@ def fact(table: Table, column: Column, row: int) -> str:
         heading = f"amount {heading}" if column.kind == "number" else f"“{heading}” field"
     heading = singular(heading) if table.is_map else heading
     whose = f"{heading} for {name}" if name else f"{table.title} {heading}"
-    return f"the {whose} {'are' if is_plural(heading) and isinstance(value, list) else 'is'} {text}"
+    return f"the {whose} {'are' if is_plural(heading) and column.kind in ('list', 'text') else 'is'} {text}"
 
 
 def details(table: Table, row: int) -> str:

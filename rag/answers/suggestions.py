@@ -15,10 +15,11 @@ MAX_WIDGETS = 6
 MAX_TRIED = 8
 
 
-def _is_noun(column: Column) -> bool:
+def _is_figure(column: Column) -> bool:
+    """Out of their widget, other headings make poor questions: "What is the view?"."""
     last = attribute(column).rpartition(" ")[2]
     awkward = last in FUNCTION_WORDS | {"", "id", "type", "name", "version", "currency", "left"}
-    return column.kind != "flag" and not (awkward or is_plural(last) or last.endswith("ed"))
+    return column.kind in ("number", "time") and not (awkward or is_plural(last) or last.endswith("ed"))
 
 
 def _about(widget: SeenWidget) -> Iterator[str]:
@@ -26,14 +27,20 @@ def _about(widget: SeenWidget) -> Iterator[str]:
     if unsaved(panel):
         yield "What is unsaved?"
     for table in sorted(panel.tables, key=lambda table: table.is_record):
-        nouns = [column for column in table.columns if _is_noun(column) and column is not table.key]
+        figures = [column for column in table.columns if _is_figure(column) and column is not table.key]
         if table.is_record and not table.title:
-            yield from (f"What is the {attribute(column)}?" for column in nouns if column.sample)
+            yield from (f"What is the {attribute(column)}?" for column in figures if column.sample)
         elif table.size > 1 and is_plural(table.title) and not table.is_map:
-            for column in [column for column in nouns if column.kind == "number"][:1]:
+            for column in [
+                column for column in figures if column.kind == "number" and len(column.magnitudes) > 1
+            ][:1]:
                 yield f"Which {singular(table.title)} has the highest {attribute(column)}?"
-            same = singular(table.title) in widget.label.lower()
-            yield f"Which {table.title} are {'there' if same else f'in {widget.label}'}?"
+            if singular(table.title) in widget.label.lower():
+                yield f"Which {table.title} are there?"
+            elif " " in table.title and FUNCTION_WORDS.isdisjoint(table.title.split()):
+                yield f"What are the {table.title}?"
+    if panel.values:
+        yield f"Tell me about {widget.label}"
 
 
 def _candidates(screen: Screen, widgets: list[SeenWidget]) -> Iterator[tuple[str, str]]:
@@ -43,6 +50,7 @@ def _candidates(screen: Screen, widgets: list[SeenWidget]) -> Iterator[tuple[str
     context = screen.ui_context
     if context and context.workspace and context.workspace.open_notes:
         yield "What note am I in?", ""
+        yield "Which notes are open?", ""
     if context and context.dashboard and context.dashboard.open_drawer:
         yield "What is open on the right?", ""
     each = [[(text, widget.instance) for text in islice(_about(widget), 2)] for widget in widgets]

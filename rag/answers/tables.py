@@ -154,6 +154,9 @@ def _table(widget: SeenWidget, title: str, records: list[dict[str, Any]]) -> Tab
     columns: dict[str, Column] = {}
     for row, record in enumerate(records):
         for heading, value in _cells(record):
+            # A frame shares ids for the bundle's sake, and nobody sees them.
+            if widget.frame and heading.rpartition(" ")[2] == "id":
+                continue
             if heading not in columns and len(columns) < MAX_COLUMNS:
                 columns[heading] = Column(heading, [None] * len(records))
             if heading in columns:

@@ -149,6 +149,31 @@ def test_a_notes_title_does_not_pass_for_its_contents():
     assert answer("what's in the Plan note?", screen).source == "none"
 
 
+def test_what_a_note_says_is_answered_only_from_its_text():
+    listed, question = {"title": "Plan", "type": "note"}, "what does the plan note say?"
+    assert answer(question, screen_of(recent={"items": [listed]})).source == "none"
+    with_text = screen_of(recent={"items": [listed | {"excerpt": "buy more flour"}]})
+    assert "buy more flour" in answer(question, with_text).text
+
+
+def test_a_frames_ids_are_never_stated():
+    screen = screen_of(shelf={"boxes": [{"id": 731, "title": "Flour", "bags": 2}], "shelf_id": 731})
+    assert "731" in answer("what is the shelf id?", screen).text
+    screen.widgets[0].frame, screen.widgets[0].summary = True, "One box"
+    assert "731" not in answer("what is the shelf id?", screen).text
+
+
+def test_an_approximate_figure_is_an_amount():
+    loaves = [{"name": "Rye", "time_remaining": "about 4 min", "trays": 3}, {"name": "Spelt", "trays": 1}]
+    found = answer("how much time does the rye have?", screen_of(oven={"loaves": loaves}))
+    assert found.text == "The time remaining for Rye is about 4 min."
+
+
+def test_suggestions_ask_for_figures_or_an_overview_but_not_for_bare_modes():
+    screen = screen_of(till={"view": "compact", "status": "idle", "total": 12})
+    assert suggest(screen) == ["What is the total?", "Tell me about Till"]
+
+
 def test_capped_lists_state_their_true_totals():
     crowded = screen_of(dashboard(*(f"Chart {number}" for number in range(14))))
     assert answer("which widgets are here?", crowded).text.startswith("There are 14 widgets")

@@ -31,17 +31,19 @@ class Chess(
     watches=[play.TOPIC],
 ):
     game_type: Shared[str] = "chess"
+    time_control: Shared[str] = "no clock"
+    opponent: Shared[str | None] = None
     color_you_play: Shared[str | None] = None
     event: Shared[str | None] = None
-    status: Shared[str] = "in progress"
-    winner: Shared[str] = "not decided yet"
+    game_status: Shared[str] = "in progress"
+    winner: Shared[str | None] = None
     ending: Shared[str | None] = None
     result: Shared[str | None] = None
     # The rest describes the board, which shows an earlier position while the user steps through the moves.
     viewing: Shared[str] = LATEST
     players: Shared[list[wording.Player]] = []
     turn: Shared[str] = "white"
-    move_number: Shared[int] = 1
+    current_move_number: Shared[int] = 1
     last_move: Shared[str | None] = None
     recent_moves: Shared[str | None] = None
     hint_move: Shared[str | None] = None
@@ -88,11 +90,13 @@ class Chess(
         self.ply = len(game.moves) if self.viewed_ply is None else self.viewed_ply
 
     def _share_game(self, game: Game) -> None:
-        self.game_type = wording.game_type(game)
+        self.game_type = "chess against the computer" if game.computer else "chess"
+        self.time_control = wording.time_control(game)
+        self.opponent = "the computer" if game.computer else None
         self.color_you_play = None if game.human is None else chess.COLOR_NAMES[game.human]
         self.event = game.occasion if game.tags else None
-        self.status = f"over, {wording.outcome(game)}" if game.over else "in progress"
-        nobody = "nobody, it is a draw" if game.over else "not decided yet"
+        self.game_status = f"over, {wording.outcome(game)}" if game.over else "in progress"
+        nobody = "nobody, it is a draw" if game.over else None
         self.winner = nobody if game.winner is None else wording.who(game, game.winner)
         self.ending = game.ending or None
         self.result = game.result if game.over else None
@@ -104,7 +108,7 @@ class Chess(
         self.viewing = LATEST if live else earlier
         self.players = [wording.player(game, board, color, now) for color in (chess.WHITE, chess.BLACK)]
         self.turn = "nobody's" if ended else wording.who(game, board.turn)
-        self.move_number = played[-1].number if ended and played else board.fullmove_number
+        self.current_move_number = played[-1].number if ended and played else board.fullmove_number
         self.last_move = wording.last_move(board)
         self.recent_moves = wording.line(played[-RECENT_PLIES:]) or None
         self.hint_move = wording.move(board, chess.Move.from_uci(game.hint)) if live and game.hint else None
@@ -143,10 +147,10 @@ class Chess(
         named = " vs ".join(player.name for player in self.players if player.name not in get_args(Side))
         parts = [f"Chess game {named}".strip()]
         if self.result:
-            parts.append(self.status)
+            parts.append(self.game_status)
         if self.reviewing:
             parts.append(f"viewing {self.viewing}")
-        parts.append(f"move {self.move_number}")
+        parts.append(f"move {self.current_move_number}")
         if mover := next((player for player in self.players if player.name == self.turn), None):
             parts.append(f"{mover.name} to play{' and in check' * mover.in_check}")
             if mover.time_remaining and not self.reviewing:

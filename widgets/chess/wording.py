@@ -82,10 +82,9 @@ def outcome(game: Game) -> str:
     return f"drawn{how}" if game.winner is None else f"{who(game, game.winner)} won{how}"
 
 
-def game_type(game: Game) -> str:
+def time_control(game: Game) -> str:
     increment = f" plus {game.increment} s a move" * bool(game.increment)
-    clock = f"{game.minutes} min each{increment}" if game.minutes else "no clock"
-    return f"chess{' against the computer' * bool(game.computer)}, {clock}"
+    return f"{game.minutes} min each{increment}" if game.minutes else "no clock"
 
 
 def material(board: chess.Board, color: chess.Color) -> int:

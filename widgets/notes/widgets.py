@@ -29,9 +29,9 @@ class ActiveNote(OpenNote):
     backlinks: int
 
 
-class Place(BaseModel):
-    name: str
-    notes: int
+class ListedNote(BaseModel):
+    title: str
+    open: bool = False
 
 
 class Workspace(
@@ -46,12 +46,12 @@ class Workspace(
 ):
     workspace_id: Shared[int] = 0
     workspace_name: Shared[str] = ""
-    notes: Shared[list[str]] = []
+    notes: Shared[list[ListedNote]] = []
     total_notes: Shared[int] = 0
     open_notes: Shared[list[OpenNote]] = []
     active_note: Shared[ActiveNote | None] = None
     view_mode: Shared[View] = "split"
-    workspaces: Shared[list[Place]] = []
+    workspaces: Shared[list[str]] = []
 
     # Set by the workspace's own page: the address follows the active note, and may ask for one.
     routed: bool = False
@@ -88,7 +88,9 @@ class Workspace(
         self._load_note(workspace)
         if (workspace.pk, workspace.revision) != self.listing.key[:2]:
             titles = queries.listed(workspace.pk).order_by("folded").values_list("title", flat=True)
-            self.notes = list(titles[:TITLES_SHARED])
+            self.notes = [ListedNote(title=title) for title in titles[:TITLES_SHARED]]
+        opened = {note.title for note in self.open_notes}
+        self.notes = [ListedNote(title=note.title, open=note.title in opened) for note in self.notes]
         self.listing = panes.listing(self.listing, workspace, self.query.strip(), self.page, self.active)
 
     def _load_workspaces(self, ctx: Context) -> models.Workspace:
@@ -97,7 +99,7 @@ class Workspace(
             workspace = writes.first_workspace(ctx.user)
         self.workspace, self.places = workspace, list(owned)
         self.workspace_id, self.workspace_name = workspace.pk, workspace.name
-        self.workspaces = [Place(name=w.name, notes=w.note_count) for w in self.places if not w.deleted_at]
+        self.workspaces = [w.name for w in self.places if not w.deleted_at]
         self.total_notes = workspace.note_count
         return workspace
 

@@ -60,7 +60,7 @@ def test_endings(sit, owner, fen, moves, headline):
     with pytest.raises(Refused, match="game is over"):
         tab.send("chess", "play_move", move="Kh7")
     tab.click("Undo")
-    assert state(tab)["status"] == "in progress"
+    assert state(tab)["game_status"] == "in progress"
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_stepping_back_changes_the_view_but_not_the_game(sit):
 def test_resigning_is_final(sit):
     tab = sit(side="white")
     tab.click("Resign")
-    assert state(tab)["status"] == "over, black (computer) won by resignation"
+    assert state(tab)["game_status"] == "over, black (computer) won by resignation"
     with pytest.raises(Refused, match="final"):
         tab.send("chess", "undo")
 
@@ -212,6 +212,11 @@ def test_questions_are_answered_from_the_shared_state(sit):
         "Am I in check?": "yes, black",
         "Is white in check?": "no, white",
         "Who is ahead?": "white has",
+        "Who won?": "no winner",
+        "Is it my move?": "turn is black",
+        "What move are we on?": "number is 3",
+        "Is the game over?": "in progress",
+        "What is the time control?": "no clock",
     }
     for question, words in expected.items():
         assert words in answer(question, screen, by_meaning=False).text.lower(), question

@@ -6,6 +6,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from rag.answers import answer
 from uistate.models import WidgetState
 from widgets import Context, Refused
 from widgets.notes import queries, receivers, writes
@@ -31,6 +32,19 @@ def test_a_new_account_finds_the_sample_notes_open(tab):
     assert tab.seen("workspace").summary == (
         "Workspace “Studio” with 4 notes. Open notes: Project Plan (active), Meeting Notes, Budget."
     )
+
+
+def test_questions_tell_open_notes_from_all_notes(tab):
+    screen = tab.screen
+    for question, words in {
+        "is Budget open?": "Yes, Budget is open.",
+        "what notes do I have?": "There are 4 notes: Budget, How notes work",
+        "how many notes are in this workspace?": "There are 4 notes.",
+        "what notes are open?": "There are 3 notes open",
+        "do I have a note about meetings?": "Yes, there is Meeting Notes.",
+        "what does my budget note say?": "can't see",
+    }.items():
+        assert words in answer(question, screen, by_meaning=False).text, question
 
 
 def test_bodies_and_the_filter_never_reach_a_persona(owner, tab, plan):
