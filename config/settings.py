@@ -119,6 +119,8 @@ LOGGING = {
         "psycopg.pool": {"level": "ERROR"},
     },
 }
+# Silences a warning. It would cancel only tasks that are acknowledged late, and we have none.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 

@@ -117,6 +117,7 @@ async def under_load(visitors, http, pause, meanwhile):
         ending.set()
         await asyncio.wait_for(asyncio.gather(*wandering), SETTLE_SECONDS)
         found = await faults(visitors)
+        found["search_broken"] = int(not await visitors[0].search_over_http(http))
         for socket in sockets:
             socket.cancel()
     return result, found

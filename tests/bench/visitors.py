@@ -125,8 +125,11 @@ class Visitor(Tab):
 
     async def search(self, http):
         await self.send("search", "enter", query=self.rng.choice(QUERIES))
+        self.counts["searches"] += await self.search_over_http(http)
+
+    async def search_over_http(self, http):
         body = {"query": self.rng.choice(QUERIES), "collection": "starter"}
-        self.counts["searches"] += await self.request(http, "POST", "/api/search", body)
+        return await self.request(http, "POST", "/api/search", body)
 
     async def publish(self, http):
         self.attempted += 1
