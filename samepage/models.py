@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from uistate.conf import options
 from uistate.errors import Refused
+from uistate.redaction import redact_text
 
+NAME_CHARS = 80
 TOKEN_PREFIX = "samepage_"
 
 
@@ -22,7 +24,7 @@ class Token(models.Model):
     """A bearer token. Deleting the row revokes it."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    name = models.CharField(max_length=80)
+    name = models.CharField(max_length=NAME_CHARS)
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
     last_used = models.DateField(null=True, editable=False)
@@ -36,6 +38,8 @@ class Token(models.Model):
         if cls.objects.filter(user=user).count() >= limit:
             raise Refused(f"An account can have {limit} tokens. Revoke one first.")
         secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+        # A mask can be longer than the secret that it replaces.
+        name = redact_text(name)[:NAME_CHARS]
         cls.objects.create(user=user, name=name, digest=digest(secret))
         return secret
 

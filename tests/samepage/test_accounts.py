@@ -84,6 +84,12 @@ def test_a_token_is_shown_once_and_only_its_owner_revokes_it(client, owner, stra
     assert Token.holder(f"Bearer {secret}") is None
 
 
+def test_a_secret_typed_as_a_token_name_is_not_stored(owner):
+    Token.issue(owner, f"CI {Token.issue(owner, 'x' * 65 + ' password=abcd')}")
+    names = Token.objects.filter(user=owner).values_list("name", flat=True)
+    assert set(names) == {"CI [redacted]", "x" * 65 + " password=[reda"}
+
+
 def test_issue_token_makes_an_ordinary_user_only_when_asked():
     with pytest.raises(CommandError, match="--create"):
         call_command("issue_token", "newcomer")
