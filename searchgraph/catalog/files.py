@@ -16,6 +16,7 @@ from uistate.conf import options
 from uistate.decoding import decode
 from uistate.errors import Refused, TooLarge
 
+from ..text import listing
 from .entries import column
 
 # Where the row stands, as in "Row 7", and its cells by heading.
@@ -105,10 +106,14 @@ def _workbook(content: bytes) -> Iterator[Row]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheets = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
+        sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refused(f"The workbook cannot be read: {error}") from None
-    rows = max(sheets, key=lambda sheet: _find_header(sheet)[0], default=[])
+    filled = [name for name, rows in sheets.items() if any(str(cell).strip() for row in rows for cell in row)]
+    if len(filled) > 1:
+        listed = listing([f"“{name}”" for name in filled])
+        raise Refused(f"The workbook has several sheets: {listed}. Hide or delete all but the one to import.")
+    rows = sheets[filled[0]] if filled else []
     score, header_at = _find_header(rows)
     if not score:
         raise Refused(NO_HEADER)

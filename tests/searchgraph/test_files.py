@@ -18,7 +18,7 @@ def read(content, name="catalog.csv", **options):
     return parse(files.read(name, content if isinstance(content, bytes) else content.encode(), **options), {})
 
 
-def workbook(rows):
+def workbook(rows, **others):
     def cell(value):
         return (
             f'<c t="inlineStr"><is><t>{value}</t></is></c>'
@@ -26,14 +26,21 @@ def workbook(rows):
             else f"<c><v>{value}</v></c>"
         )
 
-    sheet = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+    sheets = {"A": rows, **others}
     schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    link = '<Relationships><Relationship Id="r" Type="{}/{}" Target="{}"/></Relationships>'.format
+    link = f'<Relationship Id="{{}}" Type="{schema}/{{}}" Target="{{}}"/>'.format
+    links = "<Relationships>{}</Relationships>".format
     with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
-        book.writestr("_rels/.rels", link(schema, "officeDocument", "xl/workbook.xml"))
-        book.writestr("xl/_rels/workbook.xml.rels", link(schema, "worksheet", "worksheets/1.xml"))
-        book.writestr("xl/workbook.xml", '<workbook><sheets><sheet name="A" r:id="r"/></sheets></workbook>')
-        book.writestr("xl/worksheets/1.xml", f"<worksheet><sheetData>{sheet}</sheetData></worksheet>")
+        book.writestr("_rels/.rels", links(link("r", "officeDocument", "xl/workbook.xml")))
+        targets = "".join(link(name, "worksheet", f"worksheets/{name}.xml") for name in sheets)
+        book.writestr("xl/_rels/workbook.xml.rels", links(targets))
+        listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+        book.writestr("xl/workbook.xml", f"<workbook><sheets>{listed}</sheets></workbook>")
+        for name, content in sheets.items():
+            data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in content)
+            book.writestr(
+                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+            )
     return file.getvalue()
 
 
@@ -166,3 +173,10 @@ def test_a_total_is_skipped_in_a_table_with_a_margin():
 def test_the_currency_of_a_tier_becomes_its_code():
     content = b'{"name": "A", "pricing": [{"price": 5, "currency": "usd"}]}'
     assert [entry.currency for entry in parse(files.read("tools.json", content), {})] == ["USD"]
+
+
+def test_a_workbook_with_several_filled_sheets_is_refused_by_their_names():
+    rows = [["name"], ["Zulip"]]
+    assert [entry.name for entry in read(workbook([], Tools=rows, Blank=[[" "]]), "a.xlsx")] == ["Zulip"]
+    with pytest.raises(Refused, match="several sheets: “A” and “More”"):
+        read(workbook(rows, Blank=[], More=rows), "a.xlsx")
