@@ -15,6 +15,7 @@ from uistate.conf import options
 from . import text
 from .bm25 import Bm25
 from .catalog.entries import Entry
+from .measures import Measures
 from .vocabulary import Vocabulary
 
 Mask = NDArray[np.bool_]
@@ -47,6 +48,7 @@ class Index:
         self.names: list[str] = []
         self.named: dict[str, list[int]] = defaultdict(list)
         self.vocabulary = Vocabulary()
+        self.measures = Measures()
         self.row_of: dict[int, int] = {}
         # By model, and filled by the first search that needs it.
         self.category_vectors: dict[str, NDArray[np.float32]] = {}
@@ -68,6 +70,7 @@ class Index:
             for key in {text.key(name) for name in (entry.name, *entry.aliases)} - {""}:
                 self.named[key].append(row)
             self.vocabulary.add(row, entry)
+            self.measures.add(row, entry)
             yield _fields(entry)
 
     def mask(self, rows: list[int]) -> Mask:
@@ -76,7 +79,8 @@ class Index:
         return mask
 
     def estimated_bytes(self) -> int:
-        return 600 * self.size + 12 * len(self.keywords.stream) + 200 * len(self.keywords.terms)
+        keywords = 12 * len(self.keywords.stream) + 200 * len(self.keywords.terms)
+        return 600 * self.size + keywords + self.measures.estimated_bytes()
 
 
 _guard = threading.Lock()

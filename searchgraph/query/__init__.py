@@ -2,16 +2,18 @@
 
 from ..index import Index
 from ..state.understanding import AttributeSignals, Constraint, PriceRange
-from . import names, negations, prices, references, values
+from . import limits, names, negations, prices, references, values
 from .reading import Reading
 
 # Each reader sees only the words that those before it left.
 READERS = (
     names.read_whole,
     values.read_explicit,
+    limits.read,
     prices.read,
     references.read,
     references.read_comparison,
+    negations.read_trailing,
     negations.read,
     negations.read_suffixed,
     values.read,

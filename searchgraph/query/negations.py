@@ -8,17 +8,20 @@ from .. import text
 from ..state.understanding import Constraint
 from ..vocabulary import SYNONYMS
 from . import names, values
-from .reading import NEGATED_VERB, Reading
+from .reading import AFTERTHOUGHT, LONGEST_PHRASE, NEGATED_VERB, Reading
 
 _CUE = re.compile(
     r"\b(?:(?:but |and |with )?(?:not|no|nothing|without|except(?: for)?|excluding|exclude"
-    r"|other than|rather than|apart from|besides|(?:any|every)thing but|avoid|neither)"
+    r"|other than|rather than|instead of|in place of|apart from|besides"
+    r"|(?:any|every)thing but|avoid|neither)"
     rf"|{NEGATED_VERB}|never|avoiding|(?:i )?(?:hate|dislike)|non)\b|(?<!\S)-(?=[^\W\d])(?P<minus>\w+)",
     re.I,
 )
 # After these, a word that the collection does not know is just part of a sentence.
 _STATEMENT = re.compile(r"is|are|do|must|should|can|won|never|avoiding|.*(?:hate|dislike)")
 _SUFFIXED = re.compile(r"(?<![\w.-])[\w.+#]+-free\b", re.I)
+# After a comma, these mark what is wanted in place of the thing ruled out.
+_PREFERRED = text.wordset("only instead please preferred preferably app ok okay fine is")
 # Between the cue and what it rules out, as in "doesn't need a".
 _FILLERS = text.wordset("""
     a an the any anything need needs needing require requires requiring want use uses using have having be
@@ -76,6 +79,10 @@ def _either_way(reading: Reading, first: int) -> RuledOut | None:
     return _known(reading, first, False) or (_known(reading, first, True) if reading.short else None)
 
 
+def _unlisted(phrase: str, stop: int) -> RuledOut:
+    return RuledOut("name", phrase, stop, reason=f"no record is named {phrase} or lists it")
+
+
 def _unknown(reading: Reading, first: int) -> RuledOut | None:
     """A short phrase that ends its clause was meant as a constraint, even if nothing has that name."""
     if reading.ends_before(first) or not reading.short:
@@ -83,14 +90,41 @@ def _unknown(reading: Reading, first: int) -> RuledOut | None:
     stop = reading.phrase_end(first, most=3)
     if not reading.pause_before(stop) and reading.key(stop) not in _JOINS | {"but", "with", "without"}:
         return None
-    phrase = reading.quote(first, stop)
-    return RuledOut("name", phrase, stop, reason=f"no record is named {phrase} or lists it")
+    return _unlisted(reading.quote(first, stop), stop)
 
 
 def _past_fillers(reading: Reading, position: int) -> int:
     while reading.key(position) in _FILLERS and not reading.pause_before(position):
         position += 1
     return position
+
+
+def _kind(reading: Reading, first: int) -> tuple[str, int]:
+    """The field of the value or name that starts here, and where it stops."""
+    found = []
+    if value := reading.longest(first, reading.index.vocabulary.find):
+        found.append((value[0][0].field, values.past_qualifier(reading, value[1])))
+    if common := reading.longest(first, SYNONYMS.get):
+        found.append((common[0].field, values.past_qualifier(reading, common[1])))
+    if mention := names.exact(reading, first):
+        found.append(("name", mention.stop))
+    return max(found, key=lambda kind: kind[1], default=("", first))
+
+
+def _after_comma(reading: Reading, last: RuledOut) -> RuledOut | None:
+    """More of the same kind goes on with the list. Deployments are opposites: "not cloud, self-hosted"."""
+    first = last.stop
+    field, stop = _kind(reading, first)
+    if field == "deployment" or {reading.key(stop - 1), reading.key(stop)} & _PREFERRED:
+        return None
+    # Where the collection does not know the last item, capitals are the only sign of a list.
+    if (
+        last.field == "name"
+        and last.reason
+        and not (last.label.islower() or reading.quote(first, first + 1).islower())
+    ):
+        return _known(reading, first, False) or _unknown(reading, first)
+    return _known(reading, first, False) if field == last.field else None
 
 
 def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
@@ -104,7 +138,9 @@ def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
     gap = reading.words[stop].gap if reading.is_open(stop) else ""
     goes_on = any(reading.key(position) in ("or", "nor") for position in range(stop + 1, stop + 6))
     two_names = last.field == "name" and names.exact(reading, stop)
-    return _known(reading, stop, False) if "/" in gap or ("," in gap and (goes_on or two_names)) else None
+    if "/" in gap or ("," in gap and (goes_on or two_names)):
+        return _known(reading, stop, False)
+    return _after_comma(reading, last) if "," in gap else None
 
 
 def _enter(reading: Reading, start: int, items: list[RuledOut], keep_words: bool) -> None:
@@ -135,6 +171,40 @@ def read_suffixed(reading: Reading) -> None:
             _enter(reading, match.start(), [item], keep_words=False)
 
 
+def _list_before(reading: Reading, stop: int, field: str = "") -> list[int]:
+    """Where each item starts in the list of values or names that ends here. All are of one field."""
+    for first in range(max(0, stop - LONGEST_PHRASE), stop):
+        kind, end = _kind(reading, first)
+        if end == stop and field in ("", kind):
+            joined = reading.key(first - 1) in _JOINS
+            goes_on = joined or reading.words[first].gap.strip() in (",", "/")
+            return [*(_list_before(reading, first - joined, kind) if goes_on else []), first]
+    return []
+
+
+def read_trailing(reading: Reading) -> None:
+    """As in "PHP excluded". But "Docker not required" asks for nothing either way."""
+    for match, cue, after in reading.matches(AFTERTHOUGHT):
+        if reading.pause_before(cue) or not reading.is_open(cue - 1):
+            continue
+        firsts, ends = _list_before(reading, cue), reading.ends_before(after)
+        # "With optional sync" describes what follows.
+        if not (
+            reading.pause_before(after) or (reading.short and (ends or (firsts and match[0] != "optional")))
+        ):
+            continue
+        start = reading.words[firsts[0] if firsts else cue - 1].start
+        if match["waived"]:
+            reading.take(start, match.end(), "waived", cut=bool(firsts))
+            continue
+        items = [item for first in firsts if (item := _known(reading, first, True))]
+        if not firsts and reading.short and ends and reading.key(cue - 1) not in text.STOP_WORDS:
+            items = [_unlisted(reading.quote(cue - 1, cue), after)]
+        if items:
+            items[-1].stop = after
+            _enter(reading, start, items, keep_words=False)
+
+
 def read(reading: Reading) -> None:
     for match, cue, after in reading.matches(_CUE):
         word = match[0].lower()
@@ -157,5 +227,5 @@ def read(reading: Reading) -> None:
             item = _following(reading, item)
         if items:
             # Descriptions themselves say "no database" and "without ads".
-            keep_words = word.endswith(("no", "without", "rather than", "besides"))
+            keep_words = word.endswith(("no", "without", "rather than", " of", "besides"))
             _enter(reading, match.start(), items, keep_words)

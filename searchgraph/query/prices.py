@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import money, text
 from ..state.understanding import Constraint, PriceRange
-from .reading import GENERIC, NEGATED_VERB, Reading
+from .reading import AFTERTHOUGHT, GENERIC, NEGATED_VERB, Reading
 
 _SPELLED = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _SPELLED |= {
@@ -18,24 +18,31 @@ _SPELLED |= {
     "fifty": 50,
     "a hundred": 100,
 }
-_NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}){{0,4}}(?:k\b)?|\b(?:{'|'.join(_SPELLED)})\b)"
-_AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){_NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
+NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}){{0,4}}(?:k\b)?|\b(?:{'|'.join(_SPELLED)})\b)"
+_AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
 _LEAD = r"(?:\b(?:for|at|that costs?|costing|costs?|priced?(?: is| at| of)?)\s)?"
-_BELOW = r"under|below|less than|cheaper than|lower than"
-_ABOVE = r"over|above|more than|pricier than|more expensive than|higher than|exceed(?:s|ing)?"
+BELOW = r"under|below|less than|cheaper than|lower than"
+ABOVE = r"over|above|more than|pricier than|more expensive than|higher than|exceed(?:s|ing)?"
 NOT = rf"(?:no|not|nothing|never|{NEGATED_VERB})(?: (?:want to )?(?:be|go|cost|costing|pay|spend))?"
-_AT_MOST = rf"{NOT} (?:{_ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
-_AT_LEAST = rf"{NOT} (?:{_BELOW})|at least|min(?:imum)?(?: of)?|starting at"
+AT_MOST = rf"{NOT} (?:{ABOVE})|up to|at most|within|max(?:imum)?(?: of)?|budget(?: of| is)?"
+AT_LEAST = rf"{NOT} (?:{BELOW})|at least|min(?:imum)?(?: of)?|starting at"
+# "No plan above $10" denies the price, while "no PHP above $10" denies PHP.
+_DENIED = rf"(?:{NOT}|without|avoid(?:ing)?|except|exclud(?:e|ing))(?: (?:want|have|need))?(?: an?| any)?"
+_CHARGES = r"(?:monthly |paid )?(?:subscription|plan|tier|fee|price|cost|charge|payment|bill)s?|pay(?:ing)?"
+_THINGS = "|".join(sorted(GENERIC))
+_COSTING = r"(?: (?:that|which))?(?: (?:is|are|costs?|costing|priced|charges?|of))?"
+_NONE_ABOVE = rf"{_DENIED}(?: (?:{_CHARGES}|{_THINGS}))?{_COSTING} (?:{ABOVE})"
+_NONE_BELOW = rf"{_DENIED}(?: (?:{_THINGS}))?{_COSTING} (?:{BELOW})"
 # Which bounds each wording sets, and whether the bound itself is outside.
 _FORMS: list[tuple[re.Pattern[str], tuple[str, ...], bool]] = [
     (re.compile(_LEAD + pattern, re.I), bounds, strict)
     for pattern, bounds, strict in (
         (rf"\bbetween ({_AMOUNT}) and ({_AMOUNT})", ("min", "max"), False),
         (rf"(?:\bfrom )?({_AMOUNT})\s?(?:-|–|\bto\b)\s?({_AMOUNT})", ("min", "max"), False),
-        (rf"(?:\b(?:{_AT_MOST})\s|(?:<=|≤)\s?)({_AMOUNT})", ("max",), False),
-        (rf"(?:\b(?:{_AT_LEAST})\s|(?:>=|≥)\s?)({_AMOUNT})", ("min",), False),
-        (rf"(?:\b(?:{_BELOW})\s|<\s?)({_AMOUNT})", ("max",), True),
-        (rf"(?:\b(?:{_ABOVE})\s|>\s?)({_AMOUNT})", ("min",), True),
+        (rf"(?:\b(?:{AT_MOST}|{_NONE_ABOVE})\s|(?:<=|≤)\s?)({_AMOUNT})", ("max",), False),
+        (rf"(?:\b(?:{AT_LEAST}|{_NONE_BELOW})\s|(?:>=|≥)\s?)({_AMOUNT})", ("min",), False),
+        (rf"(?:\b(?:{BELOW})\s|<\s?)({_AMOUNT})", ("max",), True),
+        (rf"(?:\b(?:{ABOVE})\s|>\s?)({_AMOUNT})", ("min",), True),
         (
             rf"({_AMOUNT}) (?:or (?:less|under|below|cheaper)|and (?:under|below)(?! \S*\d)"
             rf"|max(?:imum)?|at most|tops|budget)\b{money.BILLING}",
@@ -51,13 +58,15 @@ _FORMS: list[tuple[re.Pattern[str], tuple[str, ...], bool]] = [
 ]
 _BUDGET = (re.compile(rf"{_LEAD}({_AMOUNT})", re.I), ("max",), False)
 _FREE = re.compile(
-    r"(?<![\w-])(?:(?P<sure>for free|free of charge|(?:at )?no cost|not paid"
+    r"(?<![\w-])(?:(?P<sure>for free|free of charge|(?:at )?no cost"
+    r"|(?:not |no |nothing |without |non-?)paid(?: (?:plans?|tiers?|subscriptions?))?"
     r"|(?:with (?:an? )?)?free (?:tier|plan|version))"
     rf"|(?P<paid>(?:not|{NEGATED_VERB}) free(?! (?:up|of|from|space|disk|memory)\b)"
     r"|(?:(?:with )?no|without(?: an?)?) free (?:tier|plan|version)"
-    r"|paid(?= (?:only|tools?|apps?|software|options?)\b))|free)(?![\w-])",
+    r"|paid[ -]only)|free|paid)(?![\w-])",
     re.I,
 )
+_THEN = re.compile(rf" (?:(?:{_CHARGES}|{_THINGS}) )?{AFTERTHOUGHT.pattern}(?=\s*(?:$|[,;.)]))", re.I)
 # "Free" is no price after or before these.
 _BEFORE_FREE = text.wordset("""
     or to feel set break ad ads hands distraction risk royalty gluten sugar lock error bug tax toll non
@@ -65,6 +74,15 @@ _BEFORE_FREE = text.wordset("""
 _AFTER_FREE = text.wordset("""
     or up from of to the a an my your our some more space disk memory ram time text form speech will fall
     trade market radical radicals energy fatty kick throw slot slots busy trial shipping
+""")
+# Nor is "paid".
+_BEFORE_PAID = text.wordset(
+    "or and vs get gets getting got be being been was were i we they have has had who"
+)
+_AFTER_PAID = text.wordset("""
+    or and vs by to for off out in on up the a an my attention leave time vacation holiday holidays sick
+    search ads advertising media social traffic marketing invoice invoices bills work job jobs internships
+    parental surveys
 """)
 _DETERMINERS = text.wordset("a an any some the best good is are and be me find need want")
 
@@ -108,14 +126,14 @@ def _label(price: PriceRange, strict: bool) -> str:
     )
 
 
-def _number(amount: str, phrase: str) -> float:
-    number = re.findall(_NUMBER, amount, re.I)[0].lower()
-    if number in _SPELLED:
-        return money.monthly(_SPELLED[number], phrase)
-    digits, scale = number.removesuffix("k"), 1000 if number.endswith("k") else 1
+def number(amount: str) -> float:
+    written = re.findall(NUMBER, amount, re.I)[0].lower()
+    if written in _SPELLED:
+        return _SPELLED[written]
+    digits, scale = written.removesuffix("k"), 1000 if written.endswith("k") else 1
     # Nobody asks for a price to three decimals, so `1,000` and `1.000` are both a thousand.
     mark = money.decimal_mark(digits) or ("," if "." in digits else ".")
-    return money.monthly(money.to_number(digits, mark) * scale, phrase)
+    return money.to_number(digits, mark) * scale
 
 
 def _is_price(reading: Reading, match: re.Match[str], stop: int) -> bool:
@@ -134,14 +152,28 @@ def _is_price(reading: Reading, match: re.Match[str], stop: int) -> bool:
     return bool(worded or (reading.short and re.match(r"(?:under|below|less than)\s|<", match[0], re.I)))
 
 
-def _is_free(reading: Reading, first: int, stop: int) -> bool:
+def _is_about_price(reading: Reading, first: int, stop: int) -> bool:
     before = "" if reading.pause_before(first) else reading.key(first - 1)
     after = "" if reading.pause_before(stop) else reading.key(stop)
-    if before in _BEFORE_FREE or after in _AFTER_FREE:
+    paid = reading.key(first) == "paid"
+    if before in (_BEFORE_PAID if paid else _BEFORE_FREE) or after in (_AFTER_PAID if paid else _AFTER_FREE):
         return False
     if after in GENERIC:
         return True
     return reading.short or (reading.index.has_prices and before in _DETERMINERS | {""})
+
+
+def _state(reading: Reading, match: re.Match[str], price: PriceRange, strict: bool, label: str = "") -> None:
+    """Enter a limit, unless what follows waives it or, as in "paid tools excluded", turns it around."""
+    later = _THEN.match(reading.query, match.end())
+    if later and later["waived"]:
+        reading.take(match.start(), later.end(), "waived", cut=True)
+    elif later and (price.min is None or price.max is None):
+        opposite = PriceRange(min=price.max, max=price.min, currency=price.currency)
+        label = {"free": "not free", "not free": "free"}.get(label, "")
+        limit(reading, (match.start(), later.end()), opposite, not strict, label)
+    else:
+        limit(reading, match.span(), price, strict, label)
 
 
 def read(reading: Reading) -> None:
@@ -151,15 +183,17 @@ def read(reading: Reading) -> None:
         for match, _, stop in reading.matches(pattern):
             if _is_price(reading, match, stop):
                 try:
-                    amounts = sorted(_number(amount, match[0]) for amount in match.groups())
+                    amounts = sorted(money.monthly(number(amount), match[0]) for amount in match.groups())
                 except ValueError:
                     continue
                 price = PriceRange(
                     **dict(zip(bounds, amounts, strict=True)), currency=money.currency_in(match[0])
                 )
-                limit(reading, match.span(), price, strict)
+                _state(reading, match, price, strict)
     for match, first, stop in reading.matches(_FREE):
-        if match["paid"]:
-            limit(reading, match.span(), PriceRange(min=0), strict=True, label="not free")
-        elif match["sure"] or _is_free(reading, first, stop):
-            limit(reading, match.span(), PriceRange(max=0), strict=False, label="free")
+        if not (match["paid"] or match["sure"] or _is_about_price(reading, first, stop)):
+            continue
+        if match["paid"] or match[0].lower() == "paid":
+            _state(reading, match, PriceRange(min=0), strict=True, label="not free")
+        else:
+            _state(reading, match, PriceRange(max=0), strict=False, label="free")

@@ -21,6 +21,14 @@ GENERIC = text.wordset("""
     show list
 """)
 NEGATED_VERB = r"(?:that |which |i )?(?:(?:is|are|does|do|must|should|can?|wo)(?:n['’]?t| not)|cannot)"
+# What follows a thing to waive it or to rule it out.
+AFTERTHOUGHT = re.compile(
+    r"\b(?:(?:is |are )?(?P<waived>optional|(?:not|(?:is|are)n['’]?t) "
+    r"(?:required|needed|necessary|essential|mandatory|important|excluded|a must|a requirement))"
+    r"|(?:is |are |(?:must|should) be )?(?:excluded|ruled out|left out|banned|forbidden|unwanted|avoided"
+    r"|(?:not|(?:is|are)n['’]?t) (?:allowed|wanted|acceptable|permitted|an option)))\b",
+    re.I,
+)
 _PAUSE = re.compile(r"[,;!?()\n]|[.:]\s")
 
 

@@ -130,10 +130,18 @@ def _read_leading(reading: Reading, kind: str, cue: int, first: int) -> None:
         _read_leading(reading, kind, stop, stop + 1)
 
 
+def _names_a_record(reading: Reading, first: int) -> bool:
+    listed = reading.longest(first, reading.index.vocabulary.find)
+    return bool((names.exact if listed else names.at)(reading, first))
+
+
 def read(reading: Reading) -> None:
     for match, cue, first in reading.matches(_LEADING):
         # In a sentence, "like" gives an example or is a verb.
         if match[0].lower() == "like" and (reading.key(cue - 1) in _VERB_LIKE or not reading.short):
+            continue
+        # "Instead of PHP" rules out a value, and refers to no record.
+        if match[0].lower() == "instead of" and not _names_a_record(reading, first):
             continue
         _read_leading(reading, str(match.lastgroup).replace("_", " "), cue, first)
     for match, cue, stop in reading.matches(_TRAILING):

@@ -14,6 +14,8 @@ _HAVING = text.wordset("""
     with has have having supports support supporting offers offering including includes featuring tagged
 """)
 _PLACING = text.wordset("in on for via using under as from is are")
+_RUNNING = text.wordset("work works working run runs running usable available")
+_ADVERBS = text.wordset("offline locally")
 _LEAD_INS = text.wordset("""
     that which must should runs run running works written built made available hosted licensed deployed
 """)
@@ -59,7 +61,8 @@ def _cue(reading: Reading, first: int) -> tuple[str, int]:
         and any(c.end == reading.words[start - 1].end for c in reading.signals.constraints)
     ):
         cue = "with"
-    if cue not in _HAVING | _PLACING:
+    running = cue in _RUNNING and reading.key(first) in _ADVERBS
+    if cue not in _HAVING | _PLACING and not running:
         return "", first
     while reading.key(start - 1) in _LEAD_INS:
         start -= 1
@@ -91,11 +94,12 @@ def _is_constraint(reading: Reading, field: str, listed: list[Value], first: int
         return True
     complete, qualified = is_complete(reading, stop), past_qualifier(reading, stop) > stop
     if field in ("features", "categories"):
-        asked = cue in _HAVING and complete and (field == "features" or reading.short)
+        asked = cue in _HAVING | _RUNNING and complete and (field == "features" or reading.short)
         return asked or (qualified and reading.key(stop) == "support")
     if not listed:
+        kind = {reading.key(stop - 1), reading.key(stop)} & {"app", "apps", "tool"}
         return reading.short and (
-            qualified or (complete and (bool(cue) or reading.key(stop) in ("app", "apps", "tool")))
+            qualified or phrase.lower() == "offline" or (complete and bool(cue or kind))
         )
     if phrase.lower() in text.STOP_WORDS or (phrase.lower() == "go" and reading.key(first - 1) == "the"):
         return False
@@ -137,7 +141,9 @@ def _require(reading: Reading, field: str, listed: list[Value], first: int, stop
         field=field, label=text.listing(labels, "or"), start=start, end=end, values=values, reason=reason
     )
     reading.nudges += labels if rows is None or field in ("features", "categories") else []
-    reading.constrain(constraint, None if rows is None else reading.index.mask(rows))
+    # Where no field says "offline" or "mobile app", descriptions may.
+    described = rows is None and reading.key(stop - 1) in _ADVERBS | {"app"}
+    reading.constrain(constraint, None if rows is None else reading.index.mask(rows), cut=not described)
 
 
 def read(reading: Reading) -> None:

@@ -42,6 +42,20 @@ def passing(reading):
         ("chat costing $10+", "chat", "mattermost sweeper"),
         ("chat that isn't free", "chat", "slack zulip mattermost teams sweeper"),
         ("chat without a free plan", "chat", "slack zulip mattermost teams sweeper"),
+        ("chat, no subscription above $6", "chat", "zulip element spider"),
+        ("chat, nothing that costs more than $6", "chat", "zulip element spider"),
+        ("chat, no PHP under $7", "chat", "zulip element spider"),
+        ("chat, paid tools excluded", "chat", "element spider"),
+        ("chat, over $6 excluded", "chat", "zulip element spider"),
+        ("paid chat", "chat", "slack zulip mattermost teams sweeper"),
+        ("chat, no paid plans", "chat", "element spider"),
+        ("chat, not cloud, self-hosted", "chat", "mattermost element locker"),
+        ("chat, not PHP, Python only", "chat", "zulip spider"),
+        ("self-hosted, PHP excluded", "", "zulip mattermost element"),
+        ("chat updated after January 2024", "chat", "zulip"),
+        ("chat updated in 2024", "chat", "slack zulip"),
+        ("chat not updated since 2024-02-05", "chat", "slack"),
+        ("chat updated in the last 100 years", "chat", "slack zulip"),
         ("cheaper than Slack", "", "zulip element spider"),
     ],
 )
@@ -71,6 +85,12 @@ def test_a_stated_constraint_filters_and_leaves_the_subject(text, subject, ids):
         ("chat, avoiding PHP", "slack locker"),
         ("chat besides Slack", "slack"),
         ("chat rather than Slack", "slack"),
+        ("chat instead of PHP", "slack locker"),
+        ("chat, PHP excluded", "slack locker"),
+        ("chat, PHP and Go are not allowed", "slack locker mattermost"),
+        ("chat, Slack excluded", "slack"),
+        ("chat without Go, PHP", "slack locker mattermost"),
+        ("chat without Kubernetes, PHP", "slack locker"),
         ("alternative to Matermost", "mattermost"),
         ("Slack alternatives", "slack"),
         ("something like Zulip", "zulip"),
@@ -87,6 +107,9 @@ def test_a_negation_excludes_every_record_that_lists_the_value(text, ids):
         "an ad-free reader",
         "deleting files does not free up space",
         "web scraping",
+        "paid leave tracker",
+        "getting paid faster",
+        "free or paid chat",
         "cloud storage",
         "chat for under 10 people",
         "I would like Slack messages summarised",
@@ -117,6 +140,53 @@ def test_a_constraint_on_a_missing_field_is_reported():
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "paid assistant",
+        "works offline",
+        "mobile app",
+        "over 1000 stars",
+        "updated since 2024",
+        "instead of PHP",
+        "PHP excluded",
+    ],
+)
+def test_each_kind_of_constraint_is_reported_where_nothing_can_judge_it(text):
+    bare = Index([(1, Entry(id="a", name="A", description="chat"))])
+    assert [item.applied for item in query.read(text, bare).signals.constraints] == [False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "chat, API not required",
+        "chat, PHP or Go isn't needed",
+        "chat, SSO optional",
+        "chat, free tier not required",
+    ],
+)
+def test_a_waived_value_is_neither_asked_for_nor_ruled_out(text):
+    reading = query.read(text, INDEX)
+    assert (reading.signals.constraints, reading.subject()) == ([], "chat")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("wiki with over 1,000 stars", [2]),
+        ("wiki 1k+ GitHub stars", [1, 2]),
+        ("wiki stars < 1000", [0]),
+        ("wiki no more than 1000 stars", [0, 1]),
+        ("wiki between 500 and 2000 stars", [1]),
+    ],
+)
+def test_a_limit_on_a_number_filters_and_fails_records_without_it(text, rows):
+    counts = [{"stargazers_count": count} for count in ("10", "1000", "5000")] + [{}]
+    reading = query.read(text, Index(enumerate(Entry(id="a", name="A", attributes=item) for item in counts)))
+    assert (reading.subject(), [list(mask.nonzero()[0]) for _, mask in reading.filters]) == ("wiki", [rows])
+
+
 def test_identifiers_and_generic_nouns_are_no_values():
     entries = [
         Entry(id=slug, name=slug, attributes={"slug": slug, "source": "tools-v1.json"})
@@ -133,7 +203,7 @@ def test_a_kind_of_app_is_an_interface_even_where_it_is_a_category():
 
 PIECES = """not no without - -x vs or and , like alternative to cheaper than under between $ 10 1.2.3 ten €
 free with a Slack Zulip Teams cloud web API self-hosted language:go x: non- compare İ ß 密 ( ) per year
--like"""
+-like excluded required paid stars over updated since 2024 instead of"""
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=9).map(" ".join) | st.text(max_size=40))
