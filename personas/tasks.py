@@ -93,6 +93,9 @@ def export(user: Any, **kwargs: Any) -> dict[str, Any]:
 
 @receiver(signals.warming)
 def warm(**kwargs: Any) -> None:
+    # Left for later, two threads that each began with one of its submodules would find it half loaded.
+    import pydantic_ai  # noqa: F401
+
     intents.warm()
     # Not while migrating, which would put these users into a host's test database.
     for persona in Persona.objects.filter(account=None):

@@ -54,8 +54,6 @@ def run_test(credential_id: int) -> None:
         notify(credential.user_id, TOPIC)
     if not result.outcome.failed:
         # Now, so that the first answer does not wait for the provider's SDK to load.
-        # The package comes first: two threads that each start from a submodule find it half loaded.
-        import_module("pydantic_ai")
         import_module(f"pydantic_ai.models.{credential.provider.protocol}")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import english
-from .lexicon import SCALES, classes_of
+from .lexicon import SCALES, STATES, classes_of
 from .matching import HINT, RELATED, Cover, Matcher, merge, scaled
 from .question import NOUN
 from .tables import Column, Table, magnitude
@@ -128,8 +128,9 @@ def _by_size(table: Table, column: Column, matcher: Matcher) -> Iterator[Conditi
         if "change" in column.classes and (sign := english.CHANGES.get(term.word)):
             rows = frozenset(row for row, size in column.magnitudes.items() if size * sign > 0)
             yield Condition("limit", column, {**heading, index: 0.9}, rows, sign, "0")
-        # "Which is slow?" asks much the same as "which is slowest?".
+        # "Which is slow?" asks much the same as "which is slowest?", but "late" is a state, not "latest".
         implied = not (scale or term.negated) and term.need > 0 and matcher.question.kind in ("", "person")
+        implied = implied and not classes_of(term.word) & STATES - {"good", "bad"}
         scale = SCALES.get(term.word) if implied else scale
         if not scale or table.is_record or not column.magnitudes:
             continue

@@ -52,8 +52,9 @@ def _picked(query: Query, pick: Condition) -> str:
         whole = table.name(row) if len(table.columns) == 1 else details(table, row)
         return _facts(query, asked, [row]) if asked else f"the {pick.wanted} one is {whole}"
     heading, value = attribute(column), column.values[row]
-    ends = ("latest", "earliest") if column.kind == "time" else ("highest", "lowest")
-    ends = ("most", "fewest") if is_plural(heading.removesuffix(" left")) and not table.is_map else ends
+    counted = is_plural(heading.removesuffix(" left")) and not table.is_map
+    ends = ("most", "fewest") if counted else ("highest", "lowest")
+    ends = ("latest", "earliest") if column.kind == "time" else ends
     size = str(len(value)) if isinstance(value, list) else amount(table, column, value, row)
     verb = "has" if len(query.rows) == 1 else "share"
     also = "".join(f", with {attribute(each)} {amount(table, each, each.values[row], row)}" for each in asked)
