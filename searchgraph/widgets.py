@@ -130,9 +130,12 @@ class Search(
 
     @action
     def drop(self, ctx: Context, start: int, end: int) -> None:
-        """Take a chip's words out of the query that it came from."""
-        if self.search:
-            self.look_for(ctx, wording.without(self.search.query.original_query, start, end))
+        """Take a chip's words out of the query, which may have been typed on since the chip was made."""
+        chipped = self.search.query.original_query if self.search else ""
+        words = chipped[start:end]
+        at = start if self.query[start:end] == words else self.query.find(words)
+        if words and at >= 0:
+            self.look_for(ctx, wording.without(self.query, at, at + len(words)))
 
     @action
     def more(self, ctx: Context) -> None:

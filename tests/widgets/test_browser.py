@@ -27,6 +27,19 @@ def test_each_click_is_one_action_however_often_the_button_is_morphed(shop):
     expect(shop.locator("#sp-tally p")).to_have_text("Count 10 " + "|" * 10)
 
 
+def test_what_is_done_before_the_scripts_load_is_not_lost(shop):
+    delayed = []
+    shop.route("**/engine/main*.js", lambda route: delayed.append(route))
+    shop.reload(wait_until="commit")
+    shop.get_by_role("button", name="Remove Cable").click()
+    shop.get_by_label("Card").fill("4000123412341234")
+    shop.get_by_role("button", name="Pay").click()
+    delayed[0].continue_()
+    expect(shop.locator("#sp-basket")).to_contain_text("Card accepted")
+    expect(shop.locator("#sp-basket li")).to_have_count(1)
+    assert shop.url.endswith("/test/shop/")
+
+
 def test_text_caret_and_focus_survive_updates(shop, owner):
     field = shop.get_by_label("Gift message")
     field.press_sequentially("Happy day")

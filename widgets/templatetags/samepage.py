@@ -2,7 +2,9 @@ from typing import Any
 
 from django import forms, template
 from django.template.loader import render_to_string
+from django.templatetags.static import static
 from django.utils.functional import Promise
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 from pydantic_core import to_json
@@ -16,8 +18,6 @@ from ..context import Context
 from ..rendering import CHILDREN, INSTANCE, Spec
 from ..sharing import reading
 
-ASSETS = "samepage_assets"
-
 register = template.Library()
 register.simple_tag(icons.icon)
 
@@ -26,6 +26,21 @@ def _request(context: template.Context) -> Any:
     if request := getattr(context, "request", None) or context.get("request"):
         return request
     raise template.TemplateSyntaxError("Samepage's tags need the request: render the template with it.")
+
+
+def _first_time(context: template.Context, part: str) -> bool:
+    # The template's own record, because a view may render several with one request.
+    record: Any = context.render_context.dicts[0]
+    rendered = record.setdefault("samepage_rendered", set())
+    first = part not in rendered
+    rendered.add(part)
+    return first
+
+
+def _early_script(context: template.Context) -> str:
+    if not _first_time(context, "early script"):
+        return ""
+    return format_html('<script src="{}"></script>', static("samepage/engine/early.js"))
 
 
 def _check(spec: Spec, params: dict[str, Any]) -> None:
@@ -61,7 +76,8 @@ def widget(
         return mark_safe("")
     grown = tree.grow([spec], {}, lambda s: tree.build(s, tree.with_params(s, {}), Context(user, s.instance)))
     html = tree.compose(grown, spec.instance)
-    return mark_safe(f'<div sp-spec="{protocol.sign(user.pk, spec)}"{html.removeprefix("<div")}')
+    root = f'<div sp-spec="{protocol.sign(user.pk, spec)}"{html.removeprefix("<div")}'
+    return mark_safe(_early_script(context) + root)
 
 
 @register.filter
@@ -74,11 +90,8 @@ def registered(kind: str) -> bool:
 def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""
     request = _request(context)
-    # The template's own record, because a view may render several with one request.
-    rendered: Any = context.render_context.dicts[0]
-    if not request.user.is_authenticated or ASSETS in rendered:
+    if not request.user.is_authenticated or not _first_time(context, "assets"):
         return ""
-    rendered[ASSETS] = True
     # Those of every kind, because any widget may be added to the page later.
     assets = dict.fromkeys(asset for kind in registry.values() for asset in kind.declared.assets)
     if reloading():
@@ -88,7 +101,7 @@ def samepage_assets(context: template.Context) -> str:
         "scripts": [asset for asset in assets if not asset.endswith(".css")],
         "max_bytes": str(options().MAX_MESSAGE_BYTES),
     }
-    return render_to_string("samepage/assets.html", values, request)
+    return mark_safe(_early_script(context) + render_to_string("samepage/assets.html", values, request))
 
 
 @register.simple_tag(takes_context=True)

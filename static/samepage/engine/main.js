@@ -19,3 +19,4 @@ Object.defineProperty(Samepage, "tab", { get: () => tab, enumerable: true });
 watchView(() => debounce("view", reportView));
 showStatus("connecting");
 connect();
+document.dispatchEvent(new CustomEvent("sp:ready"));
