@@ -237,6 +237,9 @@ def parse(text: str, vocabulary: Collection[str]) -> Question:
             term.need = max(term.need, FOCUS)
             term.names_kind |= words[0] in ("when", "where", "how")
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, sentence)), "")
+    if kind == "count" or "have" in words:
+        # What there is now is all that there is, so "now" does not ask for the current one.
+        terms = [term for term in terms if term.word not in ("now", "currently")]
     opening = "".join(words[:1])
     yes_no = not kind and (opening in _AUXILIARIES.split() or opening.startswith("any")) and "or" not in words
     return Question(words, terms, kind, yes_no, limit)
