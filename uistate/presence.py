@@ -84,12 +84,16 @@ def release(tab_id: int, epoch: int) -> None:
     Tab.objects.filter(pk=tab_id, epoch=epoch).update(expires_at=timezone.now() + GRACE)
 
 
-def look(tab_id: int, epoch: int, *, path: str, title: str, hidden: list[str], focus: str) -> None:
-    """Store what the browser says is on screen. A new path goes into history."""
+def look(
+    tab_id: int, epoch: int, loaded: bool, *, path: str, title: str, hidden: list[str], focus: str
+) -> None:
+    """Store what the browser says is on screen. A new page goes into history."""
     tabs = Tab.objects.filter(pk=tab_id, epoch=epoch)
     path, title = redact_text(path)[:500], redact_text(title)[:200]
     with transaction.atomic():
-        moved = tabs.exclude(path=path).values("user_id", tab_key=F("key")).first()
+        # A page that changes its address and keeps its title, as opening a drawer does, is the same page.
+        elsewhere = tabs.exclude(path=path) if loaded else tabs.exclude(path=path).exclude(title=title)
+        moved = elsewhere.values("user_id", tab_key=F("key")).first()
         tabs.update(path=path, title=title, hidden=hidden, focus=focus)
         if moved:
             summary = f"Opened {title or path}"

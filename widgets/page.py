@@ -63,7 +63,7 @@ class Page:
             grown = tree.grow(
                 roots, {}, lambda spec: page.make(spec, stored.get(spec.instance), spec in fresh)
             )
-            page.look(message.view)
+            page.look(message.view, loaded=True)
             shown = {instance: state for instance, state in stored.items() if state.mounted}
             left = [state for instance, state in shown.items() if instance not in grown]
             tab.states.filter(pk__in=[state.pk for state in left]).update(mounted=False, dirty=False)
@@ -74,8 +74,8 @@ class Page:
         page.widgets = grown
         return page
 
-    def look(self, view: View) -> None:
-        presence.look(self.tab_id, self.epoch, **view.model_dump(exclude={"type"}))
+    def look(self, view: View, loaded: bool = False) -> None:
+        presence.look(self.tab_id, self.epoch, loaded, **view.model_dump(exclude={"type"}))
 
     def context(self, instance: str, command_id: str = "") -> Context:
         return Context(self.user, instance, self.tab_key, command_id)

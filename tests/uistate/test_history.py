@@ -64,6 +64,16 @@ def test_a_tab_vanishes_with_its_lease_and_a_remount_restores_it(open_tab, owner
     eventually(lambda: entries(owner)[-1].kind == "created")
 
 
+def test_a_new_page_is_a_navigation_and_a_new_address_alone_is_not(open_tab, owner, eventually):
+    tab = open_tab(owner, "/test/shop/")
+    row = Tab.objects.get(user=owner)
+    presence.look(row.pk, row.epoch, False, path="/test/shop/7/", title="Shop", hidden=[], focus="")
+    tab.visit("/test/counter/")
+    opened = history.timeline(owner.pk).filter(kind="navigated").values_list("summary", flat=True)
+    eventually(opened.filter(label="Counter").exists)
+    assert list(opened) == ["Opened Counter", "Opened Shop"]
+
+
 def test_paused_history_records_nothing(owner, eventually):
     history.set_paused(owner.pk, True)
     publishing.publish(owner.pk, uuid.uuid4(), "a", "counter", {"count": 1})

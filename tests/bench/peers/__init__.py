@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 
 from samepage.launcher.children import Child
 from samepage.launcher.site import listen
+from uistate.conf import ALIAS
 
 HERE = Path(__file__).parent
 
@@ -44,7 +45,9 @@ class Peer(Child):
         shared = {name: getattr(settings, name) for name in ("SECRET_KEY", "SESSION_COOKIE_NAME")}
         # djust's default: it needs a layer, and its quick start gives it the one in memory.
         memory = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
-        shared["CHANNEL_LAYERS"] = memory if self.name == "djust" else settings.CHANNEL_LAYERS
+        shared["CHANNEL_LAYERS"] = (
+            memory if self.name == "djust" else {"default": settings.CHANNEL_LAYERS[ALIAS]}
+        )
         environment = os.environ | {
             "DJANGO_SETTINGS_MODULE": "peer_settings",
             "PEER": self.name,
