@@ -19,6 +19,7 @@ from uistate.writes import Projection
 
 from .actions import explain
 from .base import Widget, registry
+from .variables import quicken
 
 CHILDREN = "samepage_children"
 INSTANCE = re.compile(r"[\w.:]+(?:-[\w.:]+)*", re.ASCII)
@@ -99,7 +100,7 @@ def _project(widget: Widget, encoded: bytes) -> Projection:
 
 
 def _find_template(name: str) -> Template:
-    return loader.get_template(name).template  # type: ignore[attr-defined]
+    return quicken(loader.get_template(name).template)  # type: ignore[attr-defined]
 
 
 _kept_template = cache(_find_template)
