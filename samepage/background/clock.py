@@ -1,5 +1,6 @@
 """What every worker does beside its tasks: warm up, report its health, sweep and prune."""
 
+import ctypes
 import logging
 import threading
 import time
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 3
 PRUNE_SECONDS = 60 * 60
+TRIM_SECONDS = 10
 
 
 @worker_ready.connect
@@ -46,6 +48,9 @@ def start() -> None:
     every(health.BEAT_SECONDS, health.report_worker)
     every(SWEEP_SECONDS, partial(send_when_due, "sweep", signals.sweep, SWEEP_SECONDS - 1))
     every(60, partial(send_when_due, "prune", signals.prune, PRUNE_SECONDS))
+    # glibc otherwise keeps the memory that a bulk job has freed.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        every(TRIM_SECONDS, partial(trim, 0))
 
 
 def warm_up() -> bool:

@@ -88,7 +88,9 @@ def main():
     with launch.site() as site:
         whole = {"first_start_s": round(site.seconds, 1), "fresh_pss_mb": launch.megabytes()}
         tables = asyncio.run(Run(site.url, args).measure())
-        whole |= {"worked_pss_mb": launch.megabytes(), **upkeep.measure()}
+        whole["worked_pss_mb"] = launch.megabytes()
+        whole |= {f"of_which_{part}": launch.megabytes(part) for part in ("worker", "daphne", "postgres")}
+        whole |= upkeep.measure()
         whole["idle_cpu_percent"] = launch.idle_percent()
     with launch.site() as site:
         whole["restart_s"] = round(site.seconds, 1)

@@ -34,9 +34,10 @@ def site():
             launcher.terminate()
 
 
-def megabytes():
+def megabytes(named=""):
     """Proportional set size, which counts a page once however many processes share it."""
-    return round(sum(each.memory_full_info().pss for each in psutil.Process().children(recursive=True)) / 1e6)
+    parts = [each for each in psutil.Process().children(recursive=True) if named in " ".join(each.cmdline())]
+    return round(sum(each.memory_full_info().pss for each in parts) / 1e6)
 
 
 def idle_percent():
