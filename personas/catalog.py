@@ -1,9 +1,9 @@
 """Searching the catalogs for a persona, whose user has not said which one."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from rag.answers.lexicon import split
 from rag.embeddings import embed
 from searchgraph import runs
 from searchgraph.models import Collection
@@ -46,13 +46,18 @@ def _search(user_id: Any, query: str, collection: str) -> Found:
     return Found(state, max((float(subject @ vector) for vector in vectors), default=0))
 
 
+def _mention(name: str) -> re.Pattern[str]:
+    spelt = r"[\s_-]?".join(map(re.escape, re.split(r"[\s_-]+", name)))
+    in_full = rf"(?:(?:in|from) )?the {spelt} catalog(?:ue)?(?: for)?"
+    return re.compile(rf"\b(?:{in_full}|(?:in|in the|from the) {spelt})(?![\w-])", re.IGNORECASE)
+
+
 def search(user_id: Any, query: str) -> Found | None:
     """In the catalog that the query names, or else in whichever of the newest answers it best."""
-    catalogs, said = names(), f" {' '.join(split(query))} "
-    named = [
-        n
-        for n in catalogs
-        if any(f" {lead} {' '.join(split(n))} " in said for lead in ("in", "in the", "from the"))
-    ]
+    catalogs = names()
+    named = [name for name in catalogs if _mention(name).search(query)]
+    for name in named:
+        # Left in, a name such as "selfhosted" would be read as a constraint or a subject.
+        query = _mention(name).sub("", query).strip(" ,")
     found = [_search(user_id, query, name) for name in (named or catalogs)[:MOST_CATALOGS]]
     return max(found, key=lambda one: one.relevance + 0.1 * one.constrained, default=None)

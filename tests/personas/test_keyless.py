@@ -156,6 +156,12 @@ def test_a_constrained_catalog_query_is_answered(remote, owner, eventually):
     )
 
 
+@pytest.mark.parametrize("query", ["a wiki in starter", "the Starter catalog for a wiki"])
+def test_the_name_of_a_catalog_is_not_searched_for(worker, owner, eventually, query):
+    eventually(lambda: "starter" in catalog.names())
+    assert catalog.search(owner.pk, query).state.query.original_query == "a wiki"
+
+
 @pytest.mark.parametrize(
     ("request_", "action", "args"),
     [
