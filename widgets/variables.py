@@ -27,7 +27,7 @@ class QuickVariable(VariableNode):
                 value = scope[self.name]
                 break
         for step in self.path:
-            kind = type(value)
+            kind: Any = type(value)
             value = (
                 value.get(step)
                 if kind is dict
