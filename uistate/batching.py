@@ -57,7 +57,7 @@ class Batcher:
             if version := versions.get(write.identity):
                 future.set_result(version)
             else:
-                future.set_exception(Superseded("This tab was opened again elsewhere."))
+                future.set_exception(Superseded())
 
     async def connect(self) -> psycopg.AsyncCursor:
         if self.cursor is None or self.cursor.connection.closed:

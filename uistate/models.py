@@ -78,6 +78,10 @@ class WidgetState(models.Model):
     def __str__(self) -> str:
         return f"{self.widget_type} {self.instance}"
 
+    @property
+    def problem_keys(self) -> frozenset[str]:
+        return frozenset(problem["key"] for problem in self.problems)
+
 
 class Kind(models.TextChoices):
     CREATED = "created"

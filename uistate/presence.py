@@ -76,7 +76,7 @@ def take_over(user_id: Any, key: UUID) -> Tab:
 def hold(tab_id: int, epoch: int) -> None:
     """Keep other mounts out until the transaction ends."""
     if not Tab.objects.select_for_update(no_key=True).filter(pk=tab_id, epoch=epoch).values("id"):
-        raise Superseded("This tab was opened again elsewhere.")
+        raise Superseded()
 
 
 def release(tab_id: int, epoch: int) -> None:

@@ -70,7 +70,7 @@ def publish(
         if current is None:
             _check_room(tab)
         presence.touch(user_id, tab_key)
-        before = frozenset(problem["key"] for problem in current.problems) if current else None
+        before = current.problem_keys if current else None
         write = writes.Write(
             tab_id=tab.pk,
             tab_key=tab_key,

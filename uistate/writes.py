@@ -55,6 +55,9 @@ SELECT tab_id, instance, epoch, version FROM saved
 class Superseded(Conflict):
     """The tab was mounted again, so this writer's epoch is over."""
 
+    def __init__(self) -> None:
+        super().__init__("This tab was opened again elsewhere.")
+
 
 @dataclass(slots=True, frozen=True)
 class Projection:
@@ -147,6 +150,6 @@ def save(writes: Sequence[Write]) -> dict[str, int]:
         cursor.execute(UPSERT, [encode(writes)])
         versions = {instance: version for _, instance, _, version in cursor.fetchall()}
     if len(versions) < len(writes):
-        raise Superseded("This tab was opened again elsewhere.")
+        raise Superseded()
     transaction.on_commit(outbox.wake)
     return versions

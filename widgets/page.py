@@ -69,7 +69,7 @@ class Page:
             tab.states.filter(pk__in=[state.pk for state in left]).update(mounted=False, dirty=False)
             outbox.announce([outbox.event_of(state, Kind.DELETED) for state in left])
             page.positions = {instance: position for position, instance in enumerate(grown)}
-            before = {i: frozenset(problem["key"] for problem in s.problems) for i, s in shown.items()}
+            before = {instance: state.problem_keys for instance, state in shown.items()}
             page.versions = writes.save([page.write(r, before.get(i)) for i, r in grown.items()])
         page.widgets = grown
         return page
