@@ -7,7 +7,6 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
-import orjson
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from uistate import batching, metrics, notices, presence
@@ -75,8 +74,9 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.close(code)
 
     async def reply(self, reply: Reply) -> None:
-        if not self.closed:
-            await self.base_send({"type": "websocket.send", "text": orjson.dumps(reply).decode()})
+        for frame in protocol.frames(reply):
+            if not self.closed:
+                await self.base_send({"type": "websocket.send", "text": frame})
 
     async def guarded(self, work: Awaitable[None]) -> None:
         try:

@@ -1,8 +1,9 @@
-"""What the browser may send on a tab's socket."""
+"""What the browser may send on a tab's socket, and how replies are framed."""
 
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+import orjson
 from django.core import signing
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -18,6 +19,10 @@ SUPERSEDED = 4409
 REFUSED = 4422
 # The WebSocket standard's 1013, "try again later", is not one that daphne lets an application send.
 TRY_AGAIN = 4503
+
+# At four bytes each, these still fit daphne's default limit of 1 MiB, which also applies to what it sends.
+PIECE_CHARS = 250_000
+CONTINUED = "+"
 
 Name = Annotated[str, Field(max_length=200)]
 
@@ -67,6 +72,16 @@ def parse(frame: bytes) -> Message:
         if error.errors()[0]["type"] == "union_tag_invalid":
             raise Refused("A message's type must be mount, command, view or ping.") from None
         raise Refused(f"This message is not valid. {explain(error).removeprefix(': ')}") from None
+
+
+def frames(reply: dict[str, Any]) -> list[str]:
+    """A large reply goes in marked pieces, and then its closing brace, which no mark can be mistaken for."""
+    text = orjson.dumps(reply).decode()
+    if len(text) <= PIECE_CHARS:
+        return [text]
+    body, brace = text[:-1], text[-1]
+    pieces = [CONTINUED + body[start : start + PIECE_CHARS] for start in range(0, len(body), PIECE_CHARS)]
+    return [*pieces, brace]
 
 
 def _signer(user_id: Any) -> signing.Signer:

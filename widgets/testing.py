@@ -20,6 +20,7 @@ from uistate.screen import Screen, SeenWidget, screen
 
 from .consumer import TabConsumer
 from .diff import patch
+from .protocol import CONTINUED
 from .rendering import SLOT
 
 PATIENCE_SECONDS = 30
@@ -93,6 +94,7 @@ class Tab:
         scope = {"type": "websocket", "user": self.user, "still_allowed": _allowed}
         self._socket = ApplicationCommunicator(TabConsumer.as_asgi(), scope)
         self._html: dict[str, str] = {}
+        self._gathered = ""
         layer.run(self._socket.send_input({"type": "websocket.connect"}))
         mount = {"tab": str(self.key), "page": self._nonce, "widgets": list(self._roots.values())}
         self.command_id = self.request({"type": "mount", "fresh": fresh, "view": self._view, **mount})[
@@ -118,7 +120,12 @@ class Tab:
         event = layer.run(asyncio.wait_for(self._socket.output_queue.get(), seconds))
         if event["type"] == "websocket.close":
             raise SocketClosed(event["code"])
-        reply: dict[str, Any] = orjson.loads(event.get("text", "{}"))
+        text = event.get("text", "{}")
+        if text.startswith(CONTINUED):
+            self._gathered += text.removeprefix(CONTINUED)
+            return {}
+        reply: dict[str, Any] = orjson.loads(self._gathered + text)
+        self._gathered = ""
         self._html |= reply.get("html", {})
         self._html |= {name: patch(self._html[name], edits) for name, edits in reply.get("patch", {}).items()}
         self.effects += reply.get("effects", [])

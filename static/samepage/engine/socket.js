@@ -97,7 +97,6 @@ function slowDown({ id, error, retryAfter }) {
 }
 
 function receive(reply) {
-  askedAt = undefined;
   if (reply.type === "pong") {
     if (Object.entries(reply.versions).some(([instance, version]) => versions[instance] !== version)) drop();
     return;
@@ -146,7 +145,18 @@ export function connect() {
     sentView = JSON.stringify(view);
     transmit({ type: "mount", tab, page, widgets: roots.map((root) => root.getAttribute("sp-spec")), fresh, view });
   };
-  socket.onmessage = ({ data }) => receive(JSON.parse(data));
+  // A large reply comes in pieces, of which all but the last start with a plus sign.
+  let gathered = "";
+  socket.onmessage = ({ data }) => {
+    askedAt = undefined;
+    if (data.startsWith("+")) {
+      gathered += data.slice(1);
+      return;
+    }
+    const text = gathered + data;
+    gathered = "";
+    receive(JSON.parse(text));
+  };
   socket.onclose = drop;
 }
 
