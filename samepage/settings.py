@@ -3,13 +3,14 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from django.conf import global_settings
 from environ import Env
 
 from uistate.conf import ALIAS
 
+from . import broker
 from .launcher.home import Home
 
 APPS = [
@@ -24,6 +25,15 @@ APPS = [
     "samepage",
 ]
 OWN_ASGI = "samepage.asgi.application"
+POSTGRESQL = ("postgresql", "postgis")
+# A server that has left the network sends nothing, not even a refusal.
+DATABASE_DEADLINES = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 60_000,
+}
 
 # The wheel carries templates and static files inside this package. A checkout has them beside it.
 CHECKOUT = Path(__file__).parent.parent
@@ -38,6 +48,9 @@ def configure(settings: dict[str, Any]) -> None:
     settings["INSTALLED_APPS"] = apps + [app for app in APPS if app not in apps]
     if "DATABASES" not in settings:
         settings["DATABASES"] = {"default": database(os.environ.get("DATABASE_URL", ""))}
+    default = settings["DATABASES"].get("default", {})
+    if default.get("ENGINE", "").endswith(POSTGRESQL):
+        default["OPTIONS"] = DATABASE_DEADLINES | default.get("OPTIONS", {})
     settings.setdefault("ASGI_APPLICATION", OWN_ASGI)
     settings.setdefault("STATIC_URL", "/static/")
     settings.setdefault("STATIC_ROOT", Home.named().static)
@@ -55,7 +68,10 @@ def database(url: str) -> dict[str, Any]:
     )
     # Without a short `reconnect_timeout`, the pool's back-off outlasts a restart of the server by minutes.
     pool = {"min_size": 2, "max_size": 48, "timeout": 5, "max_idle": 60, "reconnect_timeout": 2}
-    return config | {
+    return {
+        # They would be lost behind a pooler such as PgBouncer, and Django's own forms use them.
+        "DISABLE_SERVER_SIDE_CURSORS": True,
+        **config,
         "ENGINE": "samepage.postgresql",
         # libpq spells a socket folder with percent signs, which django-environ leaves in.
         "HOST": unquote(config["HOST"]),
@@ -65,20 +81,22 @@ def database(url: str) -> dict[str, Any]:
 
 def redis_url(settings: dict[str, Any]) -> str:
     if url := os.environ.get("REDIS_URL"):
-        return url
-    if (broker := str(settings.get("CELERY_BROKER_URL"))).startswith(("redis://", "rediss://")):
-        return broker
+        return broker.normalized(url)
+    if (own := str(settings.get("CELERY_BROKER_URL"))).startswith(("redis://", "rediss://")):
+        return broker.normalized(own)
     return f"unix://{Home.current().valkey_socket}"
 
 
 def use_redis(settings: dict[str, Any], url: str) -> None:
-    cache = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": url}
-    layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [url]}}
-    settings["CACHES"] = {ALIAS: cache, **settings.get("CACHES", global_settings.CACHES)}
-    settings["CHANNEL_LAYERS"] = {ALIAS: layer, **settings.get("CHANNEL_LAYERS", {})}
-    parts = urlsplit(url)
-    settings.setdefault(
-        "CELERY_BROKER_URL", f"redis+socket://{parts.path}" if parts.scheme == "unix" else url
-    )
+    settings["CACHES"] = {ALIAS: broker.cache(url), **settings.get("CACHES", global_settings.CACHES)}
+    settings["CHANNEL_LAYERS"] = {ALIAS: broker.layer(url), **settings.get("CHANNEL_LAYERS", {})}
+    settings.setdefault("CELERY_BROKER_URL", broker.celery_url(url))
     settings.setdefault("CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP", True)
     settings.setdefault("CELERY_BROKER_CONNECTION_MAX_RETRIES", None)
+    # Celery prefers the environment to its settings.
+    used = str(os.environ.get("CELERY_BROKER_URL") or settings["CELERY_BROKER_URL"])
+    if used.startswith("redis"):
+        own = settings.get("CELERY_BROKER_TRANSPORT_OPTIONS", {})
+        settings["CELERY_BROKER_TRANSPORT_OPTIONS"] = broker.DEADLINES | own
+    if used.startswith("rediss://"):
+        settings.setdefault("CELERY_BROKER_USE_SSL", {**broker.VERIFIED})

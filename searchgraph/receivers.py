@@ -12,6 +12,7 @@ from rag import embeddings
 from rag.passages import HISTORY
 from uistate import signals, workers
 from uistate.conf import options
+from uistate.paging import in_batches
 from widgets import notify
 
 from . import personal, runs, tasks
@@ -61,7 +62,7 @@ def forget_history(entries: QuerySet, **kwargs: Any) -> None:
 
 @receiver(signals.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
-    stored = (run.state for run in Run.objects.filter(user=user).order_by("created_at").iterator())
+    stored = (run.state for run in in_batches(Run.objects.filter(user=user).order_by("created_at")))
     clicks = Click.objects.filter(user=user).values("record__collection__name", "record__key", "at")
     return {
         "searches.json": [state.model_dump() for state in stored if state],

@@ -15,6 +15,7 @@ from rag.embeddings import Vectors
 from rag.models import Passage, PassageVector
 from rag.passages import HISTORY, distance_to
 from uistate.errors import NotFound
+from uistate.paging import in_batches
 
 from . import index
 from .catalog import vectors
@@ -59,7 +60,7 @@ class Catalog:
     def index(self) -> Index:
         rows = self.collection.records.order_by("pk").values_list("pk", "data")
         return index.cached(
-            self.collection.pk, self.version, lambda: ((pk, Entry(**data)) for pk, data in rows.iterator())
+            self.collection.pk, self.version, lambda: ((pk, Entry(**data)) for pk, data in in_batches(rows))
         )
 
     def entries(self, pks: Sequence[int]) -> dict[int, Entry]:
@@ -151,7 +152,9 @@ class Passages:
 
     def _texts(self) -> Iterator[tuple[int, Entry]]:
         rows = self.passages.order_by("-at").values_list("pk", "key", "title", Left("text", INDEXED_CHARS))
-        return ((pk, Entry(id=key, name=title, description=text)) for pk, key, title, text in rows.iterator())
+        return (
+            (pk, Entry(id=key, name=title, description=text)) for pk, key, title, text in in_batches(rows)
+        )
 
     def entries(self, pks: Sequence[int]) -> dict[int, Entry]:
         return {

@@ -10,16 +10,28 @@ from redis import RedisError
 from .caching import cache
 
 WORKER_KEY = "samepage.worker"
+FULL_DISK_KEY = "samepage.full_disk"
+FULL_DISK_SECONDS = 10
 DATABASE_DOWN = (db.OperationalError, db.InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
 SERVICE_DOWN = (*DATABASE_DOWN, RedisError, BrokerError)
 
 NO_DATABASE = "The database is unavailable. What you type is kept, and is saved when it is back."
+NO_SPACE = "The database's disk is full. What you type is kept, and is saved when there is room."
 NO_BROKER = "The message broker is unavailable. Changes are saved, but answers and search must wait."
 NO_WORKER = "No worker is ready. Changes are saved, but answers and search must wait."
+
+
+def report_full_disk() -> None:
+    """Tell every process, for the next few seconds. Only a write shows it, and reads go on working."""
+    with suppress(RedisError):
+        cache.set(FULL_DISK_KEY, True, FULL_DISK_SECONDS)
 
 
 def in_background() -> str:
     """A sentence if background work is at a standstill, or else nothing."""
     with suppress(RedisError):
-        return "" if cache.has_key(WORKER_KEY) else NO_WORKER
+        reports = cache.get_many([WORKER_KEY, FULL_DISK_KEY])
+        if FULL_DISK_KEY in reports:
+            return NO_SPACE
+        return "" if WORKER_KEY in reports else NO_WORKER
     return NO_BROKER

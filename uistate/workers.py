@@ -4,7 +4,6 @@ import asyncio
 import logging
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from enum import StrEnum
 from functools import partial, wraps
 from typing import Any
@@ -17,8 +16,13 @@ from django.db import transaction
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from . import errors, layer
+from . import errors, layer, outages
+from .caching import cache, unless_hung
 from .conf import ALIAS, options
+
+LOOK_SECONDS = 2
+NO_ANSWER = "No worker answered in time. Try again."
+SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +41,8 @@ def task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
 
 def send(job: Task, *args: Any, expires: float | None = None) -> bool:
     try:
-        job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
+        with unless_hung():
+            job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
     except (OperationalError, RedisError):
         logger.warning("The broker is down, so %s waits for the next sweep", job.name)
         return False
@@ -60,6 +65,9 @@ def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
                 reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
             except errors.Refused as refusal:
                 reply = {"error": type(refusal).__name__, "message": str(refusal)}
+            except outages.SERVICE_DOWN:
+                reply["message"] = SERVICE_IS_DOWN
+                raise
             finally:
                 layer.send(channel, {"id": call_id, **reply})
 
@@ -79,7 +87,8 @@ class _Replies:
     async def address(self) -> str:
         async with self.opening:
             if not self.channel:
-                self.channel = await get_channel_layer(ALIAS).new_channel()
+                with unless_hung():
+                    self.channel = await get_channel_layer(ALIAS).new_channel()
                 self.reader = asyncio.create_task(self.read())
         return self.channel
 
@@ -100,15 +109,22 @@ async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
     seconds = seconds or options().WORKER_TIMEOUT_SECONDS
     call_id = uuid.uuid4().hex
     future = replies.waiting[call_id] = loop.create_future()
-    reply: dict[str, Any] = {"error": "Unavailable", "message": "No worker answered in time. Try again."}
     try:
-        with suppress(RedisError, OSError):
-            async with asyncio.timeout(seconds):
-                channel = await replies.address()
-                if await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
-                    reply = await future
+        async with asyncio.timeout(seconds):
+            channel = await replies.address()
+            if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
+                raise errors.Unavailable(SERVICE_IS_DOWN)
+            while not future.done():
+                await asyncio.wait([future], timeout=LOOK_SECONDS)
+                if not future.done():
+                    # Raises if the broker has hung, in which case no reply can come.
+                    await asyncio.to_thread(cache.has_key, outages.WORKER_KEY)
+    except TimeoutError:
+        raise errors.Unavailable(NO_ANSWER) from None
+    except (RedisError, OSError):
+        raise errors.Unavailable(SERVICE_IS_DOWN) from None
     finally:
         del replies.waiting[call_id]
-    if "error" in reply:
+    if "error" in (reply := future.result()):
         raise getattr(errors, reply["error"], errors.Refused)(reply["message"])
     return orjson.loads(reply["result"])

@@ -3,6 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from uistate import signals
+from uistate.paging import in_batches
 from uistate.workers import send
 
 from . import health, sealing
@@ -18,7 +19,7 @@ def sweep(**kwargs: Any) -> None:
 @receiver(signals.prune)
 def reseal(**kwargs: Any) -> None:
     """Move keys to the current secret key, so that the fallback can go."""
-    for row in Credential.objects.exclude(sealed__startswith=sealing.mark()).exclude(sealed="").iterator():
+    for row in in_batches(Credential.objects.exclude(sealed__startswith=sealing.mark()).exclude(sealed="")):
         if key := row.reveal():
             Credential.objects.filter(pk=row.pk).update(sealed=sealing.seal(key))
 

@@ -14,6 +14,7 @@ from ninja.errors import HttpError, ValidationError
 from uistate.errors import NotFound, Refused, TooFast, TooLarge, Unavailable
 from uistate.outages import SERVICE_DOWN
 from uistate.redaction import redact_text
+from uistate.workers import SERVICE_IS_DOWN
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +59,7 @@ def too_many_files(request: HttpRequest, error: Any) -> JsonResponse:
 
 def outage(request: HttpRequest, error: Any) -> JsonResponse:
     logger.warning("A request failed for want of a service: %s", type(error).__name__)
-    return refused(request, Unavailable("The database or the broker is unavailable. Try again shortly."))
+    return refused(request, Unavailable(SERVICE_IS_DOWN))
 
 
 @csrf_exempt

@@ -3,6 +3,8 @@ from typing import Any
 from django.db.backends.postgresql import base
 from psycopg import OperationalError
 
+from . import deadline
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     """Checks each pooled connection, and replaces them all once one is dead.
@@ -13,12 +15,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
     pool: Any
 
     def get_new_connection(self, conn_params: Any) -> Any:
+        self.fail_if_hung()
         connection = super().get_new_connection(conn_params)
         if self.pool:
+            deadline.impose(self, connection)
             try:
                 self.pool.check_connection(connection)
             except OperationalError:
                 self.pool.putconn(connection)
                 self.pool.drain()
+                self.fail_if_hung()
                 return super().get_new_connection(conn_params)
         return connection
+
+    def fail_if_hung(self) -> None:
+        """Once one caller has waited in vain, the others need not."""
+        if deadline.watch_of(self).silent_seconds() > deadline.SILENCE_SECONDS:
+            raise OperationalError(deadline.NO_ANSWER)

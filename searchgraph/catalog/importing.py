@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from time import sleep
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
@@ -13,6 +12,7 @@ from rag import embeddings
 from uistate import locks
 from uistate.conf import options
 from uistate.errors import Refused, TooLarge
+from uistate.paging import in_batches
 
 from ..models import Collection, FacetVector, Record, RecordVector
 from . import files
@@ -47,16 +47,12 @@ def silent(done: int, total: int) -> None:
 @contextmanager
 def _turn(name: str) -> Iterator[None]:
     """Writers of one catalog take turns, since each compares its file with what is stored."""
-    while True:
-        with locks.exclusive(f"catalog.{name}") as held:
-            if held:
-                yield
-                return
-        sleep(0.2)
+    with locks.waited_for(f"catalog.{name}"):
+        yield
 
 
 def _stored(name: str) -> dict[str, dict]:
-    return dict(Record.objects.filter(collection__name=name).values_list("key", "data").iterator())
+    return dict(in_batches(Record.objects.filter(collection__name=name).values_list("key", "data")))
 
 
 def _updates(name: str, entries: Sequence[Entry], threads: int, progress: Progress) -> list[Update]:

@@ -13,6 +13,7 @@ from psycopg import sql
 from rag import embeddings
 from rag.embeddings import Vectors
 from uistate.conf import options
+from uistate.paging import in_batches
 
 from ..models import Collection, FacetVector, RecordVector
 from .entries import Entry
@@ -61,7 +62,7 @@ class Update:
     def plan(self, collection: str, entries: Sequence[Entry]) -> None:
         stored: dict[str, dict[str, str]] = {}
         rows = FacetVector.objects.filter(record__collection__name=collection, model=self.model)
-        for key, facet, digest in rows.values_list("record__key", "facet", "digest").iterator():
+        for key, facet, digest in in_batches(rows.values_list("record__key", "facet", "digest")):
             stored.setdefault(key, {})[facet] = digest
         for entry in entries:
             old, new = (

@@ -4,6 +4,7 @@ from ninja import File, Router, UploadedFile
 
 from uistate.decoding import decode
 from uistate.errors import NotFound
+from uistate.paging import in_batches
 from uistate.schemas import Camel, Request
 
 from . import library
@@ -32,7 +33,7 @@ def export_games(request: Request, game: int | None = None) -> HttpResponse:
         raise NotFound("That game no longer exists, or is not yours.")
     disposition = content_disposition_header(True, f"game-{game}.pgn" if game else "games.pgn")
     return HttpResponse(
-        library.as_pgn(games.iterator()),
+        library.as_pgn(in_batches(games)),
         "application/x-chess-pgn; charset=utf-8",
         headers={"Content-Disposition": disposition},
     )

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from uistate.conf import options
 from uistate.errors import TooLarge
+from uistate.paging import in_batches
 from widgets import Refused
 
 from . import pgn, play, rules
@@ -85,4 +86,4 @@ def as_pgn(games: Iterable[Game]) -> str:
 
 
 def export_account(user: Any, **kwargs: Any) -> dict[str, str]:
-    return {"chess.pgn": as_pgn(games_of(user.pk).iterator())}
+    return {"chess.pgn": as_pgn(in_batches(games_of(user.pk)))}

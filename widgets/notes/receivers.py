@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from uistate import signals
 from uistate.conf import options
+from uistate.paging import in_batches
 
 from . import transfer
 from .models import Note, Workspace
@@ -25,5 +26,5 @@ def export(user: Any, **kwargs: Any) -> Iterator[tuple[str, bytes]]:
     kept = transfer.files_of_all(Workspace.objects.filter(user=user).order_by("id"))
     deleted = Note.objects.filter(workspace__user=user).exclude(deleted_at=None)
     yield from ((f"notes/{file.path}", file.data) for file in kept)
-    for note in deleted.iterator(200):
+    for note in in_batches(deleted, 200):
         yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", transfer.file_of(note).data

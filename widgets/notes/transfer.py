@@ -11,6 +11,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from uistate.decoding import decode
+from uistate.paging import in_batches
 from widgets import Refused
 
 from . import archives, names, writes
@@ -122,8 +123,8 @@ def file_of(note: Note) -> File:
 
 
 def files_of(workspace: Workspace) -> Iterator[File]:
-    yield from map(file_of, workspace.notes.filter(deleted_at=None).order_by("id").iterator(200))
-    for attachment in workspace.attachments.order_by("id").iterator(20):
+    yield from map(file_of, in_batches(workspace.notes.filter(deleted_at=None).order_by("id"), 200))
+    for attachment in in_batches(workspace.attachments.order_by("id"), 20):
         yield File(attachment.path, bytes(attachment.data))
 
 
