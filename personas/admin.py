@@ -9,18 +9,31 @@ from django.utils import timezone
 
 from uistate.console import Ledger
 from uistate.errors import Refused
+from widgets import registry
 
-from . import asking, shipped
+from . import asking, outside, shipped
+from .forms import PersonaForm, SubscriptionForm, known_type
 from .models import InboxItem, Message, Persona, Room, Subscription, Usage
+
+
+def _warn_if_unknown(request: HttpRequest, subscription: Subscription) -> None:
+    if not known_type(subscription.widget_type):
+        messages.warning(
+            request,
+            f"No widget has the type “{subscription.widget_type}”. Watching it has no effect until a "
+            f"front end publishes one. This site's types are {', '.join(sorted(registry))}.",
+        )
 
 
 class SubscriptionInline(admin.TabularInline):
     model = Subscription
+    form = SubscriptionForm
     extra = 1
 
 
 @admin.register(Persona)
 class PersonaAdmin(admin.ModelAdmin):
+    form = PersonaForm
     list_display = [
         "name",
         "handle",
@@ -56,15 +69,46 @@ class PersonaAdmin(admin.ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
-        if not obj.account:
-            shipped.enrol(obj)
+        shipped.match_account(obj)
+        outside.end_unsendable(obj)
+        if obj.outside and not obj.account:
+            messages.warning(
+                request, "No account could be made, and its program needs one. Choose an account."
+            )
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        for subscription in form.instance.subscriptions.order_by("pk"):
+            _warn_if_unknown(request, subscription)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """No one may delete an inbox item by itself, but it is part of its persona."""
+        listed, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, lacking - {str(InboxItem._meta.verbose_name)}, protected
+
+    def delete_model(self, request: HttpRequest, obj: Persona) -> None:
+        """An account that was made for it goes too, or its token would outlive it and its name stay taken."""
+        account = obj.account
+        super().delete_model(request, obj)
+        if account and shipped.was_enrolled(account):
+            account.delete()
+
+    @transaction.atomic
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Persona]) -> None:
+        for persona in queryset:
+            self.delete_model(request, persona)
 
 
 @admin.register(Subscription)
 class SubscriptionAdmin(admin.ModelAdmin):
+    form = SubscriptionForm
     list_display = ["widget_type", "persona"]
     list_filter = ["persona"]
     search_fields = ["widget_type", "persona__name"]
+
+    def save_model(self, request: HttpRequest, obj: Subscription, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        _warn_if_unknown(request, obj)
 
 
 class FailedFilter(admin.SimpleListFilter):

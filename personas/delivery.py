@@ -15,6 +15,7 @@ from .turns import Reply, Turn
 
 MAX_CHARS = 20_000
 FAULT = "Something went wrong on the server."
+GONE = "That persona is no longer in this room. Ask again."
 # Matched on reversed text. Half of a key would not be recognised as one, so an unfinished word is held back.
 _UNFINISHED = re.compile(r"[!-~]*")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
@@ -19,8 +19,8 @@ from uistate.threads import in_thread
 from widgets import protocol
 from widgets.actions import explain
 
-from . import asking, briefing, delivery, inbox, tips
-from .models import InboxItem, Persona, Room
+from . import asking, briefing, consent, delivery, inbox, tips
+from .models import InboxItem, Persona
 from .turns import Reply, Turn
 
 # Unsettled items of each kind on one socket, so that a backlog of changes never holds up a question.
@@ -37,11 +37,26 @@ class Frame(Camel):
 
 
 def _items(persona: Persona) -> QuerySet[InboxItem]:
-    invited = Room.objects.filter(user=OuterRef("user"), guests=persona)
-    own = inbox.waiting().filter(
-        Exists(invited), persona=persona, persona__enabled=True, persona__outside=True
-    )
+    own = inbox.waiting().filter(persona=persona, persona__outside=True)
     return own.select_related("persona", "tip", "answer__question", "answer__room")
+
+
+def _allowed(item: InboxItem) -> bool:
+    """An item that may not be sent is ended, so that it neither waits for ever nor fills the window."""
+    room_id = item.answer.room_id if item.answer else None
+    if consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
+        return True
+    if item.answer:
+        delivery.give_up(item, delivery.GONE)
+    else:
+        inbox.take(item)
+    return False
+
+
+def end_unsendable(persona: Persona) -> None:
+    """For a persona that has just become an outside one, or was switched off."""
+    for item in _items(persona).filter(kind=InboxItem.Kind.QUESTION):
+        _allowed(item)
 
 
 def _described(item: InboxItem) -> dict[str, Any]:
@@ -75,12 +90,13 @@ def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], list[dict[str, 
     fresh = [pk for kind, most in room.items() for pk in unsent.filter(kind=kind)[:most]]
     # A change that is sent gives up its key, or acknowledging it would also drop the one that replaced it.
     InboxItem.objects.filter(pk__in=fresh, kind=InboxItem.Kind.CHANGE).update(key=F("id"))
-    return set(still_open), [_described(item) for item in ranked.filter(pk__in=fresh)]
+    return set(still_open), [_described(item) for item in ranked.filter(pk__in=fresh) if _allowed(item)]
 
 
 @transaction.atomic
 def _settle(persona: Persona, frame: Frame, text: str) -> None:
-    if not (item := _items(persona).filter(pk=frame.id).first()):
+    item = _items(persona).filter(pk=frame.id).first()
+    if not item or not _allowed(item):
         return
     if frame.type == "delta":
         delivery.show(item, text)

@@ -55,7 +55,10 @@ def without_mentions(text: str, handle: str) -> str:
 
 def assign(room: Room, text: str, handle: str = "") -> Assignment:
     """Exactly one persona: the first that is named, else the room's expert or lead."""
-    present = {persona.handle.lower(): persona for persona in members(room)}
+    present: dict[str, Persona] = {}
+    for persona in members(room):
+        # The older one keeps a handle that a newer one repeats in another case.
+        present.setdefault(persona.handle.lower(), persona)
     if not present or (handle and handle.lower() not in present):
         raise NotFound(
             f"No persona in this room is called @{handle}." if handle else "No persona is enabled."

@@ -5,8 +5,13 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import DataError, IntegrityError, models, router, transaction
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 
+from . import delivery
 from .models import EVERY_TYPE, Persona
+
+ACCOUNT_PREFIX, ACCOUNT_DOMAIN = "persona.", "@personas.invalid"
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +55,7 @@ def enrol(persona: Persona) -> None:
     """Make the persona a user who has no password. Only an outside persona's account is active."""
     users: Any = get_user_model()
     by_email = isinstance(users._meta.get_field(users.USERNAME_FIELD), models.EmailField)
-    name = f"{persona.handle}@personas.invalid" if by_email else f"persona.{persona.handle}"
+    name = persona.handle + ACCOUNT_DOMAIN if by_email else ACCOUNT_PREFIX + persona.handle
     account = users(**{users.USERNAME_FIELD: name})
     account.is_active = persona.outside
     account.set_unusable_password()
@@ -61,3 +66,26 @@ def enrol(persona: Persona) -> None:
         persona.account = account
     except (IntegrityError, DataError):
         logger.info("The persona @%s works without an account. Choose one in the admin.", persona.handle)
+
+
+def was_enrolled(account: Any) -> bool:
+    """Whether `enrol` made it. An account that an operator chose is theirs to switch on, off or delete."""
+    name = str(account.get_username())
+    ours = name.startswith(ACCOUNT_PREFIX) or name.endswith(ACCOUNT_DOMAIN)
+    return ours and not account.has_usable_password()
+
+
+def match_account(persona: Persona) -> None:
+    account: Any = persona.account
+    if not account:
+        enrol(persona)
+    elif was_enrolled(account) and account.is_active != persona.outside:
+        account.is_active = persona.outside
+        account.save()
+
+
+@receiver(pre_delete, sender=Persona)
+def end_questions(instance: Persona, **kwargs: Any) -> None:
+    """Its inbox goes with it, which would leave their answers pending for ever."""
+    for item in instance.inbox.filter(answer__isnull=False):
+        delivery.give_up(item, delivery.GONE)
