@@ -25,7 +25,9 @@ from uistate.threads import in_thread
 
 from . import briefing, delivery, keyless, usage
 from .asking import Step
-from .providers import choice
+from .providers import choice, failures
+from .providers.outcomes import Outcome
+from .providers.table import PROVIDERS
 from .tools import Toolbox
 from .turns import Reply, Turn
 
@@ -143,8 +145,11 @@ class Generation:
                 response = self.response = stream.get()
         finally:
             await in_thread(self.settle)
-        if response.finish_reason == "length" or len(self.reply.text) > delivery.MAX_CHARS:
-            self.reply.error = "The reply was cut off at its length limit."
+        ending = (
+            Outcome.TOO_LONG if len(self.reply.text) > delivery.MAX_CHARS else failures.of_ending(response)
+        )
+        if ending.failed:
+            self.reply.error = ending.told(PROVIDERS[self.chosen.provider].name)
         return response
 
     def book(self) -> int:
@@ -200,5 +205,6 @@ class Generation:
         fault = str(error) if isinstance(error, Refused) else choice.report(turn.user_id, self.chosen, error)
         if error or not (reply.text.strip() or reply.calls or reply.tool_calls):
             reply = keyless.reply(turn)
-            reply.error, reply.prompt = fault or "The model gave no answer.", self.reply.prompt
+            reply.error = fault or self.reply.error or "The model gave no answer."
+            reply.prompt = self.reply.prompt
         delivery.finish(turn, reply)

@@ -109,6 +109,8 @@ class Run:
     def _ending(self, answer: Message) -> Events:
         yield from self.speech.end()
         result = {"source": answer.source, "widgets": answer.widgets, "links": answer.links}
+        if answer.error:
+            result["error"] = answer.error
         outcome: Any = None
         if answer.status == Message.Status.STOPPED:
             yield ag.RunFinishedEvent(**self.ids, outcome=ag.RunFinishedCancelledOutcome())

@@ -1,8 +1,12 @@
 """The model that a user's personas answer with. For workers: it loads the providers' SDKs on first use."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from uistate.threads import in_thread
+
+from .. import consent
 from . import failures, health
 from .models import Credential
 from .outcomes import Outcome
@@ -14,27 +18,38 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Chosen:
-    """Run it inside `async with chosen.model` or `async with agent`, which closes its connections."""
-
     model: "Model" = field(repr=False)
     provider: str
     name: str
     credential_id: int
 
 
+async def _check_consent(user_id: Any, call: consent.ToModel, request: object) -> None:
+    if not await in_thread(consent.allows, user_id, call):
+        raise failures.Withdrawn
+
+
 def language_model(user_id: Any, override: str = "") -> Chosen | None:
-    """None if there is no usable key. `override` is "provider:model", and needs a key for that provider."""
+    """None with built-in answers, or with no usable key.
+
+    `override` is "provider:model", and counts only where the user allows that provider. The model asks again
+    before each request, so one that is kept cannot outlast the user's choice.
+    """
     slug, _, name = (part.strip() for part in override.partition(":"))
     saved = Credential.objects.filter(user_id=user_id, saved=True)
     usable = [row for row in saved if row.usable]
     candidates = [(row, name or row.model) for row in usable if row.slug == slug.lower()]
     for row, model in candidates + [(row, row.model) for row in usable if row.chosen]:
+        call = consent.ToModel(row.pk)
+        if not consent.allows(user_id, call):
+            continue
         if (key := row.reveal()) is None:
             health.record(user_id, row.pk, Outcome.UNREADABLE)
         elif model:
             from .clients import connect
 
-            return Chosen(connect(row.provider, key, model), row.slug, model, row.pk)
+            connected = connect(row.provider, key, model, partial(_check_consent, user_id, call))
+            return Chosen(connected, row.slug, model, row.pk)
     return None
 
 
@@ -43,4 +58,4 @@ def report(user_id: Any, chosen: Chosen, error: BaseException | None) -> str:
     provider = PROVIDERS[chosen.provider]
     outcome = Outcome.ANSWERED if error is None else failures.of_error(provider, error)
     health.record(user_id, chosen.credential_id, outcome, getattr(error, "retry_after", None))
-    return f"{outcome.sentence} {outcome.advice}".format(name=provider.name) if outcome.failed else ""
+    return outcome.told(provider.name) if outcome.failed else ""

@@ -1,9 +1,13 @@
 """Telling what a failed call means: by provider and body first, because status codes disagree."""
 
 import re
+from typing import TYPE_CHECKING
 
 from .outcomes import Outcome
 from .table import Provider
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|billing_(?:error|hard_limit)|blocked_api_access"
@@ -27,6 +31,25 @@ _BY_STATUS = {
     429: Outcome.RATE_LIMITED,
     498: Outcome.OVERLOADED,
 }
+# Stop reasons of OpenAI-style servers that pydantic-ai does not know.
+_WHOLE = {"eos", "eos_token", "end_turn", "stop_sequence", "tool_use"}
+_OUT_OF_ROOM = {"model_length", "max_tokens"}
+
+
+class Withdrawn(Exception):
+    """The user no longer allows the request, which was not sent."""
+
+
+def of_ending(response: "ModelResponse") -> Outcome:
+    """Only a reason that the provider gave, and that is known to be normal, makes an answer whole."""
+    stated = (response.provider_details or {}).get("finish_reason")
+    if response.finish_reason == "content_filter":
+        return Outcome.DECLINED
+    if response.finish_reason == "length" or stated in _OUT_OF_ROOM:
+        return Outcome.TOO_LONG
+    if stated in _WHOLE or (stated and response.finish_reason in ("stop", "tool_call")):
+        return Outcome.ANSWERED
+    return Outcome.UNFINISHED
 
 
 def of_reply(provider: Provider, status: int, body: object) -> Outcome:
@@ -53,6 +76,14 @@ def of_error(provider: Provider, error: BaseException) -> Outcome:
 
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    # The SDKs report whatever stops a request as a failed connection.
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, Withdrawn):
+            return Outcome.WITHDRAWN
+        cause = cause.__cause__
+    if isinstance(error, exceptions.ContentFilterError):
+        return Outcome.DECLINED
     if isinstance(error, exceptions.ModelHTTPError):
         return of_reply(provider, error.status_code, error.body)
     if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):

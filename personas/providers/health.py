@@ -6,13 +6,17 @@ from datetime import timedelta
 from importlib import import_module
 from typing import Any
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from uistate.conf import options
+from uistate.locks import lock_user
 from uistate.notices import notify
 from uistate.workers import Queue, enqueue, task
 
+from .. import consent
+from . import saving
 from .models import Credential
 from .outcomes import Outcome
 from .probe import Result, probe
@@ -42,6 +46,9 @@ def run_test(credential_id: int) -> None:
     claimed = Credential.objects.filter(pk=credential_id, due_at=lease)
     if not (credential := claimed.first()):
         return
+    if not consent.allows(credential.user_id, consent.KeyTest(credential_id)):
+        claimed.update(due_at=None)
+        return
     if credential.attempts > MAX_ATTEMPTS:
         result = Result(Outcome.TIMED_OUT)
     elif (key := credential.reveal()) is None:
@@ -50,8 +57,13 @@ def run_test(credential_id: int) -> None:
         result = asyncio.run(probe(credential.provider, key))
     changes = _changes(result.outcome, result.retry_after, credential.attempts)
     listed = result.models or credential.listed_models
-    if claimed.update(**changes, response_ms=result.response_ms, listed_models=listed):
-        notify(credential.user_id, TOPIC)
+    with transaction.atomic():
+        lock_user(credential.user_id)
+        replacement = claimed.filter(replacing=True).first()
+        if claimed.update(**changes, response_ms=result.response_ms, listed_models=listed):
+            if replacement and not result.outcome.failed:
+                saving.promote(replacement)
+            notify(credential.user_id, TOPIC)
     if not result.outcome.failed:
         # Now, so that the first answer does not wait for the provider's SDK to load.
         import_module(f"pydantic_ai.models.{credential.provider.protocol}")

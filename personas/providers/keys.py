@@ -14,7 +14,7 @@ from uistate.locks import lock_user
 from uistate.notices import notify
 from uistate.redaction import redact_text
 
-from . import health, sealing
+from . import health, saving, sealing
 from .models import Credential
 from .probe import MODEL_NAME
 from .table import Provider
@@ -74,17 +74,15 @@ def test(user_id: Any, provider: Provider) -> None:
 
 
 def save(user_id: Any, provider: Provider) -> None:
-    """The personas start to use a first key, or one that follows a key that no longer works."""
+    """A saved key is kept until its replacement has passed a test."""
     with _editing(user_id) as mine:
         if not (new := mine.filter(slug=provider.slug, saved=False).first()):
             raise NotFound(f"Enter a new {provider.name} key first.")
-        saved = list(mine.filter(saved=True))
-        old = next((row for row in saved if row.slug == provider.slug), None)
-        chosen = not saved or any(row.chosen and (row is old or row.outcome.lasting) for row in saved)
-        mine.filter(slug=provider.slug, saved=True).delete()
-        if chosen:
-            mine.update(chosen=False)
-        mine.filter(pk=new.pk).update(saved=True, chosen=chosen, picked_model=old.picked_model if old else "")
+        if new.status != "operational" and mine.filter(slug=provider.slug, saved=True).exists():
+            mine.filter(pk=new.pk).update(replacing=True)
+            _start_test(new)
+            return
+        saving.promote(new)
         if not new.checked_at:
             _start_test(new)
 
@@ -92,6 +90,7 @@ def save(user_id: Any, provider: Provider) -> None:
 def drop(user_id: Any, provider: Provider, *, saved: bool) -> None:
     with _editing(user_id) as mine:
         mine.filter(slug=provider.slug, saved=saved).delete()
+        mine.filter(slug=provider.slug).update(replacing=False)
 
 
 def choose(user_id: Any, provider: Provider | None) -> None:

@@ -16,6 +16,8 @@ class Credential(models.Model):
     # Empty for a self-hosted server that needs no key.
     sealed = models.TextField(blank=True)
     saved = models.BooleanField(default=False)
+    # Save was pressed, and the key takes the saved one's place once it passes a test.
+    replacing = models.BooleanField(default=False, db_default=False)
     chosen = models.BooleanField(default=False)
     picked_model = models.CharField(max_length=MAX_MODEL_CHARS, blank=True)
     listed_models = models.JSONField(default=list)

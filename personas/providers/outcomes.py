@@ -63,6 +63,9 @@ class Outcome(Enum):
         "It may be too long for the model, or the model may not support tools. Try another model.",
     )
     UNFINISHED = "", "{name} did not finish its answer.", "Try again."
+    TOO_LONG = "", "The reply was cut off at its length limit.", "Ask for less at a time."
+    DECLINED = "", "{name} refused to answer, or its safety filter stopped the reply.", "Try other words."
+    WITHDRAWN = "", "Your settings changed, so nothing more was sent to {name}.", "Retry to use the new ones."
 
     def __init__(self, status: str, sentence: str, advice: str) -> None:
         self.status, self.sentence, self.advice = status, sentence, advice
@@ -70,6 +73,9 @@ class Outcome(Enum):
     @property
     def failed(self) -> bool:
         return bool(self.advice)
+
+    def told(self, name: str) -> str:
+        return f"{self.sentence} {self.advice}".format(name=name)
 
     @property
     def lasting(self) -> bool:

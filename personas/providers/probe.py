@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
+import httpx2
 import orjson
 
 from uistate.conf import options
 
-from . import failures
+from . import failures, network
 from .models import MAX_MODEL_CHARS
 from .outcomes import Outcome
 from .table import Provider
@@ -43,7 +43,7 @@ class Result:
         return ModelHTTPError(429, "", headers=self.headers).retry_after
 
 
-async def _fetch(client: httpx.AsyncClient, path: str, post: object = None) -> tuple[httpx.Response, Any]:
+async def _fetch(client: httpx2.AsyncClient, path: str, post: object = None) -> tuple[httpx2.Response, Any]:
     """The response, and its body as JSON or else as text."""
     body = bytearray()
     async with client.stream("GET" if post is None else "POST", path, json=post) as response:
@@ -96,7 +96,7 @@ def chat_models(body: Any, key: str) -> list[str]:
     return sorted((name for name in fit if len(key) < 12 or key not in name), key=str.lower)[:MAX_MODELS]
 
 
-async def _ask(client: httpx.AsyncClient, provider: Provider, key: str, result: Result) -> None:
+async def _ask(client: httpx2.AsyncClient, provider: Provider, key: str, result: Result) -> None:
     started = time.perf_counter()
     response, body = await _fetch(client, provider.probe)
     result.response_ms = round((time.perf_counter() - started) * 1000)
@@ -115,12 +115,14 @@ async def _ask(client: httpx.AsyncClient, provider: Provider, key: str, result: 
 async def probe(provider: Provider, key: str) -> Result:
     """The verdict stands even if the list of models then fails to arrive."""
     result = Result(Outcome.TIMED_OUT)
-    client = httpx.AsyncClient(base_url=provider.url, headers=provider.headers(key), timeout=None)
+    client = network.client(provider, timeout=None)
+    client.base_url = httpx2.URL(provider.url)
+    client.headers.update(provider.headers(key))
     with suppress(TimeoutError):
         try:
             async with client, asyncio.timeout(options().KEY_TEST_SECONDS):
                 await _ask(client, provider, key, result)
-        except httpx.HTTPError:
+        except httpx2.HTTPError:
             if result.outcome is Outcome.TIMED_OUT:
                 result.outcome = Outcome.NO_CONNECTION
     return result

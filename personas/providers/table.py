@@ -1,7 +1,9 @@
 """Every provider, as data."""
 
 from dataclasses import dataclass
+from ipaddress import ip_address
 from typing import Literal
+from urllib.parse import urlsplit
 
 from uistate.conf import options
 from uistate.errors import NotFound
@@ -29,6 +31,20 @@ class Provider:
     def url(self) -> str:
         """Only the operator sets it: a user who could would aim the server at internal hosts."""
         return options().PROVIDER_URLS.get(self.slug, self.default_url).rstrip("/")
+
+    @property
+    def chat_url(self) -> str:
+        return self.url + self.chat_path
+
+    @property
+    def on_this_machine(self) -> bool:
+        host = (urlsplit(self.url).hostname or "").rstrip(".")
+        try:
+            address = ip_address(host)
+        except ValueError:
+            return host == "localhost" or host.endswith(".localhost")
+        # Servers that listen on 0.0.0.0 print that as their address, and operators copy it.
+        return address.is_loopback or address.is_unspecified
 
     @property
     def variable(self) -> str:

@@ -9,6 +9,6 @@ Each chat request takes the script's next step, and the last step repeats, so a 
 A string is a `Say`. A function of the request may return any step. Unknown keys are rejected, and echoed.
 """
 
-from .steps import Call, Cut, Fail, Hang, Say
+from .steps import Call, Cut, End, Fail, Hang, Say
 
-__all__ = ["Call", "Cut", "Fail", "Hang", "Say"]
+__all__ = ["Call", "Cut", "End", "Fail", "Hang", "Say"]

@@ -4,7 +4,7 @@ import json
 import re
 import uuid
 
-from .steps import Call
+from .steps import Call, End
 
 TOKENS_IN, TOKENS_OUT = 120, 8
 
@@ -13,11 +13,15 @@ def pieces(step):
     return re.findall(r"\s*\S+\s*", step.text)
 
 
+def reason_of(step, usual):
+    return step.reason if isinstance(step, End) else usual
+
+
 class OpenAI:
     def __init__(self, step, model):
         self.step, self.call = step, isinstance(step, Call)
         self.head = {"id": "chatcmpl-1", "created": 1_700_000_000, "model": model}
-        self.finish = "tool_calls" if self.call else "stop"
+        self.finish = reason_of(step, "tool_calls" if self.call else "stop")
         total = TOKENS_IN + TOKENS_OUT
         self.usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT, "total_tokens": total}
 
@@ -68,6 +72,9 @@ class Responses:
             {"type": "response.output_item.added", **at, "item": self.item | {"content": []}},
         ]
         content = [{"type": "response.output_text.delta", **at, "delta": piece} for piece in said]
+        if reason := reason_of(self.step, None):
+            cut = self.whole() | {"status": "incomplete", "incomplete_details": {"reason": reason}}
+            return opening, content, [{"type": "response.incomplete", "response": cut}]
         return opening, content, [{"type": "response.completed", "response": self.whole()}]
 
 
@@ -76,7 +83,10 @@ class Anthropic:
         self.step, self.call = step, isinstance(step, Call)
         usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
         self.head = {"id": "msg_1", "type": "message", "role": "assistant", "model": model, "usage": usage}
-        self.stop = {"stop_reason": "tool_use" if self.call else "end_turn", "stop_sequence": None}
+        self.stop = {
+            "stop_reason": reason_of(step, "tool_use" if self.call else "end_turn"),
+            "stop_sequence": None,
+        }
 
     def block(self, empty=False):
         if not self.call:
@@ -106,7 +116,7 @@ class Anthropic:
 
 class Gemini:
     def __init__(self, step, model):
-        self.model = model
+        self.model, self.finish = model, reason_of(step, "STOP")
         if isinstance(step, Call):
             self.parts = [{"functionCall": {"name": step.name, "args": step.args}}]
         else:
@@ -120,10 +130,10 @@ class Gemini:
         }
 
     def whole(self):
-        return self.reply(self.parts, finishReason="STOP")
+        return self.reply(self.parts, finishReason=self.finish)
 
     def events(self):
-        return [], [self.reply([part]) for part in self.parts], [self.reply([], finishReason="STOP")]
+        return [], [self.reply([part]) for part in self.parts], [self.reply([], finishReason=self.finish)]
 
 
 def frame(event):

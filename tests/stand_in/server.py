@@ -12,7 +12,7 @@ from personas.providers import sealing
 from personas.providers.models import Credential
 
 from .protocols import Anthropic, Gemini, OpenAI, Responses, frame
-from .steps import Cut, Fail, Hang, Say
+from .steps import Cut, End, Fail, Hang, Say
 
 MODELS = ["stand-in-large", "stand-in-small"]
 LISTED = [{"id": name} for name in [*MODELS, "stand-in-embedding"]]
@@ -132,7 +132,9 @@ class Handler(BaseHTTPRequestHandler):
         if gate := getattr(step, "gate", None):
             gate.wait()
         self.chunks(map(frame, content[1:]))
-        if not isinstance(step, Cut):
+        if isinstance(step, End) and step.reason is None:
+            self.chunks([b""])
+        elif not isinstance(step, Cut):
             self.chunks([*map(frame, ending), b""])
 
     def chunks(self, chunks):

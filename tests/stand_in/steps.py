@@ -16,6 +16,13 @@ class Cut(Say):
 
 
 @dataclass
+class End(Say):
+    """The text ends with this stop reason, in the protocol's own words. With None, the stream just closes."""
+
+    reason: str | None = None
+
+
+@dataclass
 class Call:
     name: str
     args: dict = field(default_factory=dict)

@@ -12,8 +12,11 @@ PROTOCOLS = ["openai", "anthropic", "gemini"]
 
 
 def converse(user, override=""):
+    return converse_with(user, choice.language_model(user.pk, override))
+
+
+def converse_with(user, chosen):
     """The streamed answer, or our sentence about the failure."""
-    chosen = choice.language_model(user.pk, override)
     agent = Agent(chosen.model)
 
     @agent.tool_plain

@@ -79,6 +79,39 @@ def test_the_saved_key_works_on_while_a_bad_replacement_is_tried(tab, owner, giv
     assert not Credential.objects.filter(user=owner)
 
 
+def test_a_saved_key_is_kept_until_its_replacement_passes(tab, owner, give_key, stand_in):
+    working, saved = give_key(owner, model="picked"), Credential.objects.filter(user=owner, saved=True)
+    tab.send("settings", "toggle", provider="openai")
+    tab.fill("[name=key]", "a-mistyped-key")
+    tab.click("Save all")
+    tab.wait_for("OpenAI rejected the key")
+    assert "Your saved key is kept" in tab.text
+    save(tab, "openai", "")
+    assert saved.get().reveal() == working.key
+
+    better = stand_in.account(probe=Fail(500))
+    save(tab, "openai", better.key)
+    tab.wait_for("OpenAI is overloaded")
+    assert saved.get().reveal() == working.key
+
+    better.probe = None
+    tab.send("settings", "retest", provider="openai")
+    wait_until(tab, "OpenAI", "operational")
+    only = Credential.objects.get(user=owner)
+    assert (only.reveal(), only.saved, only.chosen, only.model) == (better.key, True, True, "picked")
+
+
+def test_a_key_that_cannot_pass_is_saved_once_the_old_one_is_removed(tab, owner, give_key, stand_in):
+    give_key(owner)
+    restricted = stand_in.account(probe=Fail(403))
+    tab.send("settings", "toggle", provider="openai")
+    save(tab, "openai", restricted.key)
+    tab.wait_for("denied")
+    tab.click("Remove saved key")
+    tab.click("Save all")
+    assert Credential.objects.get(user=owner, saved=True).reveal() == restricted.key
+
+
 def test_a_late_result_does_not_judge_the_key_that_followed(tab, stand_in, eventually):
     slow = stand_in.account(probe=Hang())
     tab.send("settings", "test", provider="groq", key=slow.key)
