@@ -14,7 +14,7 @@ class SamepageConfig(AppConfig):
         from .accounts import erasing, receivers  # noqa: F401
         from .background import application, clock  # noqa: F401
         from .launcher import cli
-        from .postgresql import deadline  # noqa: F401
+        from .postgresql import deadline, pgvector  # noqa: F401
 
         logging.getLogger("channels_redis.pubsub").addFilter(logs.unless_outage)
         application.celery_app()

@@ -10,9 +10,17 @@ from django.views.decorators.cache import never_cache
 from redis import RedisError
 
 from uistate.caching import cache
-from uistate.outages import WORKER_KEY
+from uistate.outages import FULL_DISK_KEY, WORKER_KEY
+
+from .launcher.home import Home
 
 BEAT_SECONDS = 2
+CAUSES = {
+    "database": "The database is unavailable.",
+    "broker": "The message broker is unavailable.",
+    "worker": "No worker is ready.",
+}
+FULL_DISK = "The database's disk is full."
 
 
 def worker_name(pid: int | None = None) -> str:
@@ -38,8 +46,19 @@ def forget_worker(pid: int) -> None:
 
 def database() -> bool:
     with suppress(Error), connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+        # Hosted databases turn read-only when they run out of space.
+        cursor.execute("SHOW transaction_read_only")
+        return cursor.fetchone() == ("off",)
+    return False
+
+
+def disk_is_full() -> bool:
+    """An embedded server's disk can be measured. Another's is known only by a write that failed."""
+    home = Home.named()
+    if connection.settings_dict["HOST"] == str(home.socket_folder) and home.is_full():
         return True
+    with suppress(RedisError):
+        return cache.has_key(FULL_DISK_KEY)
     return False
 
 
@@ -51,10 +70,13 @@ def broker() -> bool:
 
 
 def parts() -> dict[str, bool]:
-    return {"database": database(), "broker": broker(), "worker": bool(warm_worker())}
+    return {"database": database() and not disk_is_full(), "broker": broker(), "worker": bool(warm_worker())}
 
 
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     ready = parts()
-    return JsonResponse(ready, status=200 if all(ready.values()) else 503)
+    if all(ready.values()):
+        return JsonResponse(ready)
+    cause = next(CAUSES[part] for part in ready if not ready[part])
+    return JsonResponse({**ready, "detail": FULL_DISK if disk_is_full() else cause}, status=503)

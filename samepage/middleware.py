@@ -9,6 +9,8 @@ from django.utils.deprecation import MiddlewareMixin
 
 from uistate.outages import SERVICE_DOWN
 
+from . import health
+
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -41,7 +43,9 @@ class OutagePage(MiddlewareMixin):
             return None
         # Reloading a form's page would lose what Back can still restore.
         reloads = request.method == "GET"
-        page = render_to_string("samepage/unavailable.html", {"reloads": reloads})
+        page = render_to_string(
+            "samepage/unavailable.html", {"reloads": reloads, "full": health.disk_is_full()}
+        )
         return HttpResponse(
             page, status=503, headers={"Retry-After": 5} | ({"Refresh": 5} if reloads else {})
         )

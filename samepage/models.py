@@ -4,11 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from uistate.conf import options
 from uistate.errors import Refused
+from uistate.locks import lock_user
 from uistate.redaction import redact_text
 
 NAME_CHARS = 80
@@ -33,13 +34,18 @@ class Token(models.Model):
         return self.name
 
     @classmethod
-    def issue(cls, user: Any, name: str) -> str:
-        limit = options().MAX_TOKENS_PER_USER
-        if cls.objects.filter(user=user).count() >= limit:
-            raise Refused(f"An account can have {limit} tokens. Revoke one first.")
-        secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    @transaction.atomic
+    def issue(cls, user: Any, name: str, *, unique: bool = False) -> str:
+        """With `unique`, a request that is sent twice makes one token."""
+        lock_user(user.pk)
+        own, limit = cls.objects.filter(user=user), options().MAX_TOKENS_PER_USER
         # A mask can be longer than the secret that it replaces.
         name = redact_text(name)[:NAME_CHARS]
+        if unique and own.filter(name=name).exists():
+            raise Refused(f"You already have a token named {name}. Revoke it, or choose another name.")
+        if own.count() >= limit:
+            raise Refused(f"An account can have {limit} tokens. Revoke one first.")
+        secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
         cls.objects.create(user=user, name=name, digest=digest(secret))
         return secret
 

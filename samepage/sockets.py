@@ -1,6 +1,9 @@
 """Who is on a socket, and from which page."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -12,10 +15,16 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from uistate.outages import DATABASE_DOWN
+from uistate.outages import SERVICE_DOWN
+from widgets.protocol import SIGNED_OUT
 
 from .models import Token
 
+# A session that expires, or a user deactivated by a bulk update, sends no notice.
+RECHECK_SECONDS: float = 240
+RETRY_SECONDS = 5
+
+Event = dict[str, Any]
 Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
 Headers = dict[bytes, bytes]
 
@@ -35,34 +44,79 @@ def from_this_site(headers: Headers) -> bool:
     return origin.partition("://")[2] == host and validate_host(split_domain_port(host)[0], allowed)
 
 
-def identify(authorization: str, session_key: str | None) -> Any:
-    if authorization.lower().startswith("bearer"):
-        return Token.holder(authorization) or AnonymousUser()
-    request = HttpRequest()
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    return get_user(request)
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    authorization: str
+    session_key: str | None
+
+    def identify(self) -> Any:
+        if self.authorization.lower().startswith("bearer"):
+            return Token.holder(self.authorization) or AnonymousUser()
+        request = HttpRequest()
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
+        return get_user(request)
+
+    async def holder(self) -> Any:
+        return await database_sync_to_async(self.identify, thread_sensitive=False)()
+
+    async def belong_to(self, user: Any) -> bool:
+        current = await self.holder()
+        return current.is_active and current.pk == user.pk
+
+
+class Line:
+    """A socket that can be closed from outside its consumer, after which nothing passes either way."""
+
+    def __init__(self, receive: Any, send: Any) -> None:
+        self.inward, self.outward = receive, send
+        self.closed = False
+
+    async def receive(self) -> Event:
+        event = await self.inward()
+        return {"type": "websocket.disconnect", "code": SIGNED_OUT} if self.closed else event
+
+    async def send(self, event: Event) -> None:
+        if not self.closed:
+            await self.outward(event)
+
+    async def close_unless(self, still_allowed: Callable[[], Awaitable[bool]]) -> None:
+        pause = RECHECK_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            try:
+                if not await still_allowed():
+                    break
+                pause = RECHECK_SECONDS
+            except SERVICE_DOWN:
+                pause = RETRY_SECONDS
+        self.closed = True
+        await self.outward({"type": "websocket.close", "code": SIGNED_OUT})
 
 
 def guarded(inner: Application) -> Any:
-    """Refuse other origins, and put `user` and the coroutine function `still_allowed` in the scope."""
+    """Refuse other origins, and close the socket once its credentials have lapsed.
+
+    The scope gets `user`, and the coroutine function `still_allowed` for a consumer that hears of it sooner.
+    """
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
         headers = dict(scope["headers"])
         if not from_this_site(headers):
             return await WebsocketDenier.as_asgi()(scope, receive, send)
         session_key = parse_cookie(header(headers, b"cookie")).get(settings.SESSION_COOKIE_NAME)
-        credentials = (header(headers, b"authorization"), session_key)
-        lookup = database_sync_to_async(identify, thread_sensitive=False)
+        credentials = Credentials(header(headers, b"authorization"), session_key)
         try:
-            user = await lookup(*credentials)
-        except DATABASE_DOWN:
+            user = await credentials.holder()
+        except SERVICE_DOWN:
             # A browser takes a failed handshake for an outage, and tries again.
             return await WebsocketDenier.as_asgi()(scope, receive, send)
-
-        async def still_allowed() -> bool:
-            current = await lookup(*credentials)
-            return current.is_active and current.pk == user.pk
-
-        return await inner({**scope, "user": user, "still_allowed": still_allowed}, receive, send)
+        still_allowed, line = partial(credentials.belong_to, user), Line(receive, send)
+        timer = asyncio.create_task(line.close_unless(still_allowed))
+        try:
+            return await inner(
+                {**scope, "user": user, "still_allowed": still_allowed}, line.receive, line.send
+            )
+        finally:
+            timer.cancel()
 
     return application

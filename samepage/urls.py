@@ -11,6 +11,7 @@ from uistate.conf import options
 from . import embedding, health, metrics
 from .accounts import account, entry
 from .api import api
+from .gate import streams
 from .gate.failures import unknown_path
 
 app_name = "samepage"
@@ -24,7 +25,7 @@ def self_contained(view: Any) -> Any:
 endpoints: list[Any] = api.urls[0]
 for endpoint in endpoints:
     view = unknown_path if endpoint.name == "api-root" else endpoint.callback
-    endpoint.callback = self_contained(view)
+    endpoint.callback = self_contained(streams.guarded(view))
 
 urlpatterns = [
     path("healthz", self_contained(health.healthz), name="healthz"),

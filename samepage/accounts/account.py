@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -15,7 +16,7 @@ from samepage.models import Token
 from uistate import downloads
 from uistate.errors import Refused
 
-from . import archive, forms, throttle
+from . import admins, archive, forms, links, throttle
 
 
 @login_required
@@ -24,7 +25,8 @@ def overview(request: Any) -> HttpResponse:
     form, secret = forms.TokenForm(request.POST or None), None
     if form.is_valid():
         try:
-            form, secret = forms.TokenForm(), Token.issue(request.user, form.cleaned_data["name"])
+            secret = Token.issue(request.user, form.cleaned_data["name"], unique=True)
+            form = forms.TokenForm()
         except Refused as refusal:
             form.add_error(None, str(refusal))
     tokens = Token.objects.filter(user=request.user).order_by("-created")
@@ -48,6 +50,8 @@ def change_password(request: Any) -> HttpResponse:
     if not form.is_valid():
         return throttle.mark(render(request, "samepage/accounts/password.html", {"form": form}), form)
     update_session_auth_hash(request, form.save())
+    links.void(request)
+    throttle.forgive(request.user.get_username())
     messages.success(request, "Your password is changed, and other browsers are signed out.")
     return redirect("samepage:account")
 
@@ -63,9 +67,13 @@ def export(request: Any) -> FileResponse:
 @sensitive_post_parameters()
 def erase(request: Any) -> HttpResponse:
     form = forms.EraseForm(request)
-    if not form.is_valid():
-        return throttle.mark(render(request, "samepage/accounts/erase.html", {"form": form}), form)
-    request.user.delete()
+    confirmed = form.is_valid()
+    with transaction.atomic():
+        if admins.are_the_last([request.user]):
+            return render(request, "samepage/accounts/erase.html", {"only_admin": True})
+        if not confirmed:
+            return throttle.mark(render(request, "samepage/accounts/erase.html", {"form": form}), form)
+        request.user.delete()
     logout(request)
     messages.success(request, "Your account and all of its data are erased.")
     return redirect("samepage:sign_in")

@@ -35,7 +35,9 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     if link and link.user is None and not links.admins().exists():
         return set_up_admin(request, link)
     if link and link.user and link.user.is_active and link.spend():
-        return enter(request, link.user)
+        response = enter(request, link.user)
+        links.note_followed(request)
+        return response
     return spent(request)
 
 

@@ -5,7 +5,7 @@ from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import get_user_model
 from django.http import HttpRequest
 
-from . import throttle
+from . import links, throttle
 
 User = get_user_model()
 
@@ -62,6 +62,8 @@ class Confirmed(forms.Form):
 class PasswordForm(Confirmed, auth_forms.SetPasswordForm):
     def __init__(self, request: Any) -> None:
         super().__init__(request, user=request.user)
+        if links.followed_lately(request):
+            self.fields.pop("password", None)
 
 
 class EraseForm(Confirmed):

@@ -1,5 +1,6 @@
 """One-time links, which sign a user in or set up the first admin."""
 
+import time
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -9,6 +10,8 @@ from django.urls import reverse
 from samepage.launcher.home import Home
 from samepage.models import Link
 from uistate.conf import options
+
+FOLLOWED_AT = "samepage.link_followed_at"
 
 
 def admins() -> QuerySet[Any]:
@@ -28,3 +31,18 @@ def issue(user: Any) -> str:
 
 def for_operator() -> str:
     return issue(admins().first())
+
+
+def note_followed(request: Any) -> None:
+    request.session[FOLLOWED_AT] = time.time()
+
+
+def followed_lately(request: Any) -> bool:
+    """A link is how someone who has forgotten their password gets in, so for a while it stands for one."""
+    return time.time() - request.session.get(FOLLOWED_AT, 0) < 60 * options().LINK_MINUTES
+
+
+def void(request: Any) -> None:
+    """After a change of password, no earlier link may undo it."""
+    request.session.pop(FOLLOWED_AT, None)
+    Link.objects.filter(user=request.user).delete()

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
+from redis import RedisError
 
 from samepage.models import digest
 from uistate.caching import cache
@@ -20,12 +21,22 @@ def address(request: HttpRequest) -> str:
     return hops[-1 - options().PROXY_COUNT :][0].strip() or hops[-1]
 
 
+def _account_key(username: str) -> str:
+    return f"samepage.attempts.user.{digest(username.casefold())}"
+
+
+def forgive(username: str) -> None:
+    """Wrong guesses at the old password must not lock out the new one."""
+    with suppress(RedisError):
+        cache.delete(_account_key(username))
+
+
 @contextmanager
 def attempt(request: HttpRequest, username: str) -> Iterator[None]:
     """Counted beforehand, so that parallel guesses cannot outrun it, and refunded if the block succeeds."""
     limit = options().MAX_SIGN_IN_ATTEMPTS
     limits = {
-        f"samepage.attempts.user.{digest(username.casefold())}": limit,
+        _account_key(username): limit,
         f"samepage.attempts.address.{digest(address(request))}": 10 * limit,
     }
     for key, most in limits.items():

@@ -11,6 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
+from samepage import health
 from uistate.errors import NotFound, Refused, TooFast, TooLarge, Unavailable
 from uistate.outages import SERVICE_DOWN
 from uistate.redaction import redact_text
@@ -59,7 +60,7 @@ def too_many_files(request: HttpRequest, error: Any) -> JsonResponse:
 
 def outage(request: HttpRequest, error: Any) -> JsonResponse:
     logger.warning("A request failed for want of a service: %s", type(error).__name__)
-    return refused(request, Unavailable(SERVICE_IS_DOWN))
+    return refused(request, Unavailable(health.FULL_DISK if health.disk_is_full() else SERVICE_IS_DOWN))
 
 
 @csrf_exempt

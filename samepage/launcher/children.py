@@ -1,5 +1,6 @@
 """Processes that end with the launcher, however it ends."""
 
+import re
 import signal
 import subprocess
 import time
@@ -8,11 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from .home import LaunchError
+from .home import Home, LaunchError
 
 # Its input is a pipe from the launcher, so the read returns when the launcher dies, even by SIGKILL.
 REAPER = 'read _; kill -s "$0" "$1"'
 PATIENCE_SECONDS = 5
+LAST_WORDS = re.compile(r"(?:FATAL|PANIC): +(.+)")
 
 
 class Child:
@@ -53,8 +55,19 @@ class Child:
         deadline = time.monotonic() + seconds
         while not self.ready():
             if not self.alive or time.monotonic() > deadline:
-                raise LaunchError(f"{self.name} did not start: see {self.log or 'the messages above'}.")
+                raise LaunchError(f"{self.name} did not start. {self.cause()}")
             time.sleep(0.05)
+
+    def cause(self) -> str:
+        """Why it ended, as far as can be told."""
+        if (home := Home.current()).is_full():
+            return home.no_space
+        if not self.log:
+            return "See the messages above."
+        with suppress(OSError):
+            if said := LAST_WORDS.findall(self.log.read_text(errors="replace")):
+                return f'See {self.log}, whose last error is "{said[-1]}".'
+        return f"See {self.log}."
 
     def stop(self) -> None:
         self.process.send_signal(self.stop_signal)

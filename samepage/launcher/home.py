@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import secrets
+import shutil
 import tempfile
 import time
 from contextlib import suppress
@@ -15,6 +16,8 @@ from platformdirs import user_data_path
 
 # The kernel's limit is 103 bytes on macOS and 107 on Linux, and the socket's own name takes 14.
 MAX_SOCKET_FOLDER_BYTES = 85
+# PostgreSQL stops when it cannot add a file of 16 MB to its log.
+MIN_FREE_BYTES = 32 * 2**20
 
 
 class LaunchError(Exception):
@@ -71,15 +74,36 @@ class Home:
     def valkey_socket(self) -> Path:
         return self.sockets / "valkey.sock"
 
+    def is_full(self) -> bool:
+        return shutil.disk_usage(self.path).free < MIN_FREE_BYTES
+
+    @property
+    def no_space(self) -> str:
+        return f"The disk that holds {self.path} is full: free some space on it."
+
     def secret_key(self) -> str:
         file = self.path / "secret_key"
-        if not file.exists():
-            # Linked into place when whole, so that processes that start together agree on one key.
-            with tempfile.NamedTemporaryFile("w", dir=self.path) as draft, suppress(FileExistsError):
-                print(secrets.token_urlsafe(50), file=draft, flush=True)
-                os.fsync(draft.fileno())
-                os.link(draft.name, file)
-        return file.read_text().strip()
+        try:
+            # A new key beside an old database would lock users' provider keys away without a word.
+            if not file.exists() and not (self.path / "postgres").exists():
+                self._create_key(file)
+            key = file.read_text().strip() if file.exists() else ""
+        except OSError as error:
+            raise LaunchError(f"Cannot use {file} ({error.strerror}): mend that, and start again.") from None
+        if not key:
+            raise LaunchError(
+                f"{file} is {'empty' if file.exists() else 'missing'}: restore it from a backup or set "
+                "SAMEPAGE_SECRET_KEY, or else write a new key to it with `openssl rand -hex 32`, after which "
+                "users must sign in and enter their provider keys again."
+            )
+        return key
+
+    def _create_key(self, file: Path) -> None:
+        # Linked into place when whole, so that processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=self.path) as draft, suppress(FileExistsError):
+            print(secrets.token_urlsafe(50), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            os.link(draft.name, file)
 
     def lock(self, name: str, seconds: float = 0) -> IO[str] | None:
         """An open file that holds the lock until every copy of it is closed, or None if it is taken."""

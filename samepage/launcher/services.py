@@ -97,8 +97,9 @@ class Postgres(Child):
 
     def ready(self) -> bool:
         with suppress(psycopg.OperationalError):
+            host = str(self.home.sockets)
             psycopg.connect(
-                host=str(self.home.sockets), port=5432, user="samepage", dbname="postgres"
+                host=host, port=5432, user="samepage", dbname="postgres", connect_timeout=5
             ).close()
             return True
         return False

@@ -8,13 +8,20 @@ from pathlib import Path
 from typing import Self
 
 from django.conf import settings
-from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, ProgrammingError, connection
+from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
+from psycopg.errors import InsufficientPrivilege
+from redis import RedisError
 
 from samepage import health
+from samepage.postgresql import pgvector
 from uistate import locks
+from uistate.caching import cache
 from uistate.conf import options, reloading
+from uistate.outages import WORKER_KEY
+from uistate.redaction import redact_text
 
 from .children import Child
 from .home import Home, LaunchError
@@ -26,18 +33,40 @@ def migrate() -> int:
         connection.ensure_connection()
     except OperationalError:
         raise LaunchError("Cannot reach PostgreSQL: check DATABASE_URL and that the server is up.") from None
-    # Several launchers may share one database, and start together.
-    with locks.waited_for("migrate"):
-        executor = MigrationExecutor(connection)
-        if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
-    connection.close()
+    try:
+        # Several launchers may share one database, and start together.
+        with locks.waited_for("migrate"):
+            pgvector.require(connection)
+            executor = MigrationExecutor(connection)
+            if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", interactive=False, verbosity=0)
+    except CommandError as error:
+        raise LaunchError(str(error)) from None
+    except (MigrationSchemaMissing, ProgrammingError) as error:
+        if not (denial := _denial(error)):
+            raise
+        raise LaunchError(
+            f"Cannot migrate ({denial}): make the user of DATABASE_URL the owner of its database and tables."
+        ) from None
+    finally:
+        connection.close()
     return len(plan)
 
 
+def _denial(error: BaseException | None) -> str | None:
+    if isinstance(error, InsufficientPrivilege):
+        return error.diag.message_primary
+    return _denial(error.__context__) if error else None
+
+
 def check_broker() -> None:
-    if not health.broker():
-        raise LaunchError("Cannot reach Valkey or Redis: check REDIS_URL and that the server is up.")
+    try:
+        cache.has_key(WORKER_KEY)
+    except RedisError as error:
+        cause = redact_text(str(error)).rstrip(".")
+        raise LaunchError(
+            f"Cannot reach Valkey or Redis ({cause}): check REDIS_URL and that the server is up."
+        ) from None
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -8,7 +8,7 @@ from django.contrib.auth import get_user_model
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from samepage.accounts import archive, links
+from samepage.accounts import admins, archive, links
 from samepage.models import Link, Token
 from uistate import signals
 
@@ -117,6 +117,65 @@ def test_erasing_needs_the_username(client, owner):
     assert b"not your username" in client.post("/accounts/erase/", {"username": "x"}).content
     assert b"are erased" in client.post("/accounts/erase/", {"username": owner.username}, follow=True).content
     assert not get_user_model().objects.filter(pk=owner.pk).exists()
+
+
+def test_a_reload_after_create_token_makes_no_second_one(client, owner):
+    client.force_login(owner)
+    client.post("/accounts/", {"name": "Laptop"})
+    assert "already have a token named Laptop" in client.post("/accounts/", {"name": "Laptop"}).text
+    assert Token.objects.filter(user=owner).count() == 1
+
+
+def test_a_link_lets_a_forgotten_password_be_replaced_once(client, make_user):
+    owner = make_user(password="forgotten")
+    for _ in range(11):
+        sign_in(client, owner, "a guess")
+    followed, unused = links.issue(owner), links.issue(owner)
+    client.get(followed)
+    form = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    assert client.post("/accounts/password/", form).status_code == 302
+    assert "Current password" in client.get("/accounts/password/").text
+    assert client.get(unused).status_code == 410
+    assert sign_in(client, owner, PASSWORD).status_code == 302
+
+
+def test_a_link_stands_for_the_password_only_for_a_while(client, make_user, settings):
+    client.get(links.issue(make_user(password=PASSWORD)))
+    settings.SAMEPAGE = settings.SAMEPAGE | {"LINK_MINUTES": 0}
+    assert "Current password" in client.get("/accounts/password/").text
+
+
+@pytest.fixture
+def only_admin(client, make_user):
+    links.admins().update(is_active=False)
+    admin = make_user(is_staff=True, is_superuser=True)
+    client.force_login(admin)
+    return admin
+
+
+def test_the_only_admin_cannot_erase_their_account(client, only_admin, make_user):
+    form = {"username": only_admin.username}
+    assert "You are the only admin" in client.post("/accounts/erase/", form).text
+    assert only_admin in links.admins()
+    make_user(is_staff=True, is_superuser=True)
+    assert "are erased" in client.post("/accounts/erase/", form, follow=True).text
+
+
+@pytest.mark.parametrize("way", ["delete", "delete in bulk", *admins.ADMIN_FLAGS])
+def test_the_admin_site_keeps_the_only_admin(client, only_admin, way):
+    users = "/admin/auth/user/"
+    if way == "delete":
+        reply = client.post(f"{users}{only_admin.pk}/delete/", {"post": "yes"})
+    elif way == "delete in bulk":
+        reply = client.post(
+            users, {"action": "delete_selected", "_selected_action": only_admin.pk, "post": "yes"}
+        )
+    else:
+        form = {"username": only_admin.username, "date_joined_0": "2026-01-01", "date_joined_1": "12:00"}
+        form |= {flag: "on" for flag in admins.ADMIN_FLAGS if flag != way}
+        reply = client.post(f"{users}{only_admin.pk}/change/", form)
+    assert admins.LAST_ADMIN in reply.text
+    assert only_admin in links.admins().filter(is_staff=True)
 
 
 def test_signing_in_and_out_in_a_browser(open_page, make_user):

@@ -4,12 +4,18 @@ import pytest
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from channels.testing import WebsocketCommunicator
 from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.http import StreamingHttpResponse
+from django.utils import timezone
 
+from samepage import sockets
+from samepage.gate import streams
 from samepage.models import Token
 from samepage.sockets import guarded
 from uistate import layer
 from uistate.models import Notice
 from uistate.notices import ACCESS
+from widgets.protocol import SIGNED_OUT
 
 
 class WhoAmI(AsyncJsonWebsocketConsumer):
@@ -74,3 +80,42 @@ def test_every_loss_of_access_is_announced(client, owner, ending):
     }
     endings.get(ending, owner.save)()
     assert announced.exists()
+
+
+def test_a_silent_socket_is_closed_when_its_session_expires(client, owner, monkeypatch):
+    monkeypatch.setattr(sockets, "RECHECK_SECONDS", 0.05)
+    client.force_login(owner)
+    cookie = f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"
+    session = Session.objects.filter(pk=client.session.session_key)
+
+    async def talk():
+        socket = WebsocketCommunicator(guarded(WhoAmI.as_asgi()), "/", [(b"cookie", cookie.encode())])
+        await socket.connect(20)
+        assert await socket.receive_nothing(0.3)
+        await session.aupdate(expire_date=timezone.now())
+        assert await socket.receive_output(20) == {"type": "websocket.close", "code": SIGNED_OUT}
+        await socket.send_json_to({})
+        await socket.wait(20)
+        assert socket.output_queue.empty()
+
+    layer.run(talk())
+
+
+def test_a_stream_ends_with_an_error_when_its_token_is_revoked(rf, owner, monkeypatch):
+    monkeypatch.setattr(streams, "RECHECK_SECONDS", 0)
+    request = rf.post("/", headers={"Authorization": f"Bearer {Token.issue(owner, 'Test')}"})
+    request.auth = owner
+
+    async def events():
+        yield "before"
+        await Token.objects.filter(user=owner).adelete()
+        yield "after"
+
+    @streams.guarded
+    async def view(request):
+        return StreamingHttpResponse(events(), content_type="text/event-stream")
+
+    async def listen():
+        return [event async for event in await view(request)]
+
+    assert layer.run(listen()) == [b"before", streams.LAST_EVENT]

@@ -7,11 +7,15 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.template.defaultfilters import pluralize
 
+from personas.providers import sealing
+from personas.providers.models import Credential
 from samepage.accounts import links
 from samepage.launcher import downloads, edits, services, site
 from samepage.launcher.children import Child
 from samepage.launcher.home import Home, LaunchError
+from samepage.launcher.supervision import Supervisor
 from uistate.conf import RELOADING, options
+from uistate.paging import in_batches
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -21,6 +25,17 @@ def interrupt(*arguments: object) -> None:
         # Stopping takes a few seconds at most, and a second Ctrl-C would only cut it short.
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
+
+
+def lost_keys() -> str:
+    """A sentence if the database was written under another secret key, or else nothing."""
+    foreign = Credential.objects.exclude(sealed="").exclude(sealed__startswith=sealing.mark())
+    if lost := sum(credential.reveal() is None for credential in in_batches(foreign)):
+        return (
+            f"The secret key does not open {lost:,} of the stored provider keys: restore the earlier one, "
+            "or add it to SAMEPAGE_SECRET_KEY_FALLBACKS, or else their users must enter them again."
+        )
+    return ""
 
 
 class Command(BaseCommand):
@@ -48,6 +63,8 @@ class Command(BaseCommand):
 
     def start(self, stack: ExitStack, host: str, port: int) -> list[Child]:
         home = Home.current()
+        if services.embedded(home) and home.is_full():
+            raise LaunchError(home.no_space)
         if not (lock := home.lock("site", seconds=0.5)):
             raise LaunchError(f"Samepage is already running on {home.path}: stop it, or set SAMEPAGE_HOME.")
         stack.enter_context(lock)
@@ -58,6 +75,8 @@ class Command(BaseCommand):
         if applied := site.migrate():
             self.say(f"Applied {applied} migration{pluralize(applied)}.")
         site.check_broker()
+        if warning := lost_keys():
+            self.stderr.write(warning)
         worker = stack.enter_context(site.Worker())
         web = stack.enter_context(site.Web(home, listener))
         web.wait_until_ready()
@@ -68,30 +87,25 @@ class Command(BaseCommand):
         return [*started, worker, web]
 
     def supervise(self, children: list[Child]) -> None:
+        supervisor = Supervisor(children, self.say)
         while True:
             time.sleep(0.5)
-            self.revive(children)
+            supervisor.look()
 
     def follow_edits(self, children: list[Child]) -> None:
         """A process that an edit has broken stays down until the next edit."""
         *embedded, worker, web = children
+        supervisor = Supervisor(embedded, self.say)
         for files in edits.edits(milliseconds=500):
-            self.revive(embedded)
+            supervisor.look()
             if files:
                 self.say(f"{os.path.relpath(files[0])} changed. Reloading.")
                 web.restart()
                 if not worker.alive or any(file.suffix == ".py" for file in files):
                     worker.restart()
 
-    def revive(self, children: list[Child]) -> None:
-        for child in children:
-            if not child.alive:
-                self.say(f"{child.name} ended with status {child.process.returncode}. Restarting it.")
-                try:
-                    child.restart()
-                except LaunchError as error:
-                    self.stderr.write(str(error))
-
     def say(self, line: str) -> None:
-        self.stdout.write(line)
-        self.stdout.flush()
+        # The output may go to a file on the very disk that is full.
+        with suppress(OSError):
+            self.stdout.write(line)
+            self.stdout.flush()
