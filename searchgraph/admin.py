@@ -1,23 +1,28 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from uistate import workers
+from uistate import decoding, workers
 from uistate.conf import options
 from uistate.console import Ledger
+from uistate.errors import Refused
 
 from . import tasks
-from .catalog import uploads
+from .catalog import files, uploads
 from .display import NODES
 from .models import Alert, Collection, Import, Record, Run
 
 REFRESH_SECONDS = 2
+SHOWN_SAMPLES = 16
+# In the session: the imports whose outcome this operator has yet to be told.
+AWAITED = "samepage_awaited_imports"
 
 
 class Searchable(Ledger):
@@ -62,7 +67,52 @@ class RecordAdmin(Searchable):
     search_help_text = "The start of a name, or an id."
 
 
-class ImportForm(forms.ModelForm):
+class EncodingForm(forms.ModelForm):
+    encoding = forms.CharField(
+        required=False,
+        widget=forms.Select(choices=[("", "Unicode or Western"), *decoding.ENCODINGS.items()]),
+        help_text="For text that is not Unicode. It can also be chosen afterwards, from samples.",
+    )
+
+    def clean_encoding(self) -> str:
+        name = self.cleaned_data["encoding"]
+        try:
+            return name and decoding.codec(name)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class RereadForm(EncodingForm):
+    """An earlier import's file, in another encoding."""
+
+    earlier = forms.ModelChoiceField(
+        Import.objects.exclude(content=b""),
+        widget=forms.HiddenInput,
+        error_messages={"invalid_choice": "That file is no longer kept. Import it anew."},
+    )
+
+    class Meta:
+        model = Import
+        fields = ["earlier", "collection", "replace", "encoding"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        number = str(self["earlier"].value())
+        earlier = Import.objects.filter(pk=number).first() if number.isdecimal() else None
+        if earlier and (reading := files.reading(earlier.file_name, bytes(earlier.content))):
+            self.initial |= {"collection": earlier.collection, "replace": earlier.replace}
+            samples = [(choice.encoding, f"{choice.label}: {choice.sample}") for choice in reading.choices]
+            listed = forms.Select({"size": SHOWN_SAMPLES})
+            self.fields["encoding"] = forms.ChoiceField(choices=samples, widget=listed)
+
+    def clean_earlier(self) -> Import:
+        earlier = self.cleaned_data["earlier"]
+        self.instance.file_name, self.instance.content = earlier.file_name, bytes(earlier.content)
+        self.instance.description = earlier.description
+        return earlier
+
+
+class ImportForm(EncodingForm):
     file = forms.FileField(help_text="CSV, JSON, JSON Lines or xlsx, with id, name and description columns.")
 
     class Meta:
@@ -80,7 +130,7 @@ class ImportForm(forms.ModelForm):
 @admin.register(Import)
 class ImportAdmin(Searchable):
     form = ImportForm
-    list_display = ["file_name", "collection", "status", "progress", "outcome", "created_at"]
+    list_display = ["file_name", "collection", "status", "progress", "outcome", "letters", "created_at"]
     list_filter = ["status", "created_at"]
     search_fields = ["collection", "file_name"]
     search_help_text = "A catalog's name or a file's."
@@ -88,25 +138,66 @@ class ImportAdmin(Searchable):
     has_add_permission = admin.ModelAdmin.has_add_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Import]:
-        return super().get_queryset(request).defer("content")
+        return super().get_queryset(request).defer("content").annotate(kept_bytes=Length("content"))
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        if "earlier" in request.GET:
+            kwargs["form"] = RereadForm
+        return super().get_form(request, obj, change, **kwargs)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        return [*self.list_display, "replace", "attempts"] if obj else ImportForm.Meta.fields
+        if obj:
+            return [*self.list_display, "replace", "attempts"]
+        return RereadForm.Meta.fields if "earlier" in request.GET else ImportForm.Meta.fields
 
     def save_model(self, request: HttpRequest, obj: Import, form: Any, change: bool) -> None:
         obj.save()
         workers.enqueue(tasks.import_uploads)
 
+    def response_add(self, request: HttpRequest, obj: Import, post_url_continue: Any = None) -> HttpResponse:
+        """Django would report success now, before a worker has looked at the file."""
+        request.session[AWAITED] = [*request.session.get(AWAITED, []), obj.pk]
+        if "_addanother" in request.POST or not self.has_view_permission(request):
+            self.message_user(request, f"{obj} is waiting for a worker.", messages.WARNING)
+            return redirect("admin:searchgraph_import_add")
+        return redirect("admin:searchgraph_import_changelist")
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        # Asked first, so that an import that ends meanwhile still gets its banner.
+        busy = uploads.unfinished.exists()
+        if AWAITED in request.session:
+            self._announce(request, busy)
         response = super().changelist_view(request, extra_context)
-        if uploads.unfinished.exists():
+        if busy:
             response["Refresh"] = REFRESH_SECONDS
         return response
+
+    def _announce(self, request: HttpRequest, busy: bool) -> None:
+        """While the page is `busy` refreshing itself, an outcome is shown again each time."""
+        awaited = request.session.pop(AWAITED)
+        for job in self.get_queryset(request).filter(pk__in=awaited):
+            if job.status == Import.Status.FAILED:
+                level, verdict = messages.ERROR, "failed"
+            elif job.status == Import.Status.DONE:
+                level = messages.WARNING if self.letters(job) and not job.encoding else messages.SUCCESS
+                verdict = "is done"
+            else:
+                continue
+            text = format_html("The import of {} {}: {} {}", job, verdict, job.outcome, self.letters(job))
+            self.message_user(request, text, level)
+        if busy:
+            request.session[AWAITED] = awaited
+
+    def letters(self, job: Any) -> str:
+        if not job.kept_bytes or job.status not in (Import.Status.DONE, Import.Status.FAILED):
+            return ""
+        url = reverse("admin:searchgraph_import_add", query={"earlier": job.pk})
+        return format_html('<a href="{}">Choose another encoding</a>', url)
 
     def progress(self, job: Import) -> str:
         return (
             format_html('<progress max="{1}" value="{0}"></progress> {0} of {1} texts', job.done, job.total)
-            if job.total
+            if job.total and job.status == Import.Status.RUNNING
             else ""
         )
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from uistate import decoding
 from uistate.conf import options
-from uistate.decoding import decode
 from uistate.errors import Refused, TooLarge
 
 from ..text import listing
@@ -22,6 +22,7 @@ from .entries import column
 # Where the row stands, as in "Row 7", and its cells by heading.
 Row = tuple[str, dict[str, Any]]
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
 TOTALS = ("total", "grand total", "sum")
@@ -33,12 +34,19 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 def read(name: str, content: bytes, encoding: str = "") -> Iterator[Row]:
     _check_size(len(content))
     suffix = PurePath(name).suffix.lower()
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+    if suffix in WORKBOOKS:
         return _workbook(content)
     readers = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".json": _json, ".jsonl": _json, ".ndjson": _json}
     if suffix not in readers:
         raise Refused(f"“{name}” is not a .csv, .json, .jsonl or .xlsx file.")
-    return readers[suffix](decode(content, encoding))
+    return readers[suffix](decoding.decode(content, encoding).text)
+
+
+def reading(name: str, content: bytes, encoding: str = "") -> decoding.Reading | None:
+    """How `read` takes the file's letters, unless they are Unicode."""
+    if PurePath(name).suffix.lower() in WORKBOOKS:
+        return None
+    return decoding.reading([decoding.decode(content, encoding)])
 
 
 def _check_size(size: int, factor: int = 1) -> None:

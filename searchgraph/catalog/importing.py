@@ -9,13 +9,13 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 
 from rag import embeddings
-from uistate import locks
+from uistate import decoding, locks
 from uistate.conf import options
 from uistate.errors import Refused, TooLarge
 from uistate.paging import in_batches
 
 from ..models import Collection, FacetVector, Record, RecordVector
-from . import files
+from . import files, rereading
 from .entries import Entry, parse
 from .vectors import Progress, Update
 
@@ -33,11 +33,13 @@ class Outcome:
     removed: int
     kept: int
     embedded: int
+    reading: decoding.Reading | None = None
 
     def __str__(self) -> str:
         counts = [f"{getattr(self, name):,} {name}" for name in ("added", "updated", "unchanged", "removed")]
         kept = f" Kept {self.kept:,} that the file does not have; import with “replace” to remove them."
-        return f"{', '.join(counts)}; {self.embedded:,} texts embedded.{kept if self.kept else ''}"
+        text = f"{', '.join(counts)}; {self.embedded:,} texts embedded.{kept if self.kept else ''}"
+        return f"{text} {self.reading.message}" if self.reading else text
 
 
 def silent(done: int, total: int) -> None:
@@ -53,6 +55,20 @@ def _turn(name: str) -> Iterator[None]:
 
 def _stored(name: str) -> dict[str, dict]:
     return dict(in_batches(Record.objects.filter(collection__name=name).values_list("key", "data")))
+
+
+def _read(
+    file_name: str, content: bytes, encoding: str, known: rereading.Stored
+) -> tuple[list[Entry], set[str], decoding.Reading | None]:
+    """The entries, the ids that they got from an import in the wrong encoding, and how the text was read."""
+    rows = files.read(file_name, content, encoding)
+    reading = files.reading(file_name, content, encoding)
+    with decoding.explaining(reading):
+        if not (reading and encoding):
+            return parse(rows, known), set(), reading
+        listed = list(rows)
+        entries = parse(listed, rereading.without_garbled_columns(known, listed, reading.encoding))
+    return entries, rereading.garbled_records(known, entries, reading.encoding), reading
 
 
 def _updates(name: str, entries: Sequence[Entry], threads: int, progress: Progress) -> list[Update]:
@@ -94,9 +110,9 @@ def import_file(
         raise Refused(f"That is no name for a collection. {' '.join(error.messages)}") from None
     with _turn(name):
         stored = _stored(name)
-        entries = parse(files.read(file_name, content, encoding), {} if replace else stored)
+        entries, garbled, reading = _read(file_name, content, encoding, {} if replace else stored)
         absent = stored.keys() - {entry.id for entry in entries}
-        gone = absent if replace else set()
+        gone = absent if replace else absent & garbled
         if len(entries) + len(absent) - len(gone) > (most := options().MAX_CATALOG_RECORDS):
             raise TooLarge(f"A catalog may have {most:,} records at most.")
         dumps = ((entry, entry.model_dump(exclude_defaults=True)) for entry in entries)
@@ -111,9 +127,8 @@ def import_file(
                 _write(name, description, changed, gone, updates)
     added = sum(record.key not in stored for record in changed)
     embedded = sum(len(update.vectors) for update in updates)
-    return Outcome(
-        added, len(changed) - added, len(entries) - len(changed), len(gone), len(absent - gone), embedded
-    )
+    unchanged = len(entries) - len(changed)
+    return Outcome(added, len(changed) - added, unchanged, len(gone), len(absent - gone), embedded, reading)
 
 
 @transaction.atomic

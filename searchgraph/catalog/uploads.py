@@ -12,6 +12,7 @@ from uistate.errors import Refused
 
 from ..models import Collection, Import
 from ..profiles import STARTER
+from . import files
 from .importing import import_file
 
 logger = logging.getLogger(__name__)
@@ -39,28 +40,30 @@ def _do_next() -> None:
         return
     row = Import.objects.filter(pk=job.pk)
     row.update(status=Import.Status.RUNNING, attempts=F("attempts") + 1)
-    status = Import.Status.FAILED
+    status, kept = Import.Status.FAILED, b""
     try:
         if job.attempts >= MAX_ATTEMPTS:
             raise Refused("The worker stopped during every attempt.")
-        outcome = str(
-            import_file(
-                job.collection,
-                job.file_name,
-                bytes(job.content),
-                encoding=job.encoding,
-                replace=job.replace,
-                description=job.description,
-                progress=lambda done, total: row.update(done=done, total=total),
-            )
+        content = bytes(job.content)
+        # Kept so that another encoding can be chosen without sending the file again.
+        if files.reading(job.file_name, content):
+            kept = content
+        imported = import_file(
+            job.collection,
+            job.file_name,
+            content,
+            encoding=job.encoding,
+            replace=job.replace,
+            description=job.description,
+            progress=lambda done, total: row.update(done=done, total=total),
         )
-        status = Import.Status.DONE
+        status, outcome = Import.Status.DONE, str(imported)
     except Refused as refusal:
         outcome = str(refusal)
     except Exception:
         logger.exception("A catalog import failed")
         outcome = "The import failed, and the catalog is unchanged. The worker's log has the cause."
-    row.update(status=status, outcome=outcome, content=b"")
+    row.update(status=status, outcome=outcome, content=kept)
 
 
 def work_off() -> None:

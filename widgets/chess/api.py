@@ -1,8 +1,8 @@
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
-from ninja import File, Router, UploadedFile
+from ninja import File, Form, Router, UploadedFile
 
-from uistate.decoding import decode
+from uistate.decoding import Reading
 from uistate.errors import NotFound
 from uistate.paging import in_batches
 from uistate.schemas import Camel, Request
@@ -15,14 +15,15 @@ router = Router(tags=["Chess"], by_alias=True)
 class Imported(Camel):
     ids: list[int]
     message: str
+    skipped: list[str]
+    readings: list[Reading]
 
 
 @router.post("/chess/import", response=Imported, url_name="chess_import")
-def import_games(request: Request, file: File[UploadedFile]) -> library.Imported:
-    """Import a PGN or FEN file. `ids` are its games, in order."""
+def import_games(request: Request, file: File[UploadedFile], encoding: Form[str] = "") -> library.Imported:
+    """Import a PGN or FEN file. `ids` are its games in order, and `skipped` names the others."""
     library.require_size(file.size or 0)
-    # PGN's standard says Latin-1, and most programs now write UTF-8.
-    return library.take_in(request.auth.pk, decode(file.read()))
+    return library.take_in_file(request.auth.pk, file.read(), encoding)
 
 
 @router.get("/chess/export", url_name="chess_export")

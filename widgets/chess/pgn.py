@@ -7,6 +7,7 @@ blank line. This reader accounts for every word.
 import re
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import chess
 
@@ -21,7 +22,7 @@ TOKEN = re.compile(
     r"""
       (?P<tag>\[\s*+(?P<name>\w++)\s*+["“](?P<value>(?:\\.|[^\\\n"”]|["”](?![ \t]*+\]))*+)["”][ \t]*+\])
     | (?P<comment>\{[^}]*+\}|;.*)
-    | (?P<ignored>^%.*|\d*+[.…]++|e\.p\.|\d++(?=\s|$)|[+\#\ufeff\x1a])
+    | (?P<ignored>^%.*|\d*+[.…]++|e\.p\.|(?!0000)\d++(?=\s|$)|[+\#\ufeff\x1a])
     | (?P<result>1[-–]0|0[-–]1|1/2[-–]1/2|½[-–]½|\*)
     | (?P<glyph>\$\d++|[!?]{1,2}|[-+=/]{2,3}(?<!--)|[=±∓∞⩲⩱])
     | (?P<open>\() | (?P<close>\))
@@ -37,20 +38,31 @@ ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White"
 KNOWN_TAGS = {name.lower(): name for name in [*ROSTER, "Result", "FEN", "SetUp", "Variant"]}
 STANDARD = {"", "standard", "normal", "chess", "classical", "from position"}
 UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the form [Name "value"].'}
+NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
+TAG_LINE = re.compile(r'\n\[\w++ "')
+
+
+class Skipped(NamedTuple):
+    """A game that cannot be played through, in a file that is otherwise sound."""
+
+    reason: str
 
 
 class Reader:
     """One game. Comments, glyphs and variations are kept as text, to be written out again."""
 
-    def __init__(self) -> None:
+    def __init__(self, number: int, line: int) -> None:
+        self.number, self.line = number, line
         self.game, self.board = Game(), chess.Board()
         self.notes: dict[int, list[str]] = {}
         self.depth = 0
-        self.closed = False
+        self.begun = self.closed = False
+        # The first fault, with its place. The rest of the game is then read only to find its end.
+        self.fault = ""
 
     def ends_before(self, token: re.Match[str]) -> bool:
         if token.lastgroup == "tag":
-            return self.closed or bool(self.game.moves) or token["name"] in self.game.tags
+            return self.closed or self.begun or token["name"] in self.game.tags
         return self.closed and token.lastgroup == "word"
 
     def take(self, token: re.Match[str]) -> None:
@@ -73,28 +85,59 @@ class Reader:
         elif kind == "word":
             self.move(text)
 
+    def place(self) -> str:
+        side = chess.COLOR_NAMES[self.board.turn]
+        return f"{side}'s move {self.board.fullmove_number}, line {self.line}"
+
+    def name(self) -> str:
+        players = f" ({self.game})" if "White" in self.game.tags else ""
+        return f"Game {self.number}{players}"
+
+    def skip(self, reason: object) -> None:
+        self.fault = self.fault or f"{self.place()}: {reason}"
+
     def tag(self, name: str, value: str) -> None:
         self.game.tags[name] = value = re.sub(r'\\(["\\])', r"\1", value)
         if name == "Variant" and value.lower() not in STANDARD:
-            raise Refused(f"The variant {rules.quoted(value)} is not supported, only standard chess.")
+            # Said in place of any fault in its FEN, of which it is the cause.
+            self.fault = (
+                f"line {self.line}: The variant {rules.quoted(value)} is not supported, only standard chess."
+            )
         if name == "FEN" and value.strip():
-            self.board = rules.read_position(value)
+            try:
+                self.board = rules.read_position(value)
+            except Refused as refusal:
+                self.skip(refusal)
             self.game.start = self.board.fen()
 
     def note(self, text: str) -> None:
         self.notes.setdefault(len(self.game.moves), []).append(text)
 
     def move(self, text: str) -> None:
+        self.begun = True
+        if text in NULL_MOVES:
+            self.skip(f"{rules.quoted(text)} is a null move, which the board cannot play.")
         if len(self.game.moves) >= (limit := options().MAX_CHESS_PLIES):
-            raise Refused(f"A game may have at most {limit:,} half-moves.")
-        move = rules.read_move(self.board, text)
+            self.skip(f"A game may have at most {limit:,} half-moves.")
+        if self.fault:
+            return
+        try:
+            move = rules.read_move(self.board, text)
+        except Refused as refusal:
+            self.skip(refusal)
+            return
         self.game.moves.append(move.uci())
         self.game.sans.append(self.board.san_and_push(move))
 
-    def finish(self) -> Game:
+    def finish(self) -> Game | Skipped:
         game = self.game
         if self.depth:
             raise Refused("A variation is never closed with ).")
+        if self.fault:
+            # Such a comment has swallowed other games, which would be lost without a word.
+            if any(TAG_LINE.search(part) for parts in self.notes.values() for part in parts):
+                raise Refused(UNCLOSED["{"])
+            return Skipped(f"{self.name()}, {self.fault}")
         game.notes = {str(ply): " ".join(parts) for ply, parts in self.notes.items()}
         stated = game.tags.get("Result", "").strip().translate(RESULT_SPELLING)
         if not game.over and stated in (*WINS.values(), DRAW):
@@ -108,26 +151,24 @@ class Reader:
         return game
 
 
-def read(text: str) -> Iterator[Game]:
-    """Unsaved games. A fault is refused with its game, move and line."""
+def read(text: str) -> Iterator[Game | Skipped]:
+    """Unsaved games. A fault that hides where a game ends is refused, with its game, move and line."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     title = TITLE.match(text)
-    reader, number, pace, offset = Reader(), 1, Pace(), 0
+    reader, pace, offset = Reader(number=1, line=1), Pace(), 0
     try:
         for token in TOKEN.finditer(text, title.end() if title else 0):
             if reader.ends_before(token):
                 yield reader.finish()
-                reader, number = Reader(), number + 1
+                reader = Reader(reader.number + 1, reader.line)
+            reader.line += text.count("\n", offset, token.start())
             offset = token.start()
             reader.take(token)
             pace()
-        if reader.game.moves or reader.game.tags:
+        if reader.begun or reader.game.tags:
             yield reader.finish()
     except Refused as fault:
-        game, line = reader.game, text.count("\n", 0, offset) + 1
-        players = f" ({game})" if "White" in game.tags else ""
-        move = f"{chess.COLOR_NAMES[reader.board.turn]}'s move {reader.board.fullmove_number}"
-        raise Refused(f"Game {number}{players}, {move}, line {line}: {fault}") from None
+        raise Refused(f"{reader.name()}, {reader.place()}: {fault}") from None
 
 
 def _tags(game: Game) -> dict[str, str]:

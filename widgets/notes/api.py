@@ -1,12 +1,14 @@
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
-from ninja import File, Router, UploadedFile
+from ninja import File, Form, Router, UploadedFile
 
 from uistate import downloads
-from uistate.schemas import Camel, Request
+from uistate.decoding import Reading
+from uistate.errors import Refused
+from uistate.schemas import Camel, Request, Text
 
-from . import archives, queries, transfer, writes
+from . import archives, queries, transfer, writes, zipnames
 from .models import Workspace
 
 router = Router(tags=["Notes"])
@@ -22,12 +24,29 @@ class Workspaces(Camel):
     items: list[WorkspaceOut]
 
 
+class ImportIn(Camel):
+    encoding: str = ""
+    names_encoding: str = ""
+    names: list[Text] = []
+
+
 class ImportOut(Camel):
     notes: int
     other_files: int
     unchanged: int
     renamed: int
+    corrected: int
+    left_out: int
+    readings: list[Reading]
     message: str
+
+
+def _name_exactly(files: list[UploadedFile], names: list[str]) -> None:
+    """Django reads HTML entities in an upload's own name, and drops what it takes for unprintable."""
+    if len(names) != len(files) or any(name in ("", ".", "..") or "/" in name for name in names):
+        raise Refused("Give one name for each file, without a folder.")
+    for file, name in zip(files, names, strict=True):
+        file.name = name.replace("\\", zipnames.WIDE_BACKSLASH)
 
 
 @router.get("/workspaces", response=Workspaces, by_alias=True)
@@ -44,10 +63,14 @@ def export_workspaces(request: Request) -> FileResponse:
 
 
 @router.post("/workspaces/{int:workspace_id}/import", response=ImportOut, by_alias=True)
-def import_notes(request: Request, workspace_id: int, files: File[list[UploadedFile]]) -> transfer.Imported:
+def import_notes(
+    request: Request, workspace_id: int, files: File[list[UploadedFile]], form: Form[ImportIn]
+) -> transfer.Imported:
     """Markdown files or zips of them. If one cannot be imported, none is."""
     workspace = get_object_or_404(queries.workspaces(request.auth), pk=workspace_id)
-    return transfer.import_files(request.auth, workspace.pk, files)
+    if form.names:
+        _name_exactly(files, form.names)
+    return transfer.import_files(request.auth, workspace.pk, files, form.encoding, form.names_encoding)
 
 
 @router.get("/workspaces/{int:workspace_id}/export")

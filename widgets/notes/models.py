@@ -40,6 +40,8 @@ class Note(models.Model):
     body = models.TextField(blank=True)
     # An imported file's own bytes, if they are not the body in UTF-8. Dropped at the first edit.
     original = models.BinaryField(null=True)
+    # The bytes of its path in an archive, if they were not Unicode. A later import finds it by them.
+    legacy_name = models.BinaryField(null=True)
     words = models.PositiveIntegerField(default=0)
     version = models.PositiveIntegerField(default=1)
     # The draft that wrote this version. It may write again before it has heard the version's number.
@@ -107,6 +109,7 @@ class Attachment(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="attachments")
     path = models.TextField()
     data = models.BinaryField()
+    legacy_name = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return self.path

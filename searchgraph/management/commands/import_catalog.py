@@ -22,7 +22,7 @@ class Command(SearchCommand):
         )
         parser.add_argument("--description", default="", help="a line about the catalog, shown in the widget")
         parser.add_argument(
-            "--encoding", default="", help="for text that is not UTF-8 or Western: cp1251, say"
+            "--encoding", default="", help="for text that is not Unicode or Western: cp1251, say"
         )
 
     def handle(self, file: Path, collection: str | None, **options: Any) -> str:
@@ -37,4 +37,10 @@ class Command(SearchCommand):
         with self.embedding() as machine:
             outcome = import_file(name, file.name, content, **chosen, **machine)
         workers.send(tasks.warm, name, expires=60)
-        return f"{name}: {outcome}"
+        lines = [f"{name}: {outcome}"]
+        if outcome.reading and not options["encoding"]:
+            lines += [
+                f"  --encoding {choice.encoding:<10} {choice.label:<32} {choice.sample}"
+                for choice in outcome.reading.choices[1:]
+            ]
+        return "\n".join(lines)

@@ -30,9 +30,9 @@ def signed_in(user):
     return client
 
 
-def upload(user, data):
+def upload(user, data, **fields):
     file = SimpleUploadedFile("games.pgn", data)
-    return signed_in(user).post(reverse("samepage:api:chess_import"), {"file": file})
+    return signed_in(user).post(reverse("samepage:api:chess_import"), {"file": file, **fields})
 
 
 @pytest.mark.parametrize(
@@ -57,16 +57,15 @@ def test_a_pgn_as_people_write_it_reads_like_a_clean_one(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_is_imported_in_any_usual_encoding(owner, encoding):
-    assert upload(owner, BOTH.encode(encoding)).json()["message"] == "Imported 2 games."
+    assert upload(owner, BOTH.encode(encoding)).json()["message"].startswith("Imported 2 games.")
     assert [str(game) for game in library.games_of(owner.pk)] == ["Müller vs Ruiz", "Ruiz vs Müller"]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (BOTH.replace("g4", "g5"), r"Game 2 \(Ruiz vs Müller\), white's move 2, line 11: “g5” is illegal"),
-        (BOTH.replace("Nf3", "Sf3"), "Game 1 .* “Sf3” is not a move"),
-        (BOTH.replace("Nf3", "--"), "not a move"),
+        (SECOND.replace("g4", "g5"), r"Game 1 \(Ruiz vs Müller\), white's move 2, line 4: “g5” is illegal"),
+        (BOTH.replace("Nf3", "{Nf3").replace("f3 e5", "f3 {x} e5") + FIRST, "comment is never closed"),
         (BOTH.replace("g4", "{g4"), "comment is never closed"),
         (BOTH.replace("g4", "(g4"), "variation is never closed"),
         (BOTH.replace('"Club night"', "Club night"), "tag is not of the form"),
@@ -83,6 +82,49 @@ def test_a_fault_is_named_and_nothing_is_imported(owner, text, cause):
     with pytest.raises(Refused, match=cause):
         library.take_in(owner.pk, text)
     assert not library.games_of(owner.pk).exists()
+
+
+CHESS960 = '[FEN "bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1"]\n[Variant "Chess960"]\n'
+
+
+@pytest.mark.parametrize(
+    ("tags", "moves", "cause"),
+    [
+        ("", "1. e4 -- 2. d4 (2. c4 c5) d5 *", "black's move 1, line 11: “--” is a null move"),
+        ("", "1. Z0 e5", "null move"),
+        ("", "1. e4 0000 2. d4 *", "null move"),
+        ("", "1. e4 e5 2. Ke3 {oops} 1-0", "“Ke3” is illegal"),
+        ("", "1. Sf3 *", "“Sf3” is not a move"),
+        (CHESS960, "1. O-O O-O *", "The variant “Chess960” is not supported"),
+        ('[FEN "8/8/8/8/8/8/8/K7 w - - 0 1"]\n', "*", "a king is missing"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_game_that_cannot_be_played_is_named_and_the_others_are_imported(owner, tags, moves, cause):
+    odd = f'{tags}[White "Ito"]\n[Black "Berg"]\n\n{moves}\n'
+    reply = upload(owner, f"{FIRST}\n{odd}\n{SECOND}".encode()).json()
+    (reason,) = reply["skipped"]
+    assert reason.startswith("Game 2 (Ito vs Berg)") and cause in reason
+    assert reply["message"] == f"Imported 2 games. Skipped 1 game that cannot be read. {reason}"
+    assert essence(library.games_of(owner.pk)) == essence(pgn.read(BOTH))
+
+
+def test_another_encoding_corrects_the_games_that_it_garbled(owner):
+    data = BOTH.replace("Müller", "Таль").replace("Nc6", "Nc6 {Хороший ход}").encode("cp1251")
+    first = upload(owner, data).json()
+    assert "Western (Windows-1252): “Òàëü Õîðîøèé õîä”" in first["message"]
+    upload(owner, data, encoding="cp866")
+    second = upload(owner, data, encoding="windows-1251").json()
+    assert second["message"].startswith("Corrected the letters of 2 games.")
+    assert upload(owner, data).json()["ids"] == second["ids"] == first["ids"]
+    assert [str(game) for game in library.games_of(owner.pk)] == ["Таль vs Ruiz", "Ruiz vs Таль"]
+    assert "{Хороший ход}" in library.as_pgn(library.games_of(owner.pk))
+
+
+def test_a_refusal_names_the_encoding_that_may_be_its_cause(owner):
+    data = "1. e4 {マスター} e5 *".encode("cp932")
+    assert "not in Unicode, read as Western" in upload(owner, data).json()["detail"]
+    assert upload(owner, data, encoding="cp932").json()["message"].startswith("Imported 1 game.")
 
 
 def test_limits(owner, settings):
@@ -103,7 +145,7 @@ def test_any_text_is_read_or_refused(parts):
     except Refused as refusal:
         assert str(refusal).startswith("Game ")
     else:
-        assert all(game.board().is_valid() for game in games)
+        assert all(game.board().is_valid() for game in games if isinstance(game, Game))
 
 
 @settings(max_examples=25)

@@ -47,9 +47,9 @@ def client_of(user):
 
 @pytest.fixture
 def upload(owner, empty):
-    def post(files, user=owner):
+    def post(files, user=owner, **fields):
         sent = [SimpleUploadedFile(name, data) for name, data in files.items()]
-        return client_of(user).post(f"/api/workspaces/{empty.pk}/import", {"files": sent})
+        return client_of(user).post(f"/api/workspaces/{empty.pk}/import", {"files": sent, **fields})
 
     return post
 
@@ -61,11 +61,24 @@ def exported(owner, empty):
 
 def test_a_vault_comes_back_with_the_same_paths_and_bytes(owner, upload, exported, body):
     reply = upload({"vault.zip": zipped(VAULT | LITTER)}).json()
-    assert reply["message"] == "Imported 5 notes. Kept 3 other files for export."
+    assert reply["message"].startswith("Imported 5 notes. Kept 3 other files for export. Left out 3 system")
     assert exported() == VAULT
     assert body("日本 [draft]") == "京都"
     texts = Passage.objects.filter(user=owner, title="Tart").values_list("text", flat=True)
     assert set(texts) == {"Crème brûlée\nserves 4\n", "Café menu"}
+
+
+def test_files_that_differ_only_in_suffix_or_case_keep_their_names(upload, exported):
+    files = {"same.md": b"same", "same.txt": b"same", "todo.txt": b"1", "todo.md": b"2", "TODO.md": b"3"}
+    assert upload({"vault.zip": zipped(files)}).json()["message"] == "Imported 5 notes."
+    assert exported() == files
+
+
+def test_a_loose_file_keeps_the_name_that_is_sent_with_it(upload, exported):
+    name = "Tips&notes\u202f1.md"
+    upload({name: b"x"}, names=[name])
+    assert exported() == {name: b"x"}
+    assert upload({"a.md": b"x"}, names=["../a.md"]).status_code == 422
 
 
 def test_an_edit_replaces_the_imported_bytes(owner, upload, exported):
@@ -77,10 +90,10 @@ def test_an_edit_replaces_the_imported_bytes(owner, upload, exported):
 
 def test_importing_again_skips_what_is_here_and_replaces_nothing(upload, exported):
     upload({"A.md": b"first", "B.md": b"same"})
-    reply = upload({"a.txt": b"second", "B.md": b"same"}).json()
+    reply = upload({"A.md": b"second", "B.md": b"same"}).json()
     assert (reply["notes"], reply["renamed"], reply["unchanged"]) == (1, 1, 1)
-    assert upload({"a.txt": b"second"}).json()["message"] == "Skipped 1 file already here."
-    assert exported() == {"A.md": b"first", "B.md": b"same", "a 2.txt": b"second"}
+    assert upload({"A.md": b"second"}).json()["message"] == "Skipped 1 file already here."
+    assert exported() == {"A.md": b"first", "B.md": b"same", "A 2.md": b"second"}
 
 
 def test_names_from_windows_and_macos_archives_are_read(upload, exported):
@@ -136,14 +149,34 @@ def test_everything_is_exported_by_workspace(owner, empty, plan):
     assert f"deleted-notes/{plan.pk} Project Plan.md" in account
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.text(st.characters(codec="utf-8", exclude_characters="\0")), st.sampled_from(["utf-8", "utf-8-sig"])
+TWINS = ["a", "A", "a 2", "a ", " a", "Café", "Cafe\u0301", "ß", "ss", "v1.2", ".hidden", "[x] #1?", "a.md"]
+odd_text = st.text(st.characters(codec="utf-8", exclude_characters="\0/\\"), min_size=1, max_size=6)
+stems = st.sampled_from(TWINS) | odd_text.filter(lambda text: text.strip(".") and not text.startswith("._"))
+suffixes = st.sampled_from([".md", ".MD", ".txt", ".markdown", ".png", ".xlsx", ""])
+paths = st.builds(
+    lambda parts, suffix: "/".join(parts) + suffix, st.lists(stems, min_size=1, max_size=3), suffixes
 )
-def test_any_text_survives_import_and_export(owner, text, encoding):
-    workspace = writes.create_workspace(owner, f"Round {queries.workspaces(owner).count()}")
-    transfer.import_files(owner, workspace.pk, [SimpleUploadedFile("a.md", text.encode(encoding))])
-    assert [file.data for file in transfer.files_of(workspace)] == [text.encode(encoding)]
+texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20)
+contents = st.one_of(
+    st.sampled_from([b"", b"same", b"a\r\nb\r"]),
+    st.builds(str.encode, texts, st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])),
+    st.lists(st.integers(1, 255), max_size=20).map(bytes),
+)
+
+
+@settings(max_examples=40, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.dictionaries(paths, contents, max_size=12))
+def test_import_then_export_returns_every_file_under_its_name(owner, files):
+    files = {"Home.md": b"", "pictures/cat.png": b"\x89PNG\0", **files}
+    workspace = writes.create_workspace(owner, "Round trip")
+    archive = zipped(files)
+    # The second import is of the first one's export.
+    for unchanged in (0, len(files)):
+        result = transfer.import_files(owner, workspace.pk, [SimpleUploadedFile("a.zip", archive)])
+        archive = client_of(owner).get(f"/api/workspaces/{workspace.pk}/export").getvalue()
+        assert (result.unchanged, result.renamed) == (unchanged, 0)
+        assert unzipped(archive) == files
+    writes.delete_workspace(owner, workspace.pk)
 
 
 @settings(max_examples=300)
@@ -153,4 +186,4 @@ def test_a_corrupted_archive_is_refused_or_gives_the_right_bytes(damage):
     for place, byte in damage.items():
         data[-place % len(data)] = byte
     with suppress(Refused):
-        assert {file.data for file in archives.unpack("a.zip", bytes(data))} <= {b"alpha " * 9, b"beta"}
+        assert {file.data for file in archives.unpack("a.zip", bytes(data)).files} <= {b"alpha " * 9, b"beta"}

@@ -1,0 +1,10 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("samepage_notes", "0001_initial")]
+
+    operations = [
+        migrations.AddField(model_name="attachment", name="legacy_name", field=models.BinaryField(null=True)),
+        migrations.AddField(model_name="note", name="legacy_name", field=models.BinaryField(null=True)),
+    ]
