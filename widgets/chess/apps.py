@@ -10,7 +10,8 @@ class ChessConfig(AppConfig):
     def ready(self) -> None:
         from uistate import signals
 
-        from . import library, tasks
+        from . import library, tasks, trash
 
         signals.sweep.connect(tasks.sweep)
+        signals.prune.connect(trash.prune)
         signals.exporting.connect(library.export_account)

@@ -23,11 +23,17 @@ class Ending(models.TextChoices):
     TIMEOUT_DRAW = "timeout against insufficient material"
 
 
+class Undeleted(models.Manager["Game"]):
+    def get_queryset(self) -> models.QuerySet["Game"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+
 class Game(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     start = models.CharField(max_length=120, default=chess.STARTING_FEN)
     moves = ArrayField(models.CharField(max_length=5), default=list, help_text="In UCI notation.")
     sans = ArrayField(models.CharField(max_length=8), default=list, help_text="The same moves in SAN.")
+    taken_back = ArrayField(models.CharField(max_length=5), default=list, help_text="Undone moves, in order.")
     result = models.CharField(max_length=7, default=UNFINISHED)
     ending = models.CharField(max_length=40, choices=Ending, blank=True)
     computer = models.CharField(max_length=5, blank=True, choices=[("white", "White"), ("black", "Black")])
@@ -36,6 +42,7 @@ class Game(models.Model):
     tags = models.JSONField(default=dict, help_text="Of an imported game.")
     notes = models.JSONField(default=dict, help_text="Imported comments and variations, by half-move.")
     digest = models.CharField(max_length=64, blank=True, help_text="Set while a game is as it was imported.")
+    copy_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     minutes = models.PositiveSmallIntegerField(default=0)
     increment = models.PositiveSmallIntegerField(default=0)
@@ -45,11 +52,17 @@ class Game(models.Model):
     clock_due = models.DateTimeField(null=True)
 
     hint = models.CharField(max_length=5, blank=True)
+    hint_ply = models.PositiveIntegerField(null=True, help_text="Set if the hint is for an earlier position.")
     engine_due = models.DateTimeField(null=True)
     engine_attempts = models.PositiveSmallIntegerField(default=0)
 
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    # First, and so the default, which the admin and `dumpdata` use.
+    with_deleted = models.Manager["Game"]()
+    objects = Undeleted()
 
     class Meta:
         indexes = [
@@ -90,9 +103,18 @@ class Game(models.Model):
         return not self.over and self.computer == chess.COLOR_NAMES[self.turn]
 
     @property
+    def imported(self) -> bool:
+        """Without a digest too, since release 0.1.0 played on in the imported game itself."""
+        return bool(self.digest or self.tags or self.notes) and not self.copy_of_id
+
+    @property
+    def resigned(self) -> bool:
+        return self.ending == Ending.RESIGNATION
+
+    @property
     def undoable(self) -> int:
         """How many half-moves an undo takes back: against the computer, up to the user's last move."""
-        final = self.ending in (Ending.RESIGNATION, Ending.TIMEOUT, Ending.TIMEOUT_DRAW)
+        final = self.ending in (Ending.TIMEOUT, Ending.TIMEOUT_DRAW)
         count = 2 if self.human == self.turn else 1
         return 0 if final or (self.over and self.digest) or count > len(self.moves) else count
 
@@ -102,6 +124,10 @@ class Game(models.Model):
             return f"{self.created_at.day} {self.created_at:%b %Y}"
         parts = self.tags.get("Event", "").strip("? "), self.tags.get("Date", "").strip("?. ")
         return ", ".join(filter(None, parts))[:120]
+
+    @property
+    def caption(self) -> str:
+        return f"Your copy. {self.occasion}".strip() if self.copy_of_id else self.occasion
 
     def player(self, color: chess.Color) -> str:
         side = chess.COLOR_NAMES[color].title()

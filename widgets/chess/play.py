@@ -56,6 +56,17 @@ def _acting(user_id: Any, stamp: str) -> Iterator[tuple[Game, datetime]]:
         seat.game = game
 
 
+@contextmanager
+def _changing(user_id: Any, stamp: str) -> Iterator[tuple[Game, datetime]]:
+    """Like `_acting`, but an imported game stays as it came: the change is made in a copy."""
+    with _acting(user_id, stamp) as (game, now):
+        if game.imported:
+            require_room(user_id, 1)
+            game.copy_of_id, game.pk, game.created_at = game.pk, None, now
+            game._state.adding = True
+        yield game, now
+
+
 def _flag_is_down(game: Game, now: datetime) -> bool:
     return bool(game.flag_at and game.flag_at <= now)
 
@@ -85,6 +96,7 @@ def _commit(game: Game, now: datetime) -> None:
     """Save a new position, which outdates any hint or engine result for the last one."""
     game.revision += 1
     game.hint = game.digest = ""
+    game.hint_ply = None
     game.engine_due, game.engine_attempts = None, 0
     game.updated_at, game.clock_due = now, clocks.next_due(game, now)
     if game.computer_to_move:
@@ -101,6 +113,7 @@ def _judge(game: Game, board: chess.Board, now: datetime) -> None:
 
 def _push(game: Game, board: chess.Board, move: chess.Move, now: datetime) -> None:
     clocks.punch(game, now)
+    game.taken_back = game.taken_back[1:] if game.taken_back[:1] == [move.uci()] else []
     game.moves.append(move.uci())
     game.sans.append(board.san_and_push(move))
     _judge(game, board, now)
@@ -112,10 +125,14 @@ def _end(game: Game, result: str, ending: Ending, now: datetime) -> None:
     _commit(game, now)
 
 
+def _is_blank(game: Game) -> bool:
+    return game.start == chess.STARTING_FEN and not (game.moves or game.taken_back or game.imported)
+
+
 def begin(user_id: Any, board: chess.Board, computer: str = "", minutes: int = 0, increment: int = 0) -> Game:
     with seated(user_id) as seat:
-        unplayed = Game.objects.filter(moves=[], start=chess.STARTING_FEN, digest="")
-        unplayed.filter(pk=seat.game_id or 0).delete()
+        if (last := seat.game) and _is_blank(last):
+            last.delete()
         require_room(user_id, 1)
         game = Game(
             user_id=user_id, start=board.fen(), computer=computer, minutes=minutes, increment=increment
@@ -126,37 +143,58 @@ def begin(user_id: Any, board: chess.Board, computer: str = "", minutes: int = 0
 
 
 def move(user_id: Any, stamp: str, text: str) -> None:
-    with _acting(user_id, stamp) as (game, now):
+    with _changing(user_id, stamp) as (game, now):
         _require_turn(game)
         board = game.board()
         _push(game, board, rules.read_move(board, text), now)
 
 
+def _take_back(game: Game) -> None:
+    if not game.undoable:
+        raise Refused("This result is final." if game.over else "There is no move to take back.")
+    kept = len(game.moves) - game.undoable
+    game.taken_back = game.moves[kept:] + game.taken_back
+    del game.moves[kept:], game.sans[kept:], game.clocks[kept:]
+    game.notes = {ply: note for ply, note in game.notes.items() if int(ply) <= kept}
+
+
 def undo(user_id: Any, stamp: str) -> None:
-    with _acting(user_id, stamp) as (game, now):
-        if not game.undoable:
-            raise Refused("This result is final." if game.over else "There is no move to take back.")
-        kept = len(game.moves) - game.undoable
-        del game.moves[kept:], game.sans[kept:], game.clocks[kept:]
-        game.notes = {ply: note for ply, note in game.notes.items() if int(ply) <= kept}
+    """Take back a resignation, or else the user's last move."""
+    with _changing(user_id, stamp) as (game, now):
+        if not game.resigned:
+            _take_back(game)
         # Not judged again: an imported game may have gone on past a draw that nobody claimed.
         game.result, game.ending = UNFINISHED, ""
         clocks.start(game, now)
         _commit(game, now)
 
 
+def redo(user_id: Any, stamp: str) -> None:
+    """Play again what the last undo took back."""
+    with _changing(user_id, stamp) as (game, now):
+        if game.over or not game.taken_back:
+            raise Refused("There is no move to play again.")
+        board = game.board()
+        _push(game, board, chess.Move.from_uci(game.taken_back[0]), now)
+        if game.computer_to_move and game.taken_back:
+            _push(game, board, chess.Move.from_uci(game.taken_back[0]), now)
+
+
 def resign(user_id: Any, stamp: str) -> None:
     """Against the computer the user resigns, and otherwise the side to move."""
-    with _acting(user_id, stamp) as (game, now):
+    with _changing(user_id, stamp) as (game, now):
         if game.over:
             raise Refused("The game is already over.")
         _end(game, WINS[not (game.turn if game.human is None else game.human)], Ending.RESIGNATION, now)
 
 
-def ask_hint(user_id: Any, stamp: str) -> None:
+def ask_hint(user_id: Any, stamp: str, ply: int | None = None) -> None:
+    """For the position after `ply` half-moves, or else the latest."""
     with _acting(user_id, stamp) as (game, now):
-        _require_turn(game)
-        if not game.hint and not game.engine_due:
+        if ply is None or game.computer_to_move:
+            _require_turn(game)
+        if game.hint_ply != ply or not (game.hint or game.engine_due):
+            game.hint, game.hint_ply, game.engine_attempts = "", ply, 0
             call_engine(game, now)
 
 
@@ -170,7 +208,7 @@ def relocked(stale: Game) -> Iterator[Game | None]:
 def take_engine_move(asked: Game, found: chess.Move) -> None:
     with relocked(asked) as game:
         now = timezone.now()
-        if not game or not game.engine_due or _flag_is_down(game, now):
+        if not game or not game.engine_due or game.hint_ply != asked.hint_ply or _flag_is_down(game, now):
             return
         if game.computer_to_move:
             _push(game, game.board(), found, now)

@@ -13,13 +13,13 @@ SWEPT = 200
 
 @task(Queue.REPLIES)
 def think(game_id: int, revision: int) -> None:
-    """Find the computer's move, or on the user's turn a hint."""
+    """Find the computer's move, or else the hint that was asked for."""
     if not (game := Game.objects.filter(pk=game_id, revision=revision).exclude(engine_due=None).first()):
         return
     seconds = options().CHESS_ENGINE_SECONDS
     if game.flag_at:
         seconds = min(seconds, game.remaining_ms(game.turn, timezone.now()) / 30_000)
-    play.take_engine_move(game, engine.best_move(game.board(), seconds))
+    play.take_engine_move(game, engine.best_move(game.board(game.hint_ply), seconds))
 
 
 def sweep(**kwargs: Any) -> None:

@@ -8,12 +8,12 @@ from django.utils import timezone
 from pydantic import Field
 
 from uistate.schemas import Text
-from widgets import Context, Loaded, Shared, Widget, action
+from widgets import Context, Loaded, Refused, Shared, Widget, action
 
-from . import diagram, library, pgn, play, rules, wording
+from . import diagram, library, pgn, play, rules, trash, wording
 from .models import Game
 
-Panel = Literal["", "new", "games", "import", "export"]
+Panel = Literal["", "new", "games", "deleted", "import", "export"]
 Side = Literal["white", "black"]
 
 PAGE_SIZE = 20
@@ -74,14 +74,16 @@ class Chess(
         self._share_game(game)
         self._share_position(game, board, now)
         self._draw(game, board, now)
-        games = Paginator(library.games_of(ctx.user.pk, self.query).defer("notes"), PAGE_SIZE)
-        self.page = games.get_page(self.page_number) if self.panel == "games" else None
+        lists = {"games": library.games_of(ctx.user.pk, self.query), "deleted": trash.games_of(ctx.user.pk)}
+        self.page = None
+        if self.panel in lists:
+            self.page = Paginator(lists[self.panel].defer("notes"), PAGE_SIZE).get_page(self.page_number)
         self.pgn_text = pgn.write(game) if self.panel == "export" else ""
 
     def _follow(self, game: Game) -> None:
         if self.game_id != game.pk:
-            # A first game gets its id with its first move, which must not turn the board.
-            if self.game_id or game.human is chess.BLACK:
+            # A first game or a copy gets its id with a move, which must not turn the board.
+            if self.game_id not in (None, game.copy_of_id) or game.human is chess.BLACK:
                 self.orientation = "black" if game.human is chess.BLACK else "white"
             self.game_id, self.viewed_ply = game.pk, None
         if self.viewed_ply is not None and self.viewed_ply >= len(game.moves):
@@ -111,13 +113,17 @@ class Chess(
         self.current_move_number = played[-1].number if ended and played else board.fullmove_number
         self.last_move = wording.last_move(board)
         self.recent_moves = wording.line(played[-RECENT_PLIES:]) or None
-        self.hint_move = wording.move(board, chess.Move.from_uci(game.hint)) if live and game.hint else None
+        hint = self._hint(game)
+        self.hint_move = wording.move(board, chess.Move.from_uci(hint)) if hint else None
         self.fen_position = board.fen()
+
+    def _hint(self, game: Game) -> str:
+        return game.hint if game.hint_ply == self.viewed_ply else ""
 
     def _draw(self, game: Game, board: chess.Board, now: datetime) -> None:
         playable = self.viewed_ply is None and not game.over and not game.computer_to_move
         self.mover = chess.COLOR_NAMES[board.turn] if playable else ""
-        self.ranks = diagram.ranks(board, playable, game.hint if playable else "")
+        self.ranks = diagram.ranks(board, playable, self._hint(game))
         self.bars = [diagram.bar(game, board, color, now) for color in (chess.BLACK, chess.WHITE)]
         self.last_uci = game.moves[self.ply - 1] if self.ply else ""
         self.now_ms = diagram.epoch_ms(now) if game.flag_at else 0
@@ -131,13 +137,18 @@ class Chess(
         return self.viewing != LATEST
 
     @property
+    def decided(self) -> bool:
+        """Whether the board shows the end of a finished game."""
+        return self.game.over and not self.reviewing
+
+    @property
     def headline(self) -> str:
         game = self.game
+        if self.reviewing:
+            return f"Viewing {self.viewing}"
         if game.over:
             how = f" by {game.ending}" if game.ending else ""
             return f"Draw{how}" if game.winner is None else f"{game.player(game.winner)} won{how}"
-        if self.reviewing:
-            return f"Viewing {self.viewing}"
         if game.computer_to_move:
             return "The computer is thinking…"
         turn = "Your move" if game.computer else f"{self.mover.title()} to move"
@@ -161,8 +172,11 @@ class Chess(
 
     @action
     def move(self, ctx: Context, move: str, stamp: str) -> None:
+        if self.viewed_ply is not None:
+            raise Refused(
+                "You are viewing an earlier position. Go to the latest move, or start a new game from here."
+            )
         play.move(ctx.user.pk, stamp, move)
-        self.viewed_ply = None
 
     @action(personas=True)
     def play_move(self, ctx: Context, move: str) -> None:
@@ -172,13 +186,17 @@ class Chess(
     @action(personas=True)
     def hint(self, ctx: Context) -> None:
         """Show the engine's best move on the board."""
-        play.ask_hint(ctx.user.pk, self.game.stamp)
-        self.viewed_ply = None
+        play.ask_hint(ctx.user.pk, self.game.stamp, self.viewed_ply)
 
     @action(personas=True)
     def undo(self, ctx: Context) -> None:
         """Take back the user's last move."""
         play.undo(ctx.user.pk, self.game.stamp)
+        self.viewed_ply = None
+
+    @action
+    def redo(self, ctx: Context) -> None:
+        play.redo(ctx.user.pk, self.game.stamp)
         self.viewed_ply = None
 
     @action(personas=True)
@@ -187,8 +205,9 @@ class Chess(
         self.orientation = "black" if self.orientation == "white" else "white"
 
     @action
-    def resign(self, ctx: Context) -> None:
-        play.resign(ctx.user.pk, self.game.stamp)
+    def resign(self, ctx: Context, stamp: str) -> None:
+        play.resign(ctx.user.pk, stamp)
+        self.viewed_ply = None
 
     @action
     def check_clock(self, ctx: Context) -> None:
@@ -246,4 +265,9 @@ class Chess(
 
     @action
     def delete_game(self, ctx: Context, game_id: int) -> None:
-        library.delete(ctx.user.pk, game_id)
+        trash.delete(ctx.user.pk, game_id)
+
+    @action
+    def restore_game(self, ctx: Context, game_id: int) -> None:
+        trash.restore(ctx.user.pk, game_id)
+        self.panel = ""

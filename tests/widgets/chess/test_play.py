@@ -117,12 +117,27 @@ def test_stepping_back_changes_the_view_but_not_the_game(sit):
     assert tab.find("[data-square]")["data-square"] == "h1"
 
 
-def test_resigning_is_final(sit):
+def test_against_the_computer_it_is_the_user_who_resigns(sit):
     tab = sit(side="white")
     tab.click("Resign")
     assert state(tab)["game_status"] == "over, black (computer) won by resignation"
-    with pytest.raises(Refused, match="final"):
-        tab.send("chess", "undo")
+
+
+def test_an_earlier_position_of_a_finished_game_names_no_winner_and_has_a_hint(sit, owner, worker):
+    tab = sit(fen="1. f3 e5 2. g4 Qh4# 0-1")
+    assert tab.find("[sp-click=hint]").has_attr("disabled")
+    tab.click("Previous move")
+    status = tab.find(".sp-chess-status").text
+    assert "Viewing the position after 2. g4" in status
+    assert "won" not in status and "0-1" not in status
+    tab.click("Hint")
+    tab.wait_for("Hint: Qh4#")
+    assert [square["data-square"] for square in tab.soup.select("[data-marks=hint]")] == ["d8", "h4"]
+    tab.click("Previous move")
+    assert state(tab)["hint_move"] is None
+    tab.click("Latest move")
+    assert "Black won by checkmate" in tab.text
+    assert Game.objects.filter(user=owner).count() == 1
 
 
 def test_a_clock_counts_thought_adds_the_increment_and_is_restored_by_undo(sit, owner):
