@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 NAMES += ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"]
 TIMEOUT_MS = 20_000
+# axe leaves this rule out by default. Someone who uses speech input says a control's visible text.
+AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"label-content-name-mismatch": {"enabled": True}}}
 
 
 def find_chromium():
@@ -108,7 +110,7 @@ def axe():
         )
         findings = [
             f"{violation['id']}: {node['html'][:200]} {node['failureSummary']}"
-            for violation in Axe().run(page).response["violations"]
+            for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
             for node in violation["nodes"]
             if violation["impact"] in ("serious", "critical")
         ]

@@ -6,16 +6,17 @@ from uistate import signals
 
 from .models import Dashboard, Link, Visit
 
-PLACED = ("instance", "kind", "title", "width", "rows", "collapsed")
+PLACED = ("instance", "kind", "title", "width", "rows", "collapsed", "removed_at")
+LINKED = ("instance", "title", "url", "removed_at")
 
 
 @receiver(signals.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     return {
         "dashboards.json": [
-            {"name": dashboard.name, "widgets": list(dashboard.placements.values(*PLACED))}
-            for dashboard in Dashboard.objects.filter(user=user)
+            {"name": row.name, "widgets": list(row.placements.values(*PLACED)), "removed_at": row.removed_at}
+            for row in Dashboard.with_removed.filter(user=user)
         ],
-        "quick-links.json": list(Link.objects.filter(user=user).values("instance", "title", "url")),
+        "quick-links.json": list(Link.with_removed.filter(user=user).values(*LINKED)),
         "recent.json": list(Visit.objects.filter(user=user).values("key", "title", "url", "at")),
     }

@@ -4,11 +4,12 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from uistate.conf import options
 from uistate.errors import TooLarge
-from widgets import Refused
+from widgets import Context, Refused
 
 from . import names, recent
 from .models import MAX_NAME, MAX_URL, Link
@@ -54,14 +55,17 @@ def address(typed: str) -> str:
     raise Refused("That is not a web address. Enter one such as https://example.com.")
 
 
+def _require_room(user: Any, instance: str) -> None:
+    if Link.objects.filter(user=user, instance=instance).count() >= (limit := options().MAX_QUICK_LINKS):
+        raise TooLarge(f"A list holds up to {limit} links. Remove one, or add another Quick Links widget.")
+
+
 def save(user: Any, instance: str, title: str, url: str, link_id: int = 0) -> Link:
     """Add a link, or change the one with `link_id`. Without a title, it is named after its site."""
     with changing(user, TOPIC):
         links = Link.objects.filter(user=user, instance=instance)
-        if not link_id and links.count() >= (limit := options().MAX_QUICK_LINKS):
-            raise TooLarge(
-                f"A list holds up to {limit} links. Remove one, or add another Quick Links widget."
-            )
+        if not link_id:
+            _require_room(user, instance)
         link = links.get(pk=link_id) if link_id else Link(user=user, instance=instance)
         link.url = address(url)
         link.title = names.tidy(title.strip() or link.site[:MAX_NAME], "link")
@@ -74,4 +78,22 @@ def remove(user: Any, link_id: int) -> None:
     with changing(user, TOPIC):
         link = Link.objects.get(user=user, pk=link_id)
         recent.forget(user, [link.key])
-        link.delete()
+        link.removed_at = timezone.now()
+        link.save()
+
+
+def restore(user: Any, link_id: int) -> None:
+    with changing(user, TOPIC):
+        link = Link.with_removed.get(user=user, pk=link_id)
+        if link.removed_at:
+            _require_room(user, link.instance)
+            link.removed_at = None
+            link.save()
+
+
+def follow(ctx: Context, link_id: int) -> None:
+    """The browser opens a link to another site by itself, in a new tab."""
+    link = Link.objects.get(user=ctx.user, pk=link_id)
+    recent.opened(ctx.user, link)
+    if link.is_local:
+        ctx.navigate(link.url)

@@ -1,3 +1,4 @@
+from typing import ClassVar, Self, TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -11,8 +12,28 @@ MAX_NAME = 80
 MAX_URL = 2000
 MAX_ROWS = 3
 
+Row = TypeVar("Row", bound=models.Model)
 
-class Dashboard(models.Model):
+
+class Present(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(removed_at=None)
+
+
+class Removable(models.Model):
+    """Removing a row only dates it, so that it can be restored."""
+
+    removed_at = models.DateTimeField(null=True, blank=True)
+
+    # First, and so the default, which the admin, relations and `dumpdata` use.
+    with_removed: ClassVar[models.Manager[Self]] = models.Manager()
+    objects: ClassVar[Present[Self]] = Present()
+
+    class Meta:
+        abstract = True
+
+
+class Dashboard(Removable):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME)
 
@@ -33,6 +54,10 @@ class Dashboard(models.Model):
     def title(self) -> str:
         return self.name
 
+    @property
+    def cards(self) -> models.QuerySet["Placement"]:
+        return Placement.objects.filter(dashboard=self)
+
 
 class Width(models.TextChoices):
     THIRD = "third", "⅓"
@@ -41,8 +66,8 @@ class Width(models.TextChoices):
     FULL = "full", "Full"
 
 
-class Placement(models.Model):
-    """A widget on a dashboard. `instance` is its id on any page, and so is unique among its user's."""
+class Placement(Removable):
+    """A widget on a dashboard. `instance` is its id on any page, and stays its own once it is removed."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     dashboard = models.ForeignKey(Dashboard, models.CASCADE, related_name="placements")
@@ -74,7 +99,7 @@ class Placement(models.Model):
         return registry[self.kind].declared.icon if self.kind in registry else ""
 
 
-class Link(models.Model):
+class Link(Removable):
     """Belongs to a Quick Links widget's id, so it works on any page and outlives a removed card."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)

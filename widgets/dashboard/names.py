@@ -1,7 +1,7 @@
 """Names as people type them."""
 
-from collections.abc import Collection, Iterable
-from itertools import count
+from collections.abc import Iterable
+from itertools import chain, count
 from typing import TypeVar
 
 from uistate.errors import NotFound
@@ -20,9 +20,12 @@ def tidy(text: str, what: str) -> str:
     return name
 
 
-def unused(name: str, taken: Collection[str], separator: str = " ") -> str:
-    numbered = (f"{name}{separator}{number}" for number in count(2))
-    return next(other for other in numbered if other not in taken) if name in taken else name
+def unused(name: str, taken: Iterable[str], separator: str = " ") -> str:
+    """The name, or else the name with a number, cut so that the two fit."""
+    suffixes = (f"{separator}{number}" for number in count(2))
+    numbered = (name[: MAX_NAME - len(suffix)] + suffix for suffix in suffixes)
+    folded = {other.casefold() for other in taken}
+    return next(free for free in chain([name], numbered) if free.casefold() not in folded)
 
 
 def pick(wanted: str, among: Iterable[T], what: str) -> T:

@@ -41,7 +41,19 @@ def capture(user: Any, text: str) -> "Note":
     _require()
     from widgets.notes import writes
 
-    return writes.capture(user, text)
+    note = writes.capture(user, text)
+    writes.visit(user, note)
+    return note
+
+
+def titles(user: Any) -> list[tuple[int, str, str, int, str]]:
+    """Each note's id, title and folder, and its workspace's id and name."""
+    if not installed():
+        return []
+    from widgets.notes import queries
+
+    notes = queries.notes(user).order_by("pk")
+    return list(notes.values_list("pk", "title", "folder", "workspace_id", "workspace__name"))
 
 
 def notes_like(user: Any, title: str) -> list["Note"]:

@@ -20,7 +20,7 @@ def _passage(place: Dashboard | Placement, text: str, type_: str) -> Passage:
 
 
 def put(dashboard: Dashboard) -> None:
-    placements = [placed for placed in dashboard.placements.all() if placed.kind in registry]
+    placements = [placed for placed in dashboard.cards if placed.kind in registry]
     contents = ", ".join(placed.title for placed in placements) or "no widgets"
     found = [_passage(dashboard, f"{dashboard.name}, a dashboard with {contents}", "dashboard")]
     for placed in placements:

@@ -24,7 +24,8 @@ def drawer(user: Any, dashboard: Dashboard, instance: str) -> Placement | None:
 
 
 def links(user: Any) -> list[Link]:
-    return list(Link.objects.filter(user=user))
+    """Removed ones too."""
+    return list(Link.with_removed.filter(user=user))
 
 
 def visits(user: Any, limit: int) -> list[Visit]:

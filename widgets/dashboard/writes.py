@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
 from uistate.conf import options
 from uistate.errors import Conflict, NotFound, TooLarge
@@ -38,10 +39,14 @@ def _forget(user: Any, keys: list[str]) -> None:
     recent.forget(user, keys)
 
 
+def _require_room(user: Any) -> None:
+    if Dashboard.objects.filter(user=user).count() >= (limit := options().MAX_DASHBOARDS_PER_USER):
+        raise TooLarge(f"You can have up to {limit} dashboards. Delete one first.")
+
+
 def create(user: Any, name: str) -> Dashboard:
     with changing(user):
-        if Dashboard.objects.filter(user=user).count() >= (limit := options().MAX_DASHBOARDS_PER_USER):
-            raise TooLarge(f"You can have up to {limit} dashboards. Delete one first.")
+        _require_room(user)
         dashboard = Dashboard.objects.create(user=user, name=_free_name(user, name))
         places.put(dashboard)
     return dashboard
@@ -61,48 +66,84 @@ def delete(user: Any, dashboard_id: int) -> None:
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
         if Dashboard.objects.filter(user=user).count() == 1:
             raise Refused("This is your only dashboard. Create another before you delete it.")
-        _forget(user, [dashboard.key, *(placed.key for placed in dashboard.placements.all())])
-        dashboard.delete()
+        _forget(user, [dashboard.key, *(placed.key for placed in dashboard.cards)])
+        dashboard.removed_at = timezone.now()
+        dashboard.save()
+        dashboard.cards.update(removed_at=dashboard.removed_at)
+
+
+def restore(user: Any, dashboard_id: int) -> Dashboard:
+    """Bring a deleted dashboard back, with the widgets that it had then."""
+    with changing(user):
+        dashboard = Dashboard.with_removed.get(user=user, pk=dashboard_id)
+        if dashboard.removed_at:
+            _require_room(user)
+            dashboard.placements.filter(removed_at=dashboard.removed_at).update(removed_at=None)
+            taken = Dashboard.objects.filter(user=user).values_list("name", flat=True)
+            dashboard.name, dashboard.removed_at = names.unused(dashboard.name, taken), None
+            dashboard.save()
+            places.put(dashboard)
+    return dashboard
+
+
+def _require_addable(kind: str) -> None:
+    if kind not in registry or not registry[kind].declared.addable:
+        raise NotFound("That kind of widget cannot be added.")
+
+
+def _place(placement: Placement, dashboard: Dashboard, position: int | None = None) -> None:
+    """Put a new or removed widget on a dashboard, by default at the end."""
+    titles = list(dashboard.cards.values_list("title", flat=True))
+    if len(titles) >= (limit := options().MAX_WIDGETS_PER_DASHBOARD):
+        raise TooLarge(f"A dashboard holds up to {limit} widgets. Remove one, or use another dashboard.")
+    placement.dashboard, placement.removed_at = dashboard, None
+    placement.title = names.unused(placement.title, titles)
+    placement.position = len(titles) if position is None else min(position, len(titles))
+    dashboard.cards.filter(position__gte=placement.position).update(position=F("position") + 1)
+    placement.save()
+    places.put(dashboard)
 
 
 def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
-    """It takes the lowest free id of its kind, so adding a removed widget again brings its data back."""
-    if kind not in registry or not registry[kind].declared.addable:
-        raise NotFound("That kind of widget cannot be added.")
+    """The widget of this kind that was last removed from this dashboard, with its data, or else a new one."""
+    _require_addable(kind)
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
-        titles = list(dashboard.placements.values_list("title", flat=True))
-        if len(titles) >= (limit := options().MAX_WIDGETS_PER_DASHBOARD):
-            raise TooLarge(f"A dashboard holds up to {limit} widgets. Remove one, or use another dashboard.")
-        taken = set(Placement.objects.filter(user=user).values_list("instance", flat=True))
-        placement = dashboard.placements.create(
-            user=user,
-            instance=names.unused(kind, taken, "-"),
-            kind=kind,
-            title=names.unused(registry[kind].declared.label, titles),
-            position=len(titles),
-            width=width,
-            rows=rows,
-        )
-        places.put(dashboard)
+        removed = dashboard.placements.filter(kind=kind, removed_at__isnull=False)
+        if not (placement := removed.order_by("-removed_at").first()):
+            taken = set(Placement.with_removed.filter(user=user).values_list("instance", flat=True))
+            instance, title = names.unused(kind, taken, "-"), registry[kind].declared.label
+            placement = Placement(
+                user=user, instance=instance, kind=kind, title=title, width=width, rows=rows
+            )
+        _place(placement, dashboard)
     return placement
 
 
 def remove(user: Any, instance: str) -> None:
     with changing(user):
         placement = Placement.objects.get(user=user, instance=instance)
-        placement.delete()
-        placement.dashboard.placements.filter(position__gt=placement.position).update(
-            position=F("position") - 1
-        )
+        placement.removed_at = timezone.now()
+        placement.save()
+        placement.dashboard.cards.filter(position__gt=placement.position).update(position=F("position") - 1)
         _forget(user, [placement.key])
         places.put(placement.dashboard)
+
+
+def put_back(user: Any, dashboard_id: int, instance: str) -> None:
+    """Restore a removed widget to its old place, or to the end of another dashboard."""
+    with changing(user):
+        dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
+        placement = Placement.with_removed.get(user=user, instance=instance)
+        if placement.removed_at:
+            _require_addable(placement.kind)
+            _place(placement, dashboard, placement.position if placement.dashboard == dashboard else None)
 
 
 def move(user: Any, instance: str, by: int) -> Placement:
     with changing(user):
         placement = Placement.objects.get(user=user, instance=instance)
-        order = list(placement.dashboard.placements.exclude(pk=placement.pk))
+        order = list(placement.dashboard.cards.exclude(pk=placement.pk))
         order.insert(min(max(placement.position + by, 0), len(order)), placement)
         for position, placed in enumerate(order):
             placed.position = position

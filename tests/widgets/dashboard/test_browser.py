@@ -143,3 +143,43 @@ def test_the_first_dashboard_is_accessible_and_fits(owner, open_page, axe, width
     page.keyboard.press("Control+k")
     expect(page.locator("#entry-1")).to_have_attribute("aria-selected", "true")
     axe(page)
+
+
+def test_on_a_phone_names_are_whole_and_the_offline_banner_covers_nothing(owner, desk, open_page, axe):
+    for name in ("Reading list", "Quarterly planning", "Suppliers"):
+        writes.create(owner, name)
+    page = online(open_page(owner, desk, width=390))
+    page.get_by_role("button", name="Desk (all dashboards").click()
+    for name in ("Desk", "Reading list", "Quarterly planning", "Suppliers", "Studio"):
+        expect(page.locator("#stops").get_by_role("link", name=name)).to_be_in_viewport(ratio=1)
+    axe(page)
+    page.route_web_socket(re.compile("/ws/"), lambda socket: socket.close())
+    page.locator("#stops").get_by_role("link", name="Studio").click()
+    expect(page.locator(".sp-connection")).to_contain_text("Offline")
+    banner, top = (page.locator(part).bounding_box() for part in (".sp-connection", ".sp-top"))
+    assert banner["y"] + banner["height"] <= top["y"]
+
+
+def test_the_inspector_fills_its_card_and_the_drawer(owner, open_page):
+    dashboard = writes.create(owner, "Tall")
+    for kind in ("chess", "inspector"):
+        writes.add(owner, dashboard.pk, kind)
+    page = online(open_page(owner, dashboard.get_absolute_url(), height=1000))
+
+    def room_left_in(frame):
+        outer, inner = (page.locator(part).bounding_box() for part in (frame, f"{frame} .sp-inspector-body"))
+        return outer["y"] + outer["height"] - inner["y"] - inner["height"]
+
+    assert abs(room_left_in("#card-inspector")) < 2
+    press(page, "Open Inspector in the drawer")
+    assert abs(room_left_in("#drawer")) < 2
+
+
+def test_a_removal_is_undone_by_the_next_key(page, axe):
+    press(page, "Options for Recent")
+    axe(page)
+    press(page, "Remove from dashboard")
+    expect(page.get_by_role("button", name="Undo removing Recent")).to_be_focused()
+    axe(page)
+    page.keyboard.press("Enter")
+    expect(page.locator(".sp-card-head > h2")).to_have_text(["Recent", "Quick Links"])

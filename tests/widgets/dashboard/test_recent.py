@@ -19,7 +19,7 @@ def test_recent_lists_what_was_opened_newest_first(owner, stranger, desk, open_t
         "Recent: last opened the link “Inbox”; before that the widget"
     )
     assert opened(open_tab(stranger, '{% widget "recent" %}')) == []
-    tab.click("Clear list")
+    tab.click("[sp-click=clear][sp-confirm]")
     assert "Nothing opened yet" in tab.text
 
 

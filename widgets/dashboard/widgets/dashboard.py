@@ -7,7 +7,7 @@ from uistate.bundle import DashboardLayout, Drawer
 from uistate.errors import NotFound
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import models, names, queries, recent, writes
+from .. import models, names, queries, recent, removals, writes
 from ..models import MAX_ROWS, Placement, Width
 
 
@@ -31,9 +31,11 @@ class Dashboard(
     widgets: Shared[list[Card]] = []
     drawer_id: Shared[str] = ""
     drawer_title: Shared[str] = ""
+    just_removed: str = ""
     announcement: Loaded[str] = ""
     placements: Loaded[list[Placement]] = []
     offers: Loaded[list[Placement]] = []
+    removed: Loaded[list[Placement]] = []
     drawer: Loaded[Placement | None] = None
     widths: Loaded[list[Width]] = list(Width)
     heights: Loaded[list[int]] = list(range(1, MAX_ROWS + 1))
@@ -41,7 +43,8 @@ class Dashboard(
     def load(self, ctx: Context) -> None:
         row = models.Dashboard.objects.filter(user=ctx.user, pk=self.entry_id).first()
         self.name = row.name if row else ""
-        self.placements = list(row.placements.all()) if row else []
+        self.placements = list(row.cards) if row else []
+        self.removed = removals.widgets(ctx.user) if row else []
         self.offers = queries.addable(row) if row else []
         self.widgets = [Card.model_validate(placed, from_attributes=True) for placed in self.placements]
         self.drawer = queries.drawer(ctx.user, row, self.drawer_id) if row else None
@@ -60,6 +63,10 @@ class Dashboard(
     def layout(self) -> DashboardLayout:
         drawer = Drawer(panel_id=self.drawer_id, title=self.drawer_title) if self.drawer_id else None
         return DashboardLayout(entry_id=str(self.entry_id), entry_name=self.name, open_drawer=drawer)
+
+    @property
+    def undoable(self) -> Placement | None:
+        return next((placed for placed in self.removed if placed.instance == self.just_removed), None)
 
     def _row(self, ctx: Context) -> models.Dashboard:
         return models.Dashboard.objects.get(user=ctx.user, pk=self.entry_id)
@@ -83,6 +90,18 @@ class Dashboard(
         if instance == self.drawer_id:
             self.close_drawer(ctx)
         writes.remove(ctx.user, instance)
+        self.just_removed = instance
+        ctx.emit("done", focus=f"{ctx.instance}-undo")
+
+    @action
+    def restore(self, ctx: Context, instance: str) -> None:
+        writes.put_back(ctx.user, self.entry_id, instance)
+        self.just_removed = ""
+        ctx.emit("done", focus=f"open-{instance}")
+
+    @action
+    def dismiss(self, ctx: Context) -> None:
+        self.just_removed = ""
         ctx.emit("done", focus="dashboard-name")
 
     @action

@@ -1,7 +1,7 @@
 from uistate import bundle
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import notebook, palette, writes
+from .. import links, notebook, palette, writes
 
 
 class Dock(
@@ -42,6 +42,10 @@ class Dock(
     @action
     def add_widget(self, ctx: Context, kind: str) -> None:
         ctx.emit("done", focus=f"open-{writes.add(ctx.user, self.dashboard_id, kind).instance}")
+
+    @action
+    def follow_link(self, ctx: Context, link_id: int) -> None:
+        links.follow(ctx, link_id)
 
     @action
     def capture(self, ctx: Context, text: str) -> None:

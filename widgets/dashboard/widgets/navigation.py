@@ -28,12 +28,19 @@ class Navigation(
     workspaces: Shared[list[str]] = []
     path: str = ""
     stops: Loaded[list[Stop]] = []
+    deleted: Loaded[list[Dashboard]] = []
 
     def load(self, ctx: Context) -> None:
-        dashboards = [self._stop(row, "dashboard") for row in Dashboard.objects.filter(user=ctx.user)]
+        rows = Dashboard.with_removed.filter(user=ctx.user)
+        self.deleted = [row for row in rows if row.removed_at]
+        dashboards = [self._stop(row, "dashboard") for row in rows if not row.removed_at]
         workspaces = [self._stop(row, "workspace") for row in notebook.workspaces(ctx.user)]
         self.dashboards, self.workspaces = [s.name for s in dashboards], [s.name for s in workspaces]
         self.stops = dashboards + workspaces
+
+    @property
+    def here(self) -> str:
+        return next((stop.name for stop in self.stops if stop.current), "")
 
     def _stop(self, row: Any, type_: str) -> Stop:
         url = row.get_absolute_url()
@@ -42,6 +49,10 @@ class Navigation(
     @action
     def create_dashboard(self, ctx: Context, name: str) -> None:
         ctx.navigate(writes.create(ctx.user, name).get_absolute_url())
+
+    @action
+    def restore_dashboard(self, ctx: Context, dashboard_id: int) -> None:
+        ctx.navigate(writes.restore(ctx.user, dashboard_id).get_absolute_url())
 
     @action
     def create_workspace(self, ctx: Context, name: str) -> None:

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import links, queries, recent
+from .. import links, queries
 from ..models import Link
 
 SHARED_ADDRESS = 200
@@ -32,10 +32,14 @@ class QuickLinks(
     links: Shared[list[SharedLink]] = []
     # The id of the link in the form, 0 for a new one, or None while the form is closed.
     editing: int | None = None
+    just_removed: int = 0
     rows: Loaded[list[Link]] = []
+    removed: Loaded[list[Link]] = []
 
     def load(self, ctx: Context) -> None:
-        self.rows = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
+        own = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
+        self.rows = [link for link in own if not link.removed_at]
+        self.removed = [link for link in own if link.removed_at]
         self.links = [SharedLink.of(link) for link in self.rows]
 
     def summary(self) -> str:
@@ -43,6 +47,10 @@ class QuickLinks(
         return (
             f"Quick Links with {count} link{'s' * (count > 1)}: {titles}" if count else "Quick Links, empty"
         )
+
+    @property
+    def undoable(self) -> Link | None:
+        return next((link for link in self.removed if link.pk == self.just_removed), None)
 
     @action
     def edit(self, link_id: int = 0) -> None:
@@ -61,11 +69,19 @@ class QuickLinks(
     @action
     def remove(self, ctx: Context, link_id: int) -> None:
         links.remove(ctx.user, link_id)
-        self.cancel(ctx)
+        self.editing, self.just_removed = None, link_id
+        ctx.emit("done", focus=f"{ctx.instance}-undo")
+
+    @action
+    def restore(self, ctx: Context, link_id: int) -> None:
+        links.restore(ctx.user, link_id)
+        self.dismiss(ctx)
+
+    @action
+    def dismiss(self, ctx: Context) -> None:
+        self.just_removed = 0
+        ctx.emit("done", focus=f"add-{ctx.instance}")
 
     @action
     def follow(self, ctx: Context, link_id: int) -> None:
-        link = Link.objects.get(user=ctx.user, pk=link_id)
-        recent.opened(ctx.user, link)
-        if link.is_local:
-            ctx.navigate(link.url)
+        links.follow(ctx, link_id)
