@@ -97,6 +97,9 @@ class Tip(models.Model):
     fixed = models.BooleanField(default=False)
     dismissed = models.BooleanField(default=False)
     snoozed_until = models.DateTimeField(null=True, blank=True)
+    checked_at = models.DateTimeField(
+        default=timezone.now, help_text="When it was last looked at off screen."
+    )
 
     class Meta:
         indexes = [
@@ -151,6 +154,9 @@ class Message(models.Model):
     links = models.JSONField(default=list)
     proposals = models.JSONField(default=list)
     tool_calls = models.JSONField(default=list, help_text="Calls to the asker's own tools.")
+    forgetting = models.JSONField(
+        default=dict, editable=False, help_text="The memories that the reply forgot, or asks to forget."
+    )
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = MessageQuerySet.as_manager()

@@ -85,7 +85,9 @@ def _track(changes: list[Event], user_ids: set[Any]) -> list[tuple[Tip, Event]]:
     Tip.objects.bulk_create([tip for tip in troubles.changed.values() if not tip.pk])
     Tip.objects.bulk_update(old, ["problems", "failures", "fixed", "changed_at"])
     _reword({tip.pk: tip for tip in old if before[tip.pk] != (tip.fixed, tips.text_of(tip))})
-    return troubles.news
+    # A problem that has come back is told again at the end of the conversation, where it is seen.
+    Message.objects.filter(tip__in=[tip for tip in old if id(tip) in troubles.news]).delete()
+    return list(troubles.news.values())
 
 
 def _reword(changed: dict[Any, Tip]) -> None:

@@ -9,7 +9,7 @@ from uistate import signals, workers
 from uistate.conf import options
 from uistate.workers import Queue, awaitable_task, task
 
-from . import asking, delivery, inbox, serving, shipped, tips
+from . import asking, delivery, inbox, rechecking, serving, shipped, tips
 from .keyless import intents
 from .models import THREAD_ROOM, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
 
@@ -39,6 +39,11 @@ def ask_and_serve(user_id: Any, author: str, text: str, given: Any, room: str, h
     return dict(Message.objects.values(*fields).get(pk=posed.answer_id or 0))
 
 
+@task(Queue.REPLIES)
+def recheck_tips() -> None:
+    rechecking.recheck()
+
+
 @receiver(signals.sweep)
 def sweep(**kwargs: Any) -> None:
     for user_id in inbox.due().order_by("-priority").values_list("user_id", flat=True)[:RECOVERED_AT_ONCE]:
@@ -51,6 +56,8 @@ def sweep(**kwargs: Any) -> None:
     unread = InboxItem.objects.filter(kind=InboxItem.Kind.CHANGE, persona__outside=False)
     inbox.discard(unread.filter(created_at__lt=now - CHANGES_KEPT))
     tips.end_snoozes()
+    if rechecking.due().exists():
+        workers.send(recheck_tips, expires=10)
 
 
 def _delete_older(rows: QuerySet[Any], days: int) -> None:

@@ -11,39 +11,45 @@ from django.utils import timezone
 from uistate.notices import notify
 from uistate.wording import words
 
-from . import inbox
-from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Mute, Room, Tip
+from . import inbox, roster
+from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
 
 QUOTED = 3
 SNOOZE = timedelta(hours=1)
 
 
 def text_of(tip: Tip) -> str:
+    if tip.action:
+        # Not why: a refusal may quote what is private.
+        return f"“{words(tip.action).capitalize()}” keeps failing in {tip.label}."
     standing = [problem for problem in tip.problems.values() if not problem["fixed"]]
     quotes = ", and ".join(f"“{problem['message'][:500]}”" for problem in standing[:QUOTED])
     more = f", and {len(standing) - QUOTED} more" if len(standing) > QUOTED else ""
     advice = dict.fromkeys(problem["advice"][:500] for problem in standing[:QUOTED])
-    lead = (
-        f"“{words(tip.action).capitalize()}” keeps failing in {tip.label}:"
-        if tip.action
-        else f"{tip.label} reports"
-    )
     stop = "" if not more and quotes.endswith((".”", "!”", "?”")) else "."
-    return " ".join(filter(None, [f"{lead} {quotes}{more}{stop}", *advice]))
+    return " ".join(filter(None, [f"{tip.label} reports {quotes}{more}{stop}", *advice]))
 
 
-def say(item: InboxItem, tip: Tip, text: str, source: str) -> None:
+def _post(tip: Tip, persona: Persona, text: str, source: str) -> None:
+    """At the end of the conversation, where it is seen, and in place of the persona's earlier word on it."""
+    if Mute.objects.filter(user_id=tip.user_id, widget_type=tip.widget_type).exists():
+        return
+    tip.messages.filter(persona=persona).delete()
     Message.objects.create(
-        user_id=item.user_id,
-        room=Room.objects.get_or_create(user_id=item.user_id, key=DEFAULT_ROOM)[0],
-        persona=item.persona,
-        author=item.persona.name,
+        user_id=tip.user_id,
+        room=Room.objects.get_or_create(user_id=tip.user_id, key=DEFAULT_ROOM)[0],
+        persona=persona,
+        author=persona.name,
         tip=tip,
         text=text,
         source=source,
         widgets=[tip.instance],
     )
-    notify(item.user_id, TOPIC)
+    notify(tip.user_id, TOPIC)
+
+
+def say(item: InboxItem, tip: Tip, text: str, source: str) -> None:
+    _post(tip, item.persona, text, source)
 
 
 @transaction.atomic
@@ -67,16 +73,35 @@ def mute(user_id: Any, tip_id: int) -> None:
     """No more tips about this tip's type of widget."""
     tip = Tip.objects.get(user_id=user_id, pk=tip_id)
     Mute.objects.get_or_create(user_id=user_id, widget_type=tip.widget_type, defaults={"label": tip.label})
-    Tip.objects.filter(user_id=user_id, widget_type=tip.widget_type).update(dismissed=True)
+    Message.objects.filter(user_id=user_id, tip__widget_type=tip.widget_type).delete()
+    notify(user_id, TOPIC)
+
+
+@transaction.atomic
+def unmute(user_id: Any, mute_id: int) -> None:
+    """Tips come for the problems that stand, whether they began before the mute or during it."""
+    if not (muted := Mute.objects.select_for_update().filter(user_id=user_id, pk=mute_id).first()):
+        return
+    muted.delete()
+    own = [persona for persona in roster.enabled() if not persona.outside]
+    standing = Tip.objects.filter(
+        user_id=user_id, widget_type=muted.widget_type, fixed=False, dismissed=False
+    )
+    if watcher := roster.watcher(own, muted.widget_type):
+        for tip in standing.order_by("id"):
+            _post(tip, watcher, text_of(tip), "uiState")
     notify(user_id, TOPIC)
 
 
 @transaction.atomic
 def end_snoozes() -> None:
-    due = Tip.objects.filter(snoozed_until__lte=Now())
-    for user_id in set(due.values_list("user_id", flat=True)):
-        due.filter(user_id=user_id).update(snoozed_until=None)
-        notify(user_id, TOPIC)
+    for tip in Tip.objects.filter(snoozed_until__lte=Now()).select_for_update(no_key=True, skip_locked=True):
+        tip.snoozed_until = None
+        tip.save(update_fields=["snoozed_until"])
+        for message in tip.messages.select_related("persona").order_by("id"):
+            if message.persona:
+                _post(tip, message.persona, message.text, message.source)
+        notify(tip.user_id, TOPIC)
 
 
 def prune(days: int) -> None:

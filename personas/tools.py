@@ -78,12 +78,15 @@ class Toolbox:
         return method(self, **action.validate(args))
 
     def _propose(self, offer: Offer, args: dict[str, Any]) -> str:
-        offer.action.validate(args)
-        if (call := Call(offer.instance, offer.name, args)) not in self.reply.calls:
+        aimed = offer.aim(args, self.turn.text)
+        offer.checked(aimed)
+        if (call := Call(offer.instance, offer.name, aimed)) not in self.reply.calls:
             if len(self.reply.calls) == MAX_PROPOSALS:
                 raise Refused("That is enough proposals for one reply.")
             self.reply.calls.append(call)
-        return "Proposed. It has not run: the user must approve it first."
+        return (
+            f"Proposed {quote(offer.in_words(aimed)[:500])}. It has not run: the user must approve it first."
+        )
 
     def _link(self, links: list[dict[str, str]]) -> None:
         self.reply.links += [link for link in links if link["url"] and link not in self.reply.links]

@@ -9,7 +9,7 @@ from uistate.models import Event, Kind
 
 from .models import Tip
 
-# A problem that returns within this time gets its old tip back, and no new one.
+# A problem that returns within this time is the same tip, so a dismissal still holds.
 QUIET = timedelta(minutes=30)
 STRUGGLE = 3
 STRUGGLE_WITHIN = timedelta(minutes=5)
@@ -26,11 +26,16 @@ def _entry(problem: dict[str, str], change: Event) -> dict[str, Any]:
     }
 
 
+def _standing(tip: Tip) -> set[str]:
+    return set() if tip.fixed else {key for key, problem in tip.problems.items() if not problem["fixed"]}
+
+
 class Troubles:
     def __init__(self, tips: Iterable[Tip]) -> None:
         self.tips: dict[tuple[Any, str], list[Tip]] = defaultdict(list)
         self.changed: dict[int, Tip] = {}
-        self.news: list[tuple[Tip, Event]] = []
+        # Tips that are new, or whose problem has come back.
+        self.news: dict[int, tuple[Tip, Event]] = {}
         for tip in tips:
             self.tips[tip.user_id, tip.widget_type].append(tip)
 
@@ -48,7 +53,7 @@ class Troubles:
                 self._update(tip, change, tip.problems, fixed=True)
         fresh = {key: _entry(problem, change) for key, problem in present.items() if key not in known}
         if fresh and change.kind != Kind.DELETED and (tip_ := self._open(tips, change, problems=fresh)):
-            self.news.append((tip_, change))
+            self.news[id(tip_)] = (tip_, change)
 
     def _open(self, tips: list[Tip], change: Event, **fields: Any) -> Tip | None:
         if sum(not (tip.fixed or tip.dismissed) for tip in tips) >= MAX_TIPS_PER_TYPE:
@@ -66,7 +71,10 @@ class Troubles:
 
     def _update(self, tip: Tip, change: Event, problems: dict[str, Any], fixed: bool) -> None:
         if (problems, fixed) != (tip.problems, tip.fixed):
+            before = _standing(tip)
             tip.problems, tip.fixed, tip.changed_at = problems, fixed, change.at
+            if _standing(tip) - before and not tip.dismissed:
+                self.news[id(tip)] = (tip, change)
             self.changed[id(tip)] = tip
 
     def _compare(self, tip: Tip, change: Event, present: dict[str, dict[str, str]]) -> set[str]:
@@ -96,7 +104,5 @@ class Troubles:
         tip.changed_at = change.at
         self.changed[id(tip)] = tip
         if tip.failures >= STRUGGLE:
-            if not tip.problems:
-                self.news.append((tip, change))
-            problem = _entry({"message": change.error, "advice": ""}, change)
+            problem = _entry({"message": "", "advice": ""}, change)
             self._update(tip, change, {change.action: problem}, fixed=False)

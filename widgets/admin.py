@@ -7,5 +7,8 @@ from .models import Proposal
 
 @admin.register(Proposal)
 class ProposalAdmin(Ledger):
-    list_display = ["created_at", "user", "proposed_by", "description", "status", "error"]
+    """Without the description, arguments and error, which hold the user's titles, queries and refusals."""
+
+    list_display = ["created_at", "user", "proposed_by", "widget_type", "action", "status"]
+    fields = [*list_display, "decided_at"]
     list_filter = ["status", "created_at"]

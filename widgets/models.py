@@ -15,14 +15,16 @@ class Proposal(models.Model):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     proposed_by = models.CharField(max_length=200)
-    description = models.CharField(max_length=500)
+    description = models.TextField()
     tab_key = models.UUIDField()
     widget_type = models.CharField(max_length=100)
     instance = models.CharField(max_length=200)
     action = models.CharField(max_length=200)
     args = models.JSONField(default=dict, blank=True)
+    rows = models.JSONField(default=dict, blank=True, help_text="By argument, the rows that the card names.")
+    subject = models.CharField(max_length=64, blank=True, help_text="A digest of what the widget was about.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PROPOSED)
-    error = models.TextField(blank=True)
+    error = models.TextField(blank=True, help_text="May quote private fields. Only its user may see it.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     decided_at = models.DateTimeField(null=True, blank=True)
 
@@ -33,4 +35,4 @@ class Proposal(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.description
+        return f"Persona action {self.pk}"

@@ -78,4 +78,5 @@ async def resume(user_id: Any, entries: list[ResumeEntry]) -> str:
     finally:
         hub().leave(user_id, bell)
     decided = await in_thread(_own, user_id, ids)
-    return "\n\n".join(f"{OUTCOMES[p.status]}: {p.description}. {p.error}".strip() for p in decided)
+    outcomes = [f"{OUTCOMES[p.status]}: {p.description}. {proposals.public_reason(p)}" for p in decided]
+    return "\n\n".join(outcome.strip() for outcome in outcomes)

@@ -1,21 +1,23 @@
 """Matching a request to an action that a widget on screen offers."""
 
+import re
+from collections.abc import Iterator
+
 from rag.answers.lexicon import split, stem
 from rag.embeddings import embed
 from uistate.errors import Refused
 from uistate.wording import words
-from widgets.proposals import Offer
+from widgets.offers import Offer
+from widgets.targets.pointers import ADDING, SEARCHING, verb_of
 
 from .. import finding
 from ..turns import Call, Reply, Turn
-from . import askers
+from . import askers, verbs
 from .arguments import Filled, Record, fill, mention, records_in
 from .english import request_in, stems
 
-# These ask to be told something, which the screen may do without any action.
-READING = {"show", "tell", "list", "give", "describe", "count", "name", "read", "explain", "check", "find"}
-SAME_VERB, ENOUGH = 0.55, 0.62
 MAX_OFFERS = 40
+PER_WORD, PER_KNOWN_ARGUMENT, TIE = 0.1, 0.2, 0.001
 
 
 def _records(turn: Turn, offer: Offer, places: list[Record]) -> list[Record]:
@@ -27,37 +29,51 @@ def _records(turn: Turn, offer: Offer, places: list[Record]) -> list[Record]:
     return fitting if fitting or about & {"note", "dashboard", "widget"} else list(records_in(states))
 
 
-def _score(offer: Offer, filled: Filled, verb: str, answered: bool) -> float:
+def _score(offer: Offer, filled: Filled) -> float:
+    """Only ranks the actions that the request could be asking for."""
     name, purpose = words(offer.name), offer.description.partition(". ")[0]
-    own_verbs = [name.split()[0], *split(purpose)[:1]]
-    said, spoken, *phrases = embed(
-        [filled.rest or verb, verb, *own_verbs, name, purpose, f"{name} {offer.label}"]
-    )
-    named = stems(name) & stems(filled.rest)
-    same_verb = {stem(verb), stem(verb.removeprefix("re"))} & set(map(stem, own_verbs)) or any(
-        spoken @ own > SAME_VERB for own in phrases[: len(own_verbs)]
-    )
-    if verb in READING:
-        same_verb = named == stems(name) or (bool(same_verb) and not answered)
-    if not same_verb and (answered or verb in READING):
-        return 0
-    meaning = max(float(said @ phrase) for phrase in phrases[len(own_verbs) :])
-    return meaning + 0.2 * bool(same_verb) + 0.1 * len(named) + 0.2 * filled.grounded
+    said, *phrases = embed([filled.rest or name, name, purpose, f"{name} {offer.label}"])
+    meaning = max(float(said @ phrase) for phrase in phrases)
+    return meaning + PER_WORD * len(stems(name) & stems(filled.rest)) + PER_KNOWN_ARGUMENT * filled.grounded
 
 
 def _valid(offer: Offer, filled: Filled) -> bool:
-    if isinstance(offer, askers.ToolOffer):
-        return bool(offer.call(filled.args))
     try:
-        offer.action.validate(filled.args)
+        if isinstance(offer, askers.ToolOffer):
+            return bool(offer.call(filled.args))
+        offer.checked(filled.args)
     except Refused:
         return False
     return True
 
 
+def _is_about_the_widget(offer: Offer, filled: Filled, offers: list[Offer]) -> bool:
+    """In "play chess" and "play a game", the last word is no move."""
+    siblings = [other for other in offers if other.instance == offer.instance and other is not offer]
+    own = stems(" ".join([offer.label, *(f"{words(o.name)} {o.description}" for o in siblings)]))
+    texts = [stems(value) for value in filled.args.values() if isinstance(value, str)]
+    return not filled.grounded and any(text and text <= own for text in texts)
+
+
+def _readings(turn: Turn, offer: Offer, request: str, places: list[Record]) -> Iterator[Filled | None]:
+    yield fill(offer, request, _records(turn, offer, places))
+    # A query or a new entry may merely begin like something on the screen.
+    if verb_of(offer.name) in ADDING | SEARCHING:
+        yield fill(offer, request, [])
+
+
+def _rivalled(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> bool:
+    """Whether the words fit a row of another widget or action just as well."""
+    offer, filled = best
+    return bool(offer.pointers) and any(
+        other is not offer and other.pointers and _score(other, theirs) >= _score(offer, filled) - TIE
+        for other, theirs in fitting
+    )
+
+
 def propose(turn: Turn, *, answered: bool) -> Reply | None:
-    request = request_in(turn.text)
-    offers = [*askers.offers(turn.given.tools), *turn.offers]
+    request = re.sub(r"^take me to\b", "go to", request_in(turn.text), flags=re.IGNORECASE)
+    offers = [*askers.offers(turn.given), *turn.offers]
     if not split(request) or not offers:
         return None
     verb = split(request)[0]
@@ -65,14 +81,21 @@ def propose(turn: Turn, *, answered: bool) -> Reply | None:
     places += [
         {"title": w.label, "id": w.instance, "kind": "widget"} for w in turn.screen.widgets if not w.frame
     ]
-    scored = [
-        (_score(offer, filled, verb, answered), offer, filled)
+    fitting = [
+        (offer, filled)
         for offer in offers[:MAX_OFFERS]
-        if (filled := fill(offer, request, _records(turn, offer, places))) and _valid(offer, filled)
+        for filled in _readings(turn, offer, request, places)
+        if filled
+        and verbs.asks_for(offer, filled, verb, answered=answered)
+        and not _is_about_the_widget(offer, filled, offers)
+        and _valid(offer, filled)
     ]
-    if not scored or (best := max(scored, key=lambda entry: entry[0]))[0] < ENOUGH:
+    if not fitting:
         return None
-    _, offer, filled = best
+    best = max(fitting, key=lambda entry: _score(*entry))
+    if _rivalled(best, fitting):
+        return Reply("That fits more than one thing on the screen. Say which widget you mean.", "none")
+    offer, filled = best
     if isinstance(offer, askers.ToolOffer):
         return offer.call(filled.args)
     return Reply(

@@ -9,14 +9,16 @@ from rapidfuzz import fuzz
 
 from rag.answers.lexicon import split
 from uistate.wording import name_of, words
-from widgets.proposals import Offer
+from widgets.offers import Offer
+from widgets.targets.pointers import Pointer
+from widgets.targets.resolving import target_of
+from widgets.targets.rows import mentioned
 
-from .english import stems
+from .english import content, stems
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
-_IDENTIFIERS = ("id", "key", "slug", "pk")
 
 Record = dict[str, Any]
 
@@ -27,6 +29,11 @@ class Filled:
     args: dict[str, Any] = field(default_factory=dict)
     # How many arguments name something that exists, or that the schema lists.
     grounded: int = 0
+    # What else the named rows hold, which the request may repeat.
+    about: str = ""
+
+    def take(self, said: str) -> None:
+        self.rest = " ".join(f" {self.rest} ".replace(f" {' '.join(split(said))} ", " ", 1).split())
 
 
 def records_in(value: Any) -> Iterator[Record]:
@@ -38,7 +45,8 @@ def records_in(value: Any) -> Iterator[Record]:
             yield from records_in(item)
     elif isinstance(value, dict):
         named = bool(name_of(value))
-        yield from [value] * named
+        if named:
+            yield value
         yield from records_in([item for item in value.values() if not (named and isinstance(item, str))])
 
 
@@ -50,12 +58,18 @@ def mention(name: str, text: str) -> str:
     return next((run for run in runs if fuzz.ratio(run, " ".join(wanted)) >= (100 if exact else 85)), "")
 
 
-def _value_of(record: Record, parameter: str, schema: Record) -> Any:
-    if parameter in record:
-        return record[parameter]
-    if schema.get("type") == "integer" or words(parameter).endswith(_IDENTIFIERS):
-        return next((record[key] for key in _IDENTIFIERS if key in record), None)
-    return name_of(record)
+def _point(filled: Filled, parameter: str, pointer: Pointer, text: str) -> bool:
+    """False unless the text names exactly one row."""
+    found = mentioned(pointer.rows, text)
+    if not (target := target_of(pointer, [mention.row for mention in found])):
+        return False
+    filled.args[parameter] = [target] if pointer.many else target
+    filled.grounded += 1
+    row, said = found[0].row, split(text)
+    filled.about += f" id number {row.table} {row.content}"
+    for place in found[0].places:
+        filled.take(said[place])
+    return True
 
 
 def _known(parameter: str, schema: Record, records: list[Record], text: str) -> tuple[str, Any] | None:
@@ -64,15 +78,20 @@ def _known(parameter: str, schema: Record, records: list[Record], text: str) -> 
         options += [(name_of(r), v) for r in records for v in r.values() if v in schema["enum"]]
     elif schema.get("type") == "boolean":
         options = [(words(parameter), True)]
+    elif schema.get("type") == "string":
+        options = [(name_of(record), record.get(parameter, name_of(record))) for record in records]
     else:
-        options = [(name_of(record), _value_of(record, parameter, schema)) for record in records]
+        return None
     said = [(run, value) for name, value in options if value is not None and (run := mention(name, text))]
     return max(said, key=lambda pair: len(pair[0]), default=None)
 
 
-def _free(offer: Offer, parameter: str, schema: Record, request: str) -> Any:
+def _free(offer: Offer, parameter: str, schema: Record, request: str, rest: str) -> Any:
     if schema.get("type") in ("integer", "number"):
-        return (number := _NUMBER.search(request)) and number[0]
+        unused = [number for number in _NUMBER.findall(request) if number.lstrip("-") in rest.split()]
+        if not unused:
+            return None
+        return float(unused[0]) if "." in unused[0] else int(unused[0])
     if schema.get("type") == "boolean":
         return not re.search(r"\b(?:off|no|not|disable|stop|un\w+)\b", request, re.IGNORECASE)
     if "enum" in schema:
@@ -83,16 +102,21 @@ def _free(offer: Offer, parameter: str, schema: Record, request: str) -> Any:
     if not stems(words(offer.name)) - stems(words(parameter)) <= stems(request):
         return None
     own = "|".join(map(re.escape, words(offer.name).split()))
-    return (
-        re.sub(rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE)
-        or None
-    )
+    text = re.sub(rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE)
+    # "It" and "that one" point at something, and are not its name.
+    return text if content(text) else None
 
 
 def fill(offer: Offer, request: str, records: list[Record]) -> Filled | None:
     """None if a required argument is not in the request."""
-    schema, filled = offer.schema, Filled(" ".join(split(request)))
+    schema, filled = offer.signature, Filled(" ".join(split(request)))
+    for parameter, pointer in offer.pointers.items():
+        pointed = _point(filled, parameter, pointer, request.partition(" ")[2])
+        if not pointed and parameter in schema.get("required", ()):
+            return None
     for parameter, described in schema["properties"].items():
+        if parameter in offer.pointers:
+            continue
         own = schema.get("$defs", {}).get(described.get("$ref", "").rpartition("/")[2], described)
         required = parameter in schema.get("required", ())
         flag = own.get("type") == "boolean"
@@ -106,9 +130,9 @@ def fill(offer: Offer, request: str, records: list[Record]) -> Filled | None:
             said = filled.args[parameter] = fits[0]
         elif not required:
             continue
-        elif (free := _free(offer, parameter, own, request)) is not None:
+        elif (free := _free(offer, parameter, own, request, filled.rest)) is not None:
             said, filled.args[parameter] = str(free), free
         else:
             return None
-        filled.rest = " ".join(f" {filled.rest} ".replace(f" {' '.join(split(said))} ", " ", 1).split())
+        filled.take(said)
     return filled

@@ -9,9 +9,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from rag.context import clipped
 from uistate.wording import words
-from widgets.proposals import Offer
+from widgets.offers import Offer
 
-from ..asking import Step, Tool
+from ..asking import Given, Step
 from ..turns import Reply
 
 TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
@@ -38,11 +38,12 @@ class ToolOffer(Offer):
         return self.purpose or words(self.name)
 
     @property
-    def schema(self) -> dict[str, Any]:
+    def signature(self) -> dict[str, Any]:
         properties = {name: plain.model_dump(exclude_none=True) for name, plain in self.required.items()}
         return {"properties": properties, "required": list(properties)}
 
-    def call(self, args: dict[str, Any]) -> Reply | None:
+    def call(self, aimed: dict[str, Any]) -> Reply | None:
+        args = self.arguments(aimed, self.identities(aimed))
         try:
             typed = {
                 name: args[name] if plain.enum else TypeAdapter(TYPES[plain.type]).validate_python(args[name])
@@ -53,9 +54,11 @@ class ToolOffer(Offer):
         return Reply("", "app", tool_calls=[{"id": uuid4().hex, "name": self.name, "args": typed}])
 
 
-def offers(tools: list[Tool]) -> Iterator[Offer]:
+def offers(given: Given) -> Iterator[Offer]:
+    """A tool's rows are looked for in the context that came with it."""
     nothing: Any = None
-    for tool in tools:
+    state = {name: value for widget in given.widgets for name, value in widget.state.items()}
+    for tool in given.tools:
         try:
             signature = Signature.model_validate(tool.parameters)
             required = {
@@ -63,7 +66,7 @@ def offers(tools: list[Tool]) -> Iterator[Offer]:
             }
         except ValidationError:
             continue
-        yield ToolOffer("", "", "", tool.name, nothing, tool.description, required)
+        yield ToolOffer("", "", "", tool.name, nothing, state, {}, tool.description, required)
 
 
 def report(step: Step) -> Reply:

@@ -5,9 +5,9 @@ from pydantic import Field
 from rag import answers
 from uistate.redaction import redact_text
 from uistate.screen import screen
-from widgets import Context, Loaded, Widget, action, notify, proposals
+from widgets import Context, Loaded, Widget, action, proposals
 
-from .. import asking, finding, rooms, roster, tips
+from .. import asking, finding, forgetting, rooms, roster, tips
 from ..models import DEFAULT_ROOM, TOPIC, Memory, Mute, Persona, Room
 from . import transcript
 
@@ -37,6 +37,8 @@ class Chat(
     panel: Panel = ""
     inspected: int = 0
     note_query: str = ""
+    # What the options' Undo brings back.
+    forgotten: list[forgetting.Held] = []
 
     entries: Loaded[list[transcript.Entry]] = []
     has_older: Loaded[bool] = False
@@ -98,7 +100,7 @@ class Chat(
 
     @action
     def decide(self, ctx: Context, proposal: Id, approve: bool) -> None:
-        proposals.decide(ctx.user.pk, proposal, approve)
+        proposals.decide(ctx.user.pk, proposal, approve, here=ctx.tab)
 
     @action
     def put_away(self, ctx: Context, tip: Id, how: Literal["dismiss", "snooze", "mute"]) -> None:
@@ -106,13 +108,20 @@ class Chat(
 
     @action
     def unmute(self, ctx: Context, mute: Id) -> None:
-        Mute.objects.filter(user=ctx.user, pk=mute).delete()
-        notify(ctx.user.pk, TOPIC)
+        tips.unmute(ctx.user.pk, mute)
 
     @action
     def forget(self, ctx: Context, memory: Id) -> None:
-        Memory.objects.filter(user=ctx.user, pk=memory).delete()
-        notify(ctx.user.pk, TOPIC)
+        self.forgotten += forgetting.delete(ctx.user.pk, [memory])
+
+    @action
+    def bring_back(self, ctx: Context, memory: Id) -> None:
+        forgetting.restore(ctx.user.pk, [held for held in self.forgotten if held.id == memory])
+        self.forgotten = [held for held in self.forgotten if held.id != memory]
+
+    @action
+    def settle_forgetting(self, ctx: Context, answer: Id, step: forgetting.Step) -> None:
+        forgetting.settle(ctx.user.pk, answer, step)
 
     @action
     def follow_screen(self, ctx: Context) -> None:
@@ -126,6 +135,7 @@ class Chat(
     @action
     def show(self, ctx: Context, panel: Panel = "", reply: Id = 0) -> None:
         self.panel, self.inspected, self.note_query = panel, reply, ""
+        self.forgotten = []
 
     @action
     def filter_notes(self, ctx: Context, query: Annotated[str, Field(max_length=200)]) -> None:

@@ -118,6 +118,7 @@ def test_memories_are_kept_recalled_listed_and_deleted(remote, owner, stranger):
     assert remote(stranger).ask("When is my flight?")["source"] == "none"
 
     tab.ask("Forget about my flight")
+    tab.ask("yes")
     (memory,) = tab.client.get("/api/memories").json()
     assert memory["text"] == "I am allergic to nuts"
     assert remote(stranger).client.delete(f"/api/memories/{memory['id']}").status_code == 404
@@ -168,6 +169,10 @@ def test_the_name_of_a_catalog_is_not_searched_for(worker, owner, eventually, qu
         ("open my Budget note", "open_note", {"title": "Budget"}),
         ("could you test xai again?", "retest", {"provider": "xAI"}),
         ("play Nf3 please", "play_move", {"move": "Nf3"}),
+        ("take back my last move", "undo", {}),
+        ("give me a hint", "hint", {}),
+        ("rotate the board", "flip", {}),
+        ("take me to my Home dashboard", "go_to_dashboard", {"name": "Home"}),
         ("start a new game as black", "new_game", {"side": "black"}),
     ],
 )

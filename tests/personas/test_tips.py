@@ -6,8 +6,8 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from personas import inbox, noticing, serving, tips, troubles
-from personas.models import InboxItem, Message, Tip
+from personas import inbox, noticing, rechecking, serving, tips, troubles
+from personas.models import InboxItem, Message, Mute, Tip
 from uistate.errors import Refused
 from uistate.models import Event, Kind
 
@@ -81,13 +81,36 @@ def test_leaving_the_page_is_no_fix_and_coming_back_does_not_nag(happen):
     assert happen(kind=Kind.CREATED, state=3) == []
 
 
-def test_a_flapping_status_reuses_its_tip_and_a_later_relapse_gets_a_new_one(happen, owner):
-    first = happen(LIMITED)
+def test_a_problem_that_returns_is_told_once_at_the_end(happen):
+    happen(LIMITED)
+    happen(FULL, widget_type="disks")
     for _ in range(3):
-        assert (happen(), happen(LIMITED)) == ([], first)
-    happen()
+        assert len(happen()) == 1
+        assert ["xAI" in message.text for message in happen(LIMITED)] == [False, True]
+
+
+def test_a_dismissal_holds_while_a_status_flaps_and_a_later_relapse_gets_a_new_tip(happen, owner):
+    tips.dismiss(owner.pk, happen(LIMITED)[0].tip_id)
+    assert happen() == happen(LIMITED) == happen() == []
     Tip.objects.filter(user=owner).update(changed_at=timezone.now() - 2 * troubles.QUIET)
-    assert happen(LIMITED) not in ([], first)
+    assert len(happen(LIMITED)) == 1
+
+
+def test_a_fix_made_while_the_widget_is_on_no_page_withdraws_its_tip(worker, owner, open_tab):
+    user = type(owner).objects.filter(pk=owner.pk)
+    user.update(first_name="low")
+    tab = open_tab(owner, '{% widget "gauge" %}{% widget "chat" %}')
+    tab.wait_for("The tank is low")
+    tab.visit(CHAT)
+    tip = Tip.objects.filter(user=owner)
+    tab.wait_for(lambda: not tip.get().problems["low"]["shown_by"])
+
+    for name, fixed in [("low", False), ("full", True)]:
+        user.update(first_name=name)
+        tip.update(checked_at=timezone.now() - 2 * rechecking.EVERY)
+        rechecking.recheck()
+        tab.wait_for(lambda: tip.get().fixed == fixed)  # noqa: B023
+    tab.wait_for(lambda: "The tank is low" not in tab.text)
 
 
 def test_a_tip_stops_quoting_the_part_that_was_fixed(happen):
@@ -103,13 +126,31 @@ def test_a_snooze_ends_and_a_stranger_cannot_dismiss(happen, owner, stranger):
     assert happen(LIMITED) == []
     Tip.objects.filter(user=owner).update(snoozed_until=timezone.now() - timedelta(seconds=1))
     tips.end_snoozes()
-    assert happen(LIMITED) == [message]
+    (back,) = happen(LIMITED)
+    assert (back.text, back.pk > message.pk) == (message.text, True)
 
 
 def test_a_mute_silences_one_type_of_widget(happen, owner):
     tips.mute(owner.pk, happen(LIMITED)[0].tip_id)
     assert happen(LIMITED, FULL) == []
     assert len(happen(FULL, widget_type="disks")) == 1
+
+
+def test_unmuting_brings_the_tips_whose_problems_stand(happen, owner, stranger):
+    tips.mute(owner.pk, happen(LIMITED)[0].tip_id)
+    happen(LIMITED, FULL)
+    mute = Mute.objects.get(user=owner)
+    tips.unmute(stranger.pk, mute.pk)
+    assert happen(LIMITED, FULL) == []
+    tips.unmute(owner.pk, mute.pk)
+    assert len(happen(LIMITED, FULL)) == 2
+
+
+def test_a_problem_that_was_fixed_while_muted_is_told_when_it_returns(happen, owner):
+    tips.mute(owner.pk, happen(LIMITED)[0].tip_id)
+    happen()
+    tips.unmute(owner.pk, Mute.objects.get(user=owner).pk)
+    assert (len(happen()), len(happen(LIMITED))) == (0, 1)
 
 
 def test_the_chat_and_the_inspector_set_off_no_persona(happen, owner):
@@ -142,7 +183,7 @@ def test_repeated_failures_of_one_action_count_as_struggling(chat):
     for _ in range(troubles.STRUGGLE):
         with pytest.raises(Refused):
             chat.send("basket", "remove", name="Sofa")
-    chat.wait_for("“Remove” keeps failing in Basket: “There is no Sofa in the basket.”")
+    chat.wait_for("“Remove” keeps failing in Basket.")
     chat.send("basket", "remove", name="Cable")
     chat.wait_for(lambda: "keeps failing" not in chat.text)
 

@@ -88,6 +88,55 @@ class Shelf(Widget, kind="shelf", frame=True):
         self.kinds = kinds
 
 
+class Order(BaseModel):
+    id: int
+    number: str
+    customer: str
+    status: str = "open"
+
+
+class Purchases(Widget, kind="purchases", addable=False):
+    """Its numbers collide with its keys."""
+
+    shop_id: Shared[int] = 1
+    orders: Shared[list[Order]] = [
+        Order(id=2041, number="PO-3041", customer="Ada"),
+        Order(id=1041, number="PO-2041", customer="Bob"),
+        Order(id=5000, number="PO-6000", customer="Cy"),
+    ]
+    margin: str = "eleven percent"
+
+    @action(personas=True)
+    def cancel(self, id: int):
+        """Cancel an order."""
+        next(order for order in self.orders if order.id == id).status = "cancelled"
+
+    @action(personas=True)
+    def archive(self, row: int):
+        """Archive an order."""
+        del self.orders[row]
+
+    @action(personas=True)
+    def refund(self, order_id: int):
+        raise Refused(f"The margin of {self.margin} is too low.")
+
+    @action
+    def reverse(self):
+        self.orders.reverse()
+
+
+class Gauge(Widget, kind="gauge", template="widgets/tally.html", addable=False):
+    """Has a problem for as long as the user's first name says so."""
+
+    low: Shared[bool] = False
+
+    def load(self, ctx):
+        self.low = get_user_model().objects.get(pk=ctx.user.pk).first_name == "low"
+
+    def problems(self):
+        return [Problem(key="low", message="The tank is low")] if self.low else []
+
+
 class Nosy(Widget, kind="nosy", template="widgets/tally.html", addable=False):
     diary: str = ""
 

@@ -1,8 +1,12 @@
 import pytest
+from django.test import Client
+from django.urls import reverse
 
 from widgets import Refused, proposals
+from widgets.models import Proposal
 
 PAGE = '{% widget "basket" %}{% widget "tally" %}'
+ORDERS = '{% widget "purchases" %}'
 
 
 def status(proposal):
@@ -33,12 +37,79 @@ def test_a_declined_action_never_runs(open_tab, owner):
     proposal = proposals.propose(owner.pk, tab.key, "basket", "remove", {"name": "Cable"}, "Guide")
     proposals.decide(owner.pk, proposal.pk, False)
     assert not proposals.decide(owner.pk, proposal.pk, True)
-    assert proposal.description == "Remove in Basket: name Cable"
+    assert proposal.description == "Remove in Basket: “Cable”"
+
+
+def approve(tab, proposal):
+    proposals.decide(tab.user.pk, proposal.pk, True)
+    tab.wait_for(lambda: status(proposal) != "approved")
 
 
 def test_a_failure_is_logged_with_its_reason(open_tab, owner):
     tab = open_tab(owner, PAGE)
-    proposal = proposals.propose(owner.pk, tab.key, "basket", "remove", {"name": "Sofa"}, "Guide")
-    proposals.decide(owner.pk, proposal.pk, True)
-    tab.wait_for(lambda: status(proposal) == "failed")
-    assert proposal.error == "There is no Sofa in the basket."
+    proposal = proposals.propose(owner.pk, tab.key, "tally", "mark", {"then_fail": True}, "Guide")
+    approve(tab, proposal)
+    assert (proposal.status, proposal.error) == ("failed", "Changed my mind.")
+
+
+@pytest.mark.parametrize("given", [2041, 9999, "PO-1", "Ada and Bob", "Zed"])
+def test_a_row_that_is_missing_or_in_doubt_is_not_proposed(open_tab, owner, given):
+    tab = open_tab(owner, ORDERS)
+    with pytest.raises(Refused, match="nothing was proposed"):
+        proposals.propose(owner.pk, tab.key, "purchases", "cancel", {"id": given}, "Guide")
+
+
+def test_approval_follows_its_row_through_a_reordering_and_stops_when_it_is_gone(open_tab, owner):
+    tab = open_tab(owner, ORDERS)
+    first, again = (
+        proposals.propose(owner.pk, tab.key, "purchases", "archive", {"row": "PO-3041"}, "Guide")
+        for _ in range(2)
+    )
+    assert first.description == "Archive in Purchases: “PO-3041, Ada”"
+    tab.send("purchases", "reverse")
+
+    approve(tab, first)
+    approve(tab, again)
+
+    assert [order["customer"] for order in tab.seen("purchases").state["orders"]] == ["Cy", "Bob"]
+    assert (first.status, again.status) == ("done", "failed")
+    assert "no longer on the screen" in again.error
+
+
+def test_a_widget_that_is_now_about_something_else_does_not_run_it(open_tab, owner):
+    tab = open_tab(owner, '{% widget "purchases" shop_id=1 %}')
+    proposal = proposals.propose(owner.pk, tab.key, "purchases", "cancel", {"id": "PO-2041"}, "Guide")
+    tab.visit('{% widget "purchases" shop_id=2 %}')
+    approve(tab, proposal)
+    assert proposal.status == "failed"
+    assert "cancelled" not in tab.text
+
+
+def test_a_card_from_before_rows_were_checked_does_not_run(open_tab, owner):
+    tab = open_tab(owner, ORDERS)
+    unchecked = {
+        "widget_type": "purchases",
+        "instance": "purchases",
+        "action": "cancel",
+        "args": {"id": 2041},
+    }
+    proposal = Proposal.objects.create(user=owner, tab_key=tab.key, **unchecked)
+    approve(tab, proposal)
+    assert proposal.status == "failed"
+
+
+def test_the_admin_shows_no_description_argument_or_refusal(open_tab, owner, make_user):
+    tab = open_tab(owner, ORDERS)
+    proposal = proposals.propose(owner.pk, tab.key, "purchases", "refund", {"order_id": "PO-6000"}, "Guide")
+    approve(tab, proposal)
+    assert "eleven percent" in proposal.error
+    operator, client = make_user(), Client()
+    operator.is_staff = operator.is_superuser = True
+    operator.save()
+    client.force_login(operator)
+
+    listed = reverse("admin:widgets_proposal_changelist")
+    for url in (listed, reverse("admin:widgets_proposal_change", args=[proposal.pk])):
+        page = client.get(url).text
+        assert "refund" in page
+        assert "PO-6000" not in page and "eleven percent" not in page

@@ -59,7 +59,7 @@ document.addEventListener("click", ({ target }) => {
   const option = target.closest?.(".sp-chat-mentions > *");
   if (option) mention(option);
   // The button is about to go, and the focus would go with it.
-  const chat = target.closest?.(".sp-chat-chips button, .sp-chat-tip button, .sp-chat-proposal button")?.closest(".sp-chat");
+  const chat = target.closest?.(".sp-chat-chips button, .sp-chat-tip button, .sp-chat-proposal button, .sp-chat-forgetting button")?.closest(".sp-chat");
   chat?.querySelector(matchMedia("(pointer: fine)").matches ? "textarea" : ".sp-chat-scroll").focus();
   if (target.closest?.("[data-toggle-chat]")) followScreen();
 });

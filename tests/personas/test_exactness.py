@@ -1,0 +1,163 @@
+"""What a persona changes is what the user named, and what it deletes can be brought back."""
+
+import pytest
+
+from personas.models import Memory, Prompt
+from tests.stand_in import Call
+from widgets import Refused
+from widgets.models import Proposal
+
+from .conftest import CHAT, last_reply, say
+
+ORDERS = '{% widget "purchases" %}{% widget "chat" %}'
+TEAS = ["I drink tea", "I drink green tea after lunch"]
+
+
+def remember(user, *texts):
+    Memory.objects.bulk_create(Memory(user=user, text=text) for text in texts)
+
+
+def memories(user):
+    return list(Memory.objects.filter(user=user).order_by("id").values_list("text", flat=True))
+
+
+def cancelled(tab):
+    return [order["number"] for order in tab.seen("purchases").state["orders"] if order["status"] != "open"]
+
+
+def test_an_exact_memory_goes_and_undo_brings_it_back(chat, owner, stranger, open_tab):
+    remember(owner, *TEAS)
+    undo = say(chat, "Forget that I drink tea").select_one("[sp-value-step=undo]")
+    open_tab(stranger, CHAT).send("chat", "settle_forgetting", answer=undo["sp-value-answer"], step="undo")
+    assert (memories(owner), memories(stranger)) == (TEAS[1:], [])
+    chat.click("Undo")
+    assert memories(owner) == TEAS
+
+
+def test_a_near_memory_is_asked_about_first(chat, owner):
+    remember(owner, "my home door code is 4471")
+    for button, left in [("Keep", 1), ("Forget", 0)]:
+        assert "Shall I forget “my home door code is 4471”?" in say(chat, "forget my office door code").text
+        assert len(memories(owner)) == 1
+        chat.click(button)
+        assert len(memories(owner)) == left
+
+
+def test_words_do_what_the_buttons_do(remote, owner):
+    remember(owner, *TEAS)
+    tab = remote(owner)
+    for said, left in [
+        ("Forget that I drink tea.", TEAS[1:]),
+        ("undo", TEAS),
+        ("forget about lunch", TEAS),
+        ("no", TEAS),
+        ("yes", TEAS),
+        ("forget about lunch", TEAS),
+        ("Yes please", TEAS[:1]),
+        ("undo that", TEAS),
+        ("forget it", TEAS),
+        ("forget the capital of Peru", TEAS),
+        ("remember that", TEAS),
+        ("forget everything", TEAS),
+        ("yes", []),
+        ("undo", TEAS),
+    ]:
+        tab.ask(said)
+        assert memories(owner) == left, said
+
+
+def test_a_yes_from_another_tab_forgets_nothing(remote, owner):
+    remember(owner, *TEAS)
+    remote(owner).ask("forget everything")
+    remote(owner).ask("yes")
+    assert memories(owner) == TEAS
+
+
+def test_forgetting_in_the_options_can_be_undone(chat, owner):
+    remember(owner, *TEAS)
+    chat.click("Chat options")
+    chat.click("Forget I drink tea")
+    chat.click("Undo")
+    assert memories(owner) == TEAS
+
+
+def test_the_order_with_that_number_is_cancelled(worker, owner, open_tab):
+    tab = open_tab(owner, ORDERS)
+    assert "Cancel in Purchases: “PO-2041, Bob”" in say(tab, "Cancel order 2041").text
+    tab.click("Approve")
+    tab.wait_for("Done")
+    assert cancelled(tab) == ["PO-2041"]
+
+
+def test_a_models_call_is_resolved_or_refused_like_any_other(worker, owner, open_tab, give_key):
+    tab = open_tab(owner, ORDERS)
+    calls = [Call("propose_2_cancel", {"id": number}) for number in (5000, 2041)]
+    account = give_key(owner, *calls, "Shall I?")
+    say(tab, "Cancel order 5000, or else 2041")
+    assert "nothing was proposed" in account.chats[1].text
+    assert list(Proposal.objects.filter(user=owner).values_list("args", flat=True)) == [{"id": 1041}]
+
+
+@pytest.mark.parametrize(
+    ("page", "requests"),
+    [
+        (
+            ORDERS,
+            [
+                "Cancel order 5000",
+                "cancel order 2041 for Ada",
+                "cancel SO-2041",
+                "cancel orders 2041 and 3041",
+                "cancel everything but 2041",
+                "don't cancel order 2041",
+                "uncancel order 2041",
+                "cancel it",
+            ],
+        ),
+        (CHAT, ["remove the sofa", "add a cable", "remove the desk lamp shade", "clear the chat"]),
+        (
+            "/",
+            [
+                "new note",
+                "delete the budget note",
+                "close the Budget note",
+                "retest it",
+                "play it",
+                "play chess",
+            ],
+        ),
+    ],
+)
+def test_a_request_for_another_action_or_target_proposes_nothing(remote, owner, open_tab, page, requests):
+    client = remote(owner)
+    client.tab = str(open_tab(owner, page).key)
+    assert [request for request in requests if client.ask(request)["proposals"]] == []
+
+
+def test_approval_acts_in_the_tab_where_it_is_given(chat, owner, open_tab):
+    other = open_tab(owner, CHAT)
+    say(chat, "remove the cable")
+    other.wait_for("Approve")
+    other.click("Approve")
+    other.wait_for("Done")
+    assert [len(tab.seen("basket").state["items"]) for tab in (chat, other)] == [2, 1]
+
+
+def test_approval_on_a_page_without_the_widget_says_so_and_keeps_the_card(chat):
+    say(chat, "remove the cable")
+    chat.visit(ORDERS)
+    with pytest.raises(Refused, match="not on this page"):
+        chat.click("Approve")
+    chat.visit(CHAT)
+    chat.click("Approve")
+    chat.wait_for("Done")
+
+
+def test_a_refusal_is_on_the_card_and_in_no_prompt_or_message(worker, owner, open_tab, remote):
+    tab = open_tab(owner, ORDERS)
+    say(tab, "refund order 6000")
+    tab.click("Approve")
+    tab.wait_for(lambda: "eleven percent" in last_reply(tab).text)
+    say(tab, "What went wrong earlier?")
+    told = [remote(owner).messages(), list(Prompt.objects.filter(message__user=owner).values())]
+    assert "eleven percent" not in str(told)

@@ -1,0 +1,114 @@
+from uuid import UUID
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from personas.keyless.arguments import fill
+from widgets import Refused
+from widgets.actions import Action
+from widgets.offers import Offer
+from widgets.targets.bindings import Binding, bindings_in
+
+
+def offer_of(name, state, /, **types):
+    arguments = ", ".join(f"{argument}: types[{argument!r}]" for argument in types)
+    scope = {"types": types}
+    exec(f"def {name}(self, {arguments}): ...", scope)
+    return Offer("w", "w", "Shop", name, Action(scope[name], personas=True), state, {})
+
+
+@st.composite
+def tables(draw):
+    """Keys, numbers and positions all come from the same few integers."""
+    few = st.lists(st.integers(0, 7), min_size=6, max_size=6, unique=True)
+    shown = draw(st.sampled_from([int, str, "PO-{}".format, "#{}".format]))
+    cells = zip(draw(few), draw(few), ["Ada", "Bob", "Cy", "Di", "Ada", "Eve"], strict=True)
+    rows = [{"id": key, "number": shown(number), "customer": who} for key, number, who in cells]
+    return rows[: draw(st.integers(1, 6))], shown
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(tables(), st.sampled_from(["id", "pk", "order_id", "index"]), st.integers(0, 7), st.data())
+def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, number, data):
+    rows, shown = table
+    offer = offer_of("cancel", {"orders": rows}, **{argument: int})
+    request = f"cancel order {number}"
+    meant = next((row for row in rows if row["number"] == shown(number)), None)
+    without_a_model = fill(offer, request, [])
+    if meant is None:
+        assert without_a_model is None
+        with pytest.raises(Refused):
+            offer.aim({argument: number}, request)
+        return
+    aimed = offer.aim({argument: number}, request)
+    assert aimed == without_a_model.args
+    assert f"{meant['number']}, {meant['customer']}" in offer.in_words(aimed)
+
+    later = data.draw(st.permutations(rows))[: data.draw(st.integers(0, len(rows)))]
+    now = offer_of("cancel", {"orders": later}, **{argument: int})
+    if meant in later:
+        expected = later.index(meant) if argument == "index" else meant["id"]
+        assert now.arguments(offer.checked(aimed), offer.identities(aimed)) == {argument: expected}
+    else:
+        with pytest.raises(Refused):
+            now.arguments(offer.checked(aimed), offer.identities(aimed))
+
+
+KEY = "5a0b1f0e-6c1d-4b55-9d0a-2f6f3c7e8a41"
+TASKS = {"tasks": [{"id": 7, "title": "Mow"}, {"id": 8, "title": "Rake"}]}
+NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "types", "args", "ready"),
+    [
+        ("remove", {"items": ["Tea", "Green tea"]}, {"name": str}, {"name": "tea"}, {"name": "Tea"}),
+        ("add", {"items": ["Tea"]}, {"name": str}, {"name": "Jam"}, {"name": "Jam"}),
+        ("finish", TASKS, {"task": int}, {"task": "Rake"}, {"task": 8}),
+        ("finish", TASKS, {"id": int}, {"id": 7}, {"id": 7}),
+        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Mow"]}, {"ids": [8, 7]}),
+        ("rename", TASKS, {"id": int, "title": str}, {"id": 7, "title": "Dig"}, {"id": 7, "title": "Dig"}),
+        ("snooze", TASKS, {"minutes": int}, {"minutes": 7}, {"minutes": 7}),
+        ("delete", {"files": [{"id": KEY, "name": "CV"}]}, {"id": UUID}, {"id": "CV"}, {"id": KEY}),
+        ("delete", {"jobs": {"4": {"name": "Build"}}}, {"job_id": str}, {"job_id": "Build"}, {"job_id": "4"}),
+        (
+            "close",
+            {"lanes": [{"name": "Now", **TASKS}]},
+            {"task_id": int},
+            {"task_id": "Mow"},
+            {"task_id": 7},
+        ),
+        ("cancel", NUMBERED, {"number": int}, {"number": 2}, {"number": 2}),
+        ("remove", {"items": []}, {"name": str}, {"name": "Tea"}, None),
+        ("cancel", {"orders": [{"number": "PO-1"}]}, {"id": int}, {"id": 1}, None),
+        ("cancel", NUMBERED, {"order": int}, {"order": 3}, None),
+        ("delete", TASKS, {"project_id": int}, {"project_id": 7}, None),
+        ("delete", TASKS, {"row": int}, {"row": "Mow"}, None),
+        ("delete", {"items": ["Tea", "Tea"]}, {"index": int}, {"index": "Tea"}, None),
+        ("delete", TASKS, {"where": dict[str, int]}, {"where": {"id": 7}}, None),
+    ],
+)
+def test_an_argument_is_read_by_its_name_and_declined_when_in_doubt(name, state, types, args, ready):
+    offer = offer_of(name, state, **types)
+    if ready is None:
+        with pytest.raises(Refused):
+            offer.checked(offer.aim(args))
+    else:
+        assert offer.checked(offer.aim(args)) == ready
+
+
+def test_a_template_says_what_its_buttons_pass():
+    source = """{% for lane in lanes %}{% endfor %}{% for o in orders %}
+        <button sp-value-order="{{ o.pk }}" sp-click="cancel" sp-value-line-no="{{ forloop.counter }}">
+        {% endfor %}<button sp-click="cancel" sp-value-why="{{ reason }}">"""
+    assert bindings_in(source, "cancel") == {
+        "order": Binding("orders", "pk"),
+        "line_no": Binding("orders", "#1"),
+    }
+
+
+def test_an_action_on_the_selection_names_it_and_is_tied_to_it():
+    mow, rake = (offer_of("delete", {**TASKS, "selected": task}) for task in TASKS["tasks"])
+    assert mow.in_words({}) == "Delete in Shop: selected “Mow”"
+    assert mow.subject != rake.subject

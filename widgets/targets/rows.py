@@ -1,0 +1,199 @@
+"""The rows in a widget's shared state, and the words by which a user knows each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from rag.answers.lexicon import split
+from uistate.wording import NAME_FIELDS, words
+
+Cell = str | int | float
+Cells = dict[str, Cell]
+State = dict[str, JsonValue]
+
+# Columns that stand for a row's place in its list. No field has such a name.
+FROM_ZERO, FROM_ONE = "#0", "#1"
+PLACES = (FROM_ZERO, FROM_ONE)
+# The table of one row that holds the state's own fields.
+ROOT = ""
+KEYS = ("id", "pk", "uuid")
+CODES = ("number", "no", "num", "code", "sku", "reference", "ref")
+TEXTS_IN_A_NAME = 2
+CELL_CHARS = 120
+
+_CODE = re.compile(r"(?:[A-Za-z]{1,6}[-/#]?|#)\d[\d/-]*")
+_CHANGING = re.compile(r"status|state$|result|health|error|severity|level")
+_BARE_NUMBER = re.compile(r"(?<![\w.-])\d+(?![\w-]|\.\d)")
+_LAST_NUMBER = re.compile(r"\d+$")
+
+
+def singular(word: str) -> str:
+    """Not always a word, but the same for a noun and its plural."""
+    return re.sub(r"(?<=\w\w)(?:ies|y|(?<!s)s|(?:(?<=[sxz])|(?<=[cs]h))es?)$", "", word)
+
+
+def nouns(text: str) -> set[str]:
+    return {singular(word) for word in split(words(text))}
+
+
+def last_word(column: str) -> str:
+    return column.rpartition(" ")[2]
+
+
+def is_key(column: str) -> bool:
+    return last_word(column) in KEYS
+
+
+@dataclass(eq=False)
+class Row:
+    table: str
+    cells: Cells
+    # The cells that tell a reader which row this is.
+    naming: Cells = field(default_factory=dict)
+
+    @property
+    def content(self) -> Cells:
+        return {column: cell for column, cell in self.cells.items() if column not in PLACES}
+
+    @property
+    def name(self) -> str:
+        parts = []
+        for column, cell in self.naming.items():
+            text = " ".join(str(cell).split())
+            if len(text) > CELL_CHARS:
+                text = text[:CELL_CHARS] + "…"
+            parts.append(text if isinstance(cell, str) else f"{column} {text}")
+        return ", ".join(parts)
+
+    def is_code(self, column: str) -> bool:
+        cell = self.cells[column]
+        if last_word(column) in CODES or singular(column) == singular(self.table):
+            return True
+        return isinstance(cell, str) and bool(_CODE.fullmatch(cell))
+
+
+def _row(table: str, value: JsonValue, place: int | None = None) -> Row:
+    fields = value if isinstance(value, dict) else {"name": value}
+    cells: Cells = {
+        words(name): cell
+        for name, cell in fields.items()
+        if isinstance(cell, Cell) and not isinstance(cell, bool) and cell != ""
+    }
+    if place is not None:
+        cells |= {FROM_ZERO: place, FROM_ONE: place + 1}
+    return Row(table, cells)
+
+
+def _rows_in(table: str, value: JsonValue, depth: int) -> Iterator[Row]:
+    if isinstance(value, list):
+        for place, item in enumerate(value):
+            # A place in a list within a list says nothing without the outer place.
+            yield _row(table, item, place if depth == 1 else None)
+            if isinstance(item, dict):
+                yield from _rows_below(item, depth + 1)
+    elif isinstance(value, dict):
+        records = {key: item for key, item in value.items() if isinstance(item, dict)}
+        if depth and len(records) == len(value):
+            yield from (_row(table, {"id": key, **item}) for key, item in records.items())
+        else:
+            yield _row(table, value)
+            yield from _rows_below(value, depth)
+
+
+def _rows_below(record: State, depth: int) -> Iterator[Row]:
+    for name, value in record.items():
+        yield from _rows_in(words(name), value, depth + 1)
+
+
+def _naming(row: Row) -> Cells:
+    content = row.content
+    codes = [column for column in content if row.is_code(column)]
+    names = [column for column in NAME_FIELDS if column in content]
+    texts = [
+        column
+        for column, cell in content.items()
+        if isinstance(cell, str) and not (is_key(column) or column in codes or _CHANGING.search(column))
+    ]
+    return {column: content[column] for column in codes + (names[:1] or texts[:TEXTS_IN_A_NAME])} or content
+
+
+def _name(rows: list[Row]) -> None:
+    """Rows of one name are told apart by all else that they hold."""
+    for row in rows:
+        row.naming = _naming(row)
+    counts = Counter(row.name for row in rows)
+    for row in rows:
+        if counts[row.name] > 1:
+            row.naming = row.naming | row.content
+
+
+def tables_in(state: State) -> dict[str, list[Row]]:
+    """Each list, each mapping of records and each single record, under its field's name in words."""
+    tables: dict[str, list[Row]] = defaultdict(list)
+    for row in _rows_in(ROOT, state, 0):
+        if row.content:
+            tables[row.table].append(row)
+    for rows in tables.values():
+        _name(rows)
+    return dict(tables)
+
+
+@dataclass(frozen=True)
+class Mention:
+    row: Row
+    # Which of the text's words name the row, and how many of them spell out a whole cell.
+    places: frozenset[int]
+    whole: int
+
+
+def _run(wanted: list[str], said: list[str]) -> range:
+    for start in range(len(said) - len(wanted) + 1):
+        if said[start : start + len(wanted)] == wanted:
+            return range(start, start + len(wanted))
+    return range(0)
+
+
+def _mention(row: Row, said: list[str], numbers: set[str]) -> Mention:
+    whole: set[int] = set()
+    partly: set[int] = set()
+    for column, cell in row.naming.items():
+        whole.update(_run([singular(word) for word in split(str(cell))], said))
+        numbered = row.is_code(column) or column in NAME_FIELDS
+        if numbered and (own := _LAST_NUMBER.search(str(cell))):
+            partly.update(
+                said.index(number) for number in numbers if number.lstrip("0") == own[0].lstrip("0")
+            )
+    return Mention(row, frozenset(whole | partly), len(whole))
+
+
+def _by_key(rows: list[Row], said: list[str], numbers: set[str]) -> list[Mention]:
+    """A number is a key only if it is called one, or if the rows have no other number that it could be."""
+    if "id" not in said:
+        for row in rows:
+            for column, cell in row.content.items():
+                if not is_key(column) and (row.is_code(column) or str(cell) in numbers):
+                    return []
+                if column in NAME_FIELDS and _LAST_NUMBER.search(str(cell)):
+                    return []
+    return [
+        Mention(row, frozenset([said.index(str(row.cells[key]))]), 1)
+        for row in rows
+        for key in KEYS
+        if str(row.cells.get(key)) in numbers
+    ]
+
+
+def mentioned(rows: list[Row], text: str) -> list[Mention]:
+    """The rows that `text` names best, as a user would: by a whole name, or by the number shown."""
+    said = [singular(word) for word in split(text)]
+    numbers = set(_BARE_NUMBER.findall(text)) & set(said)
+    if "id" in said and (keyed := _by_key(rows, said, numbers)):
+        return keyed
+    found = [mention for row in rows if (mention := _mention(row, said, numbers)).places]
+    if not found:
+        return _by_key(rows, said, numbers)
+    best = max((len(mention.places), mention.whole) for mention in found)
+    return [mention for mention in found if (len(mention.places), mention.whole) == best]
