@@ -13,6 +13,7 @@ from samepage.launcher.home import Home
 from samepage.launcher.site import Web, Worker, listen, migrate
 from samepage.models import Token
 from uistate.conf import options
+from widgets import registry
 
 pytest_plugins = ["tests.browser", "tests.stand_in.server"]
 
@@ -94,3 +95,12 @@ def pytest_runtest_makereport():
             if log.exists() and (text := log.read_text(errors="replace")):
                 report.sections.append((f"End of the {name} log", text[-4000:]))
     return report
+
+
+@pytest.fixture
+def declare():
+    """Widget classes that a test declares leave the registry after it."""
+    before = set(registry)
+    yield
+    for kind in set(registry) - before:
+        del registry[kind]

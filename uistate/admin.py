@@ -1,3 +1,5 @@
+"""That a widget changed, and never what it showed: that holds searches, titles and what was typed."""
+
 from typing import Any
 
 from django.contrib import admin
@@ -20,18 +22,29 @@ class LiveFilter(admin.SimpleListFilter):
 
 @admin.register(Tab)
 class TabAdmin(Ledger):
-    list_display = ["key", "user", "title", "path", "present", "expires_at"]
+    list_display = fields = ["key", "user", "path", "present", "expires_at"]
     list_filter = [LiveFilter]
 
 
 @admin.register(WidgetState)
 class WidgetStateAdmin(Ledger):
-    list_display = ["instance", "widget_type", "user", "summary", "version", "mounted", "updated_at"]
+    list_display = fields = [
+        "instance",
+        "widget_type",
+        "user",
+        "troubled",
+        "version",
+        "mounted",
+        "updated_at",
+    ]
     list_filter = ["mounted", "frame"]
-    exclude = ["private", "params"]
+
+    @admin.display(boolean=True, description="Has a problem")
+    def troubled(self, state: WidgetState) -> bool:
+        return bool(state.problems)
 
 
 @admin.register(HistoryEntry)
 class HistoryEntryAdmin(Ledger):
-    list_display = ["at", "user", "kind", "widget_type", "summary"]
+    list_display = fields = ["at", "user", "kind", "widget_type", "action"]
     list_filter = ["kind", "at"]

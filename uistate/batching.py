@@ -1,15 +1,27 @@
 """Group commit: the writes of all of a process's sockets share one statement."""
 
 import asyncio
+import os
+import socket
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 import psycopg
 from django.db import connection
 
 from . import outbox
-from .writes import UPSERT, Superseded, Write, encode
+from .writes import UPSERT_UNLOCKED, Write, encode
 
-Waiting = tuple[Write, asyncio.Future[int]]
+# A batch waits for no lock, so one that takes this long has met a server that hangs.
+PATIENCE_SECONDS = 8
+
+Waiting = tuple[Write, asyncio.Future[int | None]]
+
+
+def _cut(cursor: psycopg.AsyncCursor) -> None:
+    """Fail the statement in flight. Cancelling it would wait for the server again."""
+    with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(cursor.connection.fileno())) as wire:
+        wire.shutdown(socket.SHUT_RDWR)
 
 
 class Batcher:
@@ -19,9 +31,10 @@ class Batcher:
         self.gathered: list[Waiting] = []
         self.flushing: asyncio.Task[None] | None = None
         self.cursor: psycopg.AsyncCursor | None = None
+        self.prepares = False
 
-    def submit(self, write: Write) -> asyncio.Future[int]:
-        future: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+    def submit(self, write: Write) -> asyncio.Future[int | None]:
+        future: asyncio.Future[int | None] = asyncio.get_running_loop().create_future()
         self.gathered.append((write, future))
         if self.flushing is None:
             self.flushing = asyncio.create_task(self.flush())
@@ -37,43 +50,51 @@ class Batcher:
             self.flushing = None
 
     async def commit(self, batch: list[Waiting]) -> None:
+        versions = {}
         try:
             cursor = await self.connect()
-            await cursor.execute(UPSERT, [encode([write for write, _ in batch])], prepare=True)
-            versions = {row[:3]: row[3] for row in await cursor.fetchall()}
+            rows = await self.query(cursor, UPSERT_UNLOCKED, encode([write for write, _ in batch]))
+            versions = {row[:3]: row[3] for row in rows}
         except psycopg.Error as error:
-            if len(batch) > 1 and self.cursor and not self.cursor.connection.closed:
-                # The statement was rolled back, perhaps for one write's fault. Let that one fail alone.
-                for waiting in batch:
-                    await self.commit([waiting])
-                return
-            for _, future in batch:
-                if not future.done():
-                    future.set_exception(error)
-            return
+            # With the connection still open, the statement was rolled back, perhaps for one write's fault.
+            if self.cursor is None or self.cursor.connection.closed:
+                for _, future in batch:
+                    if not future.done():
+                        future.set_exception(error)
         for write, future in batch:
-            if future.done():
-                continue
-            if version := versions.get(write.identity):
-                future.set_result(version)
-            else:
-                future.set_exception(Superseded())
+            if not future.done():
+                future.set_result(versions.get(write.identity))
+
+    async def query(self, cursor: psycopg.AsyncCursor, statement: str, *params: str) -> list[tuple]:
+        deadline = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, _cut, cursor)
+        try:
+            await cursor.execute(statement, params, prepare=self.prepares)
+            return await cursor.fetchall()
+        finally:
+            deadline.cancel()
 
     async def connect(self) -> psycopg.AsyncCursor:
         if self.cursor is None or self.cursor.connection.closed:
-            params = connection.get_connection_params()
+            params = connection.get_connection_params() | {"connect_timeout": PATIENCE_SECONDS}
             for adapted_for_django in ("cursor_factory", "context", "prepare_threshold"):
                 params.pop(adapted_for_django, None)
             self.cursor = (await psycopg.AsyncConnection.connect(**params, autocommit=True)).cursor()
+            # A pooler makes up the process id that it reports, and may lose a prepared statement.
+            self.prepares = False
+            [(backend,)] = await self.query(self.cursor, "SELECT pg_backend_pid()")
+            self.prepares = backend == self.cursor.connection.info.backend_pid
         return self.cursor
 
 
 _batchers: WeakKeyDictionary[asyncio.AbstractEventLoop, Batcher] = WeakKeyDictionary()
 
 
-def commit(write: Write) -> asyncio.Future[int]:
-    """Resolves to the new version once the write is durable."""
+async def commit(write: Write) -> int | None:
+    """The new version once the write is durable, or None if it is not stored and must be tried alone."""
+    # A new event row waits for a lock on its user's row, such as the erasure of an account holds.
+    if write.event:
+        return None
     loop = asyncio.get_running_loop()
     if loop not in _batchers:
         _batchers[loop] = Batcher()
-    return _batchers[loop].submit(write)
+    return await _batchers[loop].submit(write)

@@ -52,6 +52,7 @@ class Options:
     SOCKET_LEASE_SECONDS: int = 45
     HTTP_LEASE_SECONDS: int = 30 * 60
     RESTORE_HOURS: int = 24
+    ACTION_SECONDS: int = 300
 
     CHAT_DAYS: int = 90
     PROMPT_TOKENS: int = 6000

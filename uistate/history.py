@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from . import notices
 from .conf import options
-from .models import Event, HistoryEntry, HistoryPause, Kind, Snapshot, WidgetState
+from .models import Event, HistoryEntry, HistoryPause, HistoryStart, Kind, Snapshot, WidgetState
 from .signals import history_erased, history_erasing, history_recorded
 
 TOPIC = "history"
 ERASE_BATCH = 2000
+# With a hash of the user's id, the key of a lock that a drain shares and an erasure takes alone.
+LOCK = 0x53504849
 COPIED = [field.attname for field in Snapshot._meta.fields]
 
 
@@ -28,16 +31,24 @@ def _latest(state_ids: set[int]) -> dict[int | None, Snapshot]:
     return {entry.state_id: entry for entry in HistoryEntry.objects.filter(pk__in=ids)}
 
 
-def record(changes: Sequence[Event]) -> None:
-    """Add an entry for each change that a reader could tell from the one before."""
+def _recordable(changes: Sequence[Event]) -> list[Event]:
+    """A worker may get to a change long after it was made, so its time decides, and not the pause alone."""
     users = {change.user_id for change in changes}
     paused = set(HistoryPause.objects.filter(user_id__in=users).values_list("user_id", flat=True))
+    starts = dict(HistoryStart.objects.filter(user_id__in=users).values_list("user_id", "at"))
+    unpaused = [change for change in changes if change.user_id not in paused]
+    return [change for change in unpaused if change.at >= starts.get(change.user_id, change.at)]
+
+
+def record(changes: Sequence[Event], **kwargs: object) -> None:
+    """Add an entry for each change that a reader could tell from the one before."""
+    changes = _recordable(changes)
     latest = _latest({change.state_id for change in changes if change.state_id})
     entries = []
     for change in changes:
         before = latest.get(change.state_id)
         routine = change.kind not in (Kind.FAILED, Kind.NAVIGATED)
-        if change.user_id in paused or (routine and before and _gist(before) == _gist(change)):
+        if routine and before and _gist(before) == _gist(change):
             continue
         latest[change.state_id] = change
         entries.append(HistoryEntry(**{name: getattr(change, name) for name in COPIED}))
@@ -54,10 +65,20 @@ def is_paused(user_id: Any) -> bool:
     return HistoryPause.objects.filter(user_id=user_id).exists()
 
 
+def _start_anew(user_id: Any) -> None:
+    """Waits for a drain that may be recording what came before."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [LOCK, str(user_id)])
+    HistoryStart.objects.update_or_create(user_id=user_id, defaults={"at": Now()})
+    WidgetState.objects.filter(user_id=user_id).exclude(action="").update(action="")
+
+
+@transaction.atomic
 def set_paused(user_id: Any, paused: bool) -> None:
     if paused:
         HistoryPause.objects.get_or_create(user_id=user_id)
-    else:
+    elif is_paused(user_id):
+        _start_anew(user_id)
         HistoryPause.objects.filter(user_id=user_id).delete()
     notices.notify(user_id, TOPIC)
 
@@ -71,6 +92,9 @@ def _delete(entries: QuerySet[HistoryEntry]) -> None:
 
 
 def erase(user_id: Any) -> None:
+    with transaction.atomic():
+        _start_anew(user_id)
+        WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])
     _delete(HistoryEntry.objects.filter(user_id=user_id))
     history_erased.send(HistoryEntry, user_id=user_id)
     notices.notify(user_id, TOPIC)

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
 from channels.layers import get_channel_layer
@@ -20,12 +21,14 @@ from .errors import TooFast
 from .threads import in_thread
 
 PULSE_SECONDS = 2
+HUNG_SECONDS = 5
 # A notice is visible only once its transaction commits, which is some time after it was dated.
 LOOK_BACK = timedelta(seconds=30)
 BURST_SECONDS = 2
 # The topic on which listeners hear that `Hub.outage` has changed.
 OUTAGE = "outage"
 
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -56,6 +59,7 @@ class Hub:
     def __init__(self) -> None:
         self.members: dict[str, Member] = {}
         self.heard: set[int] = set()
+        self.polled_at = timezone.now()
         self.outage = ""
         self.subscribed = asyncio.Event()
         metrics.sockets.set_function(lambda: len(self.listeners()))
@@ -107,25 +111,37 @@ class Hub:
                 await asyncio.sleep(PULSE_SECONDS)
 
     async def pulse(self) -> None:
-        polled_at, renewed_at = timezone.now(), time.monotonic()
+        renewed_at = time.monotonic()
         while True:
             await asyncio.sleep(PULSE_SECONDS)
-            started = timezone.now()
             try:
-                if self.members:
-                    earlier = set(self.heard)
-                    recent = await in_thread(notices.since, polled_at - LOOK_BACK)
-                    for notice in recent:
-                        self.deliver(*notice)
-                    self.heard -= earlier - {notice[0] for notice in recent}
                 if self.members or self.outage:
-                    self.announce(await in_thread(outages.in_background))
-                polled_at = started
+                    await self.unless_hung(self.catch_up(), outages.NO_DATABASE)
                 if time.monotonic() - renewed_at > options().SOCKET_LEASE_SECONDS / 4:
-                    await self.renew_leases()
+                    await self.unless_hung(self.renew_leases(), outages.NO_DATABASE)
                     renewed_at = time.monotonic()
+                if self.members or self.outage:
+                    self.announce(await self.unless_hung(in_thread(outages.in_background), outages.NO_BROKER))
+                else:
+                    self.polled_at = timezone.now()
             except DatabaseError:
                 self.announce(outages.NO_DATABASE)
+
+    async def unless_hung(self, work: Awaitable[T], outage: str) -> T:
+        """Announce `outage` if the work is slow, well before its own deadline fails it."""
+        alarm = asyncio.get_running_loop().call_later(HUNG_SECONDS, self.announce, outage)
+        try:
+            return await work
+        finally:
+            alarm.cancel()
+
+    async def catch_up(self) -> None:
+        started, earlier = timezone.now(), set(self.heard)
+        recent = await in_thread(notices.since, self.polled_at - LOOK_BACK)
+        for notice in recent:
+            self.deliver(*notice)
+        self.heard -= earlier - {notice[0] for notice in recent}
+        self.polled_at = started
 
     async def renew_leases(self) -> None:
         if tabs := [tab for listener in self.listeners() if (tab := listener.leased_tab)]:

@@ -6,6 +6,17 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 
+class VerbatimJSONField(models.JSONField):
+    """Kept as it was written. `jsonb` would reorder keys, and turn 6.022e23 into a whole number."""
+
+    def db_type(self, connection: object) -> str:
+        return "json"
+
+    def from_db_value(self, value: object, expression: object, connection: object) -> object:
+        """psycopg has parsed it already."""
+        return value
+
+
 class TabQuerySet(models.QuerySet["Tab"]):
     def live(self) -> Self:
         return self.filter(expires_at__gt=timezone.now())
@@ -32,7 +43,7 @@ class Tab(models.Model):
         indexes = [models.Index(fields=["expires_at"], condition=models.Q(present=True), name="tab_present")]
 
     def __str__(self) -> str:
-        return self.title or str(self.key)
+        return str(self.key)
 
 
 class WidgetStateQuerySet(models.QuerySet["WidgetState"]):
@@ -52,9 +63,9 @@ class WidgetState(models.Model):
     position = models.IntegerField(default=0, help_text="Order on the page.")
     frame = models.BooleanField(default=False, help_text="Part of the page's furniture, like the chat.")
 
-    state = models.JSONField(default=dict, help_text="The shared fields.")
-    private = models.JSONField(default=dict, editable=False)
-    params = models.JSONField(default=dict, editable=False)
+    state = VerbatimJSONField(default=dict, help_text="The shared fields.")
+    private = VerbatimJSONField(default=dict, editable=False)
+    params = VerbatimJSONField(default=dict, editable=False)
     summary = models.TextField()
     problems = models.JSONField(default=list, blank=True)
     layout = models.JSONField(null=True, blank=True, help_text="This widget's part of the uiContext bundle.")
@@ -65,8 +76,12 @@ class WidgetState(models.Model):
     command = models.BigIntegerField(default=0, help_text="The last command applied.")
     mounted = models.BooleanField(default=True)
     updated_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(db_default=Now(), help_text="When it began to show its summary.")
 
     dirty = models.BooleanField(default=True, editable=False)
+    action = models.CharField(
+        max_length=200, db_default="", editable=False, help_text="What made the row dirty, if an action did."
+    )
     drained_at = models.DateTimeField(null=True, editable=False)
 
     objects = WidgetStateQuerySet.as_manager()
@@ -112,7 +127,7 @@ class Snapshot(models.Model):
         abstract = True
 
     def __str__(self) -> str:
-        return f"{self.label} {self.kind}"
+        return f"{self.widget_type} {self.kind}"
 
 
 class Event(Snapshot):
@@ -134,6 +149,16 @@ class HistoryPause(models.Model):
 
     def __str__(self) -> str:
         return f"Paused by user {self.pk}"
+
+
+class HistoryStart(models.Model):
+    """When a user last erased or resumed their history. No change from before that is recorded later."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Started by user {self.pk}"
 
 
 class Notice(models.Model):

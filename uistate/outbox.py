@@ -1,15 +1,16 @@
 """Turning committed changes into history and the `states_changed` signal."""
 
-import logging
 import os
 import threading
 import time
 from datetime import timedelta
 from functools import cache
 
-from django.db import OperationalError, connection, transaction
+from django.contrib.auth import get_user_model
+from django.db import connection, transaction
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from . import history, locks, workers
 from .models import Event, Kind, WidgetState
@@ -29,7 +30,15 @@ WHERE s.id = taken.id AND s.dirty
   AND s.id IN (SELECT id FROM uistate_widgetstate WHERE id = ANY(%(ids)s) FOR UPDATE SKIP LOCKED)
 """
 
-logger = logging.getLogger(__name__)
+# The users with changes, but for any whose account or history is being erased: the others must not wait.
+FREE_USERS = """
+SELECT {pk} FROM (
+    SELECT {pk} FROM {users}
+    WHERE {pk} IN (
+        SELECT user_id FROM uistate_widgetstate WHERE dirty UNION SELECT user_id FROM uistate_event)
+    FOR KEY SHARE SKIP LOCKED
+) AS pending WHERE pg_try_advisory_xact_lock_shared(%s, hashtext({pk}::text))
+"""
 
 
 @cache
@@ -55,6 +64,7 @@ def wake() -> None:
 
 
 def event_of(state: WidgetState, kind: Kind) -> Event:
+    routine = kind in (Kind.CREATED, Kind.UPDATED)
     return Event(
         user_id=state.user_id,
         kind=kind,
@@ -66,7 +76,8 @@ def event_of(state: WidgetState, kind: Kind) -> Event:
         frame=state.frame,
         summary=state.summary,
         problems=state.problems,
-        action=state.recent_actions[-1]["target"] if state.recent_actions and kind == Kind.UPDATED else "",
+        action=state.action if kind == Kind.UPDATED else "",
+        at=state.changed_at if routine else timezone.now(),
     )
 
 
@@ -75,42 +86,42 @@ def announce(events: list[Event]) -> None:
     transaction.on_commit(wake)
 
 
-def _deliver(changes: list[Event]) -> None:
-    try:
-        with transaction.atomic():
-            history.record(changes)
-            states_changed.send(Event, changes=changes)
-    except OperationalError:
-        raise
-    except Exception:
-        if len(changes) == 1:
-            logger.exception("Skipped a change to widget state %s", changes[0].state_id)
-            return
-        # One change that a receiver chokes on must not block everyone's.
-        for change in changes:
-            _deliver([change])
+def _free_users() -> list[object]:
+    users, quote = get_user_model()._meta, connection.ops.quote_name
+    statement = FREE_USERS.format(users=quote(users.db_table), pk=quote(str(users.pk.column)))
+    with connection.cursor() as cursor:
+        cursor.execute(statement, [history.LOCK])
+        return [user_id for (user_id,) in cursor.fetchall()]
 
 
-def _drain_batch() -> None:
+@transaction.atomic
+def _drain_batch() -> bool:
+    """Whether any change was due."""
+    users = _free_users()
     due = Q(drained_at=None) | Q(drained_at__lt=Now() - BURST) | Q(updated_at__lt=Now() - QUIET)
-    dirty = WidgetState.objects.filter(due, dirty=True).select_related("tab").defer("state", "private")
-    states = list(dirty.order_by("updated_at")[:BATCH])
-    events = list(Event.objects.order_by("id")[:BATCH])
+    dirty = WidgetState.objects.filter(due, dirty=True, user_id__in=users).select_related("tab")
+    states = list(dirty.defer("state", "private").order_by("updated_at")[:BATCH])
+    events = list(Event.objects.filter(user_id__in=users).order_by("id")[:BATCH])
     # A row read before its event may be the older of the two, so it waits for the next batch.
     announced = {event.state_id for event in events}
     states = [state for state in states if state.pk not in announced and len(events) < BATCH]
     if not states and not events:
-        time.sleep(WAKE_SECONDS / 2)
-        return
+        return False
     routine = [event_of(state, Kind.UPDATED if state.drained_at else Kind.CREATED) for state in states]
-    with transaction.atomic(), connection.cursor() as cursor:
+    with connection.cursor() as cursor:
         # Lost in a crash, this transaction is simply done again.
         cursor.execute("SET LOCAL synchronous_commit = off")
-        _deliver(events + routine)
+        states_changed.send(Event, changes=events + routine)
         Event.objects.filter(pk__in=[event.pk for event in events]).delete()
         cursor.execute(MARK_DRAINED, {"ids": [s.pk for s in states], "versions": [s.version for s in states]})
+    return True
+
+
+def _drain_or_wait() -> None:
+    if not _drain_batch():
+        time.sleep(WAKE_SECONDS / 2)
 
 
 def drain() -> None:
     pending = WidgetState.objects.filter(dirty=True).values("id").union(Event.objects.values("id"), all=True)
-    locks.work_off("drain", pending, _drain_batch)
+    locks.work_off("drain", pending, _drain_or_wait)

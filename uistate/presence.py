@@ -5,8 +5,9 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from . import outbox
@@ -19,6 +20,17 @@ from .writes import Superseded
 # Long enough for the next page of a navigation to mount, so that the tab never seems to close.
 GRACE = timedelta(seconds=3)
 EXPIRE_BATCH = 200
+
+# This lock keeps out only a mount, so that the lease is still renewed during a slow action.
+# PostgreSQL ends the transaction of an action that never returns, which frees the tab.
+HOLD = """
+SELECT set_config('idle_in_transaction_session_timeout', %s, true)
+FROM uistate_tab WHERE id = %s AND epoch = %s FOR KEY SHARE
+"""
+
+
+class Busy(Exception):
+    """An action of the tab's earlier mount is still running."""
 
 
 def _make_room(user_id: Any) -> None:
@@ -48,7 +60,8 @@ def renew(tabs: QuerySet[Tab], seconds: float) -> None:
         found = dict(tabs.select_for_update(no_key=True, skip_locked=True).values_list("id", "present"))
         Tab.objects.filter(pk__in=found).update(expires_at=expires_at, present=True)
         if returned := [pk for pk, present in found.items() if not present]:
-            WidgetState.objects.filter(tab__in=returned, mounted=True).update(dirty=True, drained_at=None)
+            shown_again = WidgetState.objects.filter(tab__in=returned, mounted=True)
+            shown_again.update(dirty=True, drained_at=None, changed_at=Now(), action="")
             transaction.on_commit(outbox.wake)
 
 
@@ -66,6 +79,9 @@ def touch(user_id: Any, key: UUID) -> None:
 def take_over(user_id: Any, key: UUID) -> Tab:
     """Begin a new epoch, so that the writes of earlier mounts are refused. Needs a transaction."""
     tab = lock(user_id, key)
+    # The action's result is awaited, or the page would send its command again and run it twice.
+    if not Tab.objects.select_for_update(skip_locked=True).filter(pk=tab.pk).values("id"):
+        raise Busy()
     tab.epoch += 1
     tab.save(update_fields=["epoch"])
     tab.states.filter(epoch__gt=0).update(epoch=tab.epoch)
@@ -75,8 +91,10 @@ def take_over(user_id: Any, key: UUID) -> Tab:
 
 def hold(tab_id: int, epoch: int) -> None:
     """Keep other mounts out until the transaction ends."""
-    if not Tab.objects.select_for_update(no_key=True).filter(pk=tab_id, epoch=epoch).values("id"):
-        raise Superseded()
+    with connection.cursor() as cursor:
+        cursor.execute(HOLD, [f"{options().ACTION_SECONDS + GRACE.seconds}s", tab_id, epoch])
+        if not cursor.rowcount:
+            raise Superseded()
 
 
 def release(tab_id: int, epoch: int) -> None:

@@ -17,6 +17,11 @@ def storable(text: str) -> str:
     return text
 
 
+def scrubbed(text: str) -> str:
+    """The text made storable, for when there is nobody to refuse."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
 Text = Annotated[str, AfterValidator(storable)]
 
 

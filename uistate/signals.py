@@ -2,9 +2,12 @@
 
 from django.dispatch import Signal
 
+from .isolation import BatchSignal
+
 # Sent by a worker once widget changes are committed, with `changes`, a list of `models.Event`, oldest first.
 # Receivers run in the transaction that marks the changes as handled, so their writes happen once.
-states_changed = Signal()
+# One that raises misses the change that it raised on, and the others are not affected.
+states_changed = BatchSignal()
 
 # With `entries`: history entries that were added or rewritten.
 history_recorded = Signal()

@@ -6,6 +6,8 @@ from . import history, notices, outbox, presence, signals
 from .models import HistoryEntry, WidgetState
 from .workers import Queue, task
 
+signals.states_changed.connect(history.record)
+
 
 @task(Queue.STATE)
 def drain_outbox() -> None:

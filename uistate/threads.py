@@ -1,18 +1,34 @@
 """Running ORM code from the event loop."""
 
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 from channels.db import database_sync_to_async
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+THREADS_PER_USER = 4
+
 # By default, all of a process's sync calls share one thread, and one slow call stalls every socket.
-_pool = ThreadPoolExecutor(12, thread_name_prefix="samepage-orm")
+_own = ThreadPoolExecutor(12, thread_name_prefix="samepage-orm")
+# Apart from those, so that leases and notices never wait for a widget's code.
+_widgets = ThreadPoolExecutor(8 * THREADS_PER_USER, thread_name_prefix="samepage-widgets")
+_shares: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, object], asyncio.Semaphore] = (
+    WeakValueDictionary()
+)
 
 
 async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """The database connection goes back to its pool when the call returns."""
-    return await database_sync_to_async(function, thread_sensitive=False, executor=_pool)(*args, **kwargs)
+    """For short work of Samepage's own. The database connection goes back to its pool afterwards."""
+    return await database_sync_to_async(function, thread_sensitive=False, executor=_own)(*args, **kwargs)
+
+
+async def in_users_thread(user_id: object, function: Callable[[], T]) -> T:
+    """For work that may be slow, or wait for a lock. One user can take only a few of these threads."""
+    share = _shares.setdefault((asyncio.get_running_loop(), user_id), asyncio.Semaphore(THREADS_PER_USER))
+    async with share:
+        return await database_sync_to_async(function, thread_sensitive=False, executor=_widgets)()

@@ -15,26 +15,39 @@ from .models import Kind
 from .problems import MAX_PROBLEMS, Problem
 from .redaction import redact_json
 
-UPSERT = """
+RECENT_ACTIONS = 5
+
+# Recent actions are appended here, and held nowhere else, so that a socket cannot bring erased ones back.
+_UPSERT = f"""
 WITH incoming AS (
     SELECT * FROM json_to_recordset(%s::json) AS w(
         tab_id bigint, tab_key uuid, epoch int, instance text, widget_type text, label text, frame bool,
-        position int, params jsonb, shown jsonb, state jsonb, private jsonb, recent_actions jsonb,
-        command bigint, event text)
+        position int, params json, shown jsonb, state json, private json, done jsonb, command bigint,
+        event text)
+    {{only}}
 ), saved AS (
     INSERT INTO uistate_widgetstate AS s (
         user_id, tab_id, epoch, instance, widget_type, label, frame, position, params, state, private,
-        summary, problems, layout, recent_actions, command, mounted, dirty, version, updated_at)
+        summary, problems, layout, recent_actions, action, command, mounted, dirty, version, updated_at)
     SELECT (SELECT user_id FROM uistate_tab WHERE id = tab_id), tab_id, epoch, instance, widget_type, label,
         frame, position, params, state, private, shown->>0, shown->1, nullif(shown->2, 'null'),
-        recent_actions, command, event IS DISTINCT FROM 'deleted', event IS DISTINCT FROM 'deleted', 1, now()
+        done, coalesce(done->0->>'target', ''), command,
+        event IS DISTINCT FROM 'deleted', event IS DISTINCT FROM 'deleted', 1, now()
     FROM incoming ORDER BY tab_id, instance
     ON CONFLICT (tab_id, instance) DO UPDATE SET
         (epoch, widget_type, label, frame, position, params, state, private, summary, problems, layout,
-         recent_actions, mounted, dirty, updated_at)
+         mounted, dirty, updated_at)
         = (excluded.epoch, excluded.widget_type, excluded.label, excluded.frame, excluded.position,
            excluded.params, excluded.state, excluded.private, excluded.summary, excluded.problems,
-           excluded.layout, excluded.recent_actions, excluded.mounted, excluded.dirty, now()),
+           excluded.layout, excluded.mounted, excluded.dirty, now()),
+        recent_actions = CASE
+            WHEN s.widget_type <> excluded.widget_type THEN '[]'
+            WHEN EXISTS (SELECT FROM uistate_historypause WHERE user_id = s.user_id) THEN s.recent_actions
+            ELSE (s.recent_actions || excluded.recent_actions) - ({-RECENT_ACTIONS - 1}) END,
+        action = CASE WHEN excluded.action = '' AND s.dirty THEN s.action ELSE excluded.action END,
+        changed_at = CASE
+            WHEN s.mounted AND (s.summary, s.problems) = (excluded.summary, excluded.problems)
+            THEN s.changed_at ELSE statement_timestamp() END,
         command = greatest(s.command, excluded.command),
         drained_at = CASE WHEN s.mounted THEN s.drained_at END,
         version = s.version + 1
@@ -45,11 +58,18 @@ WITH incoming AS (
         user_id, kind, tab_key, state_id, widget_type, instance, label, frame, summary, problems, action,
         error, at)
     SELECT s.user_id, w.event, w.tab_key, s.id, s.widget_type, s.instance, s.label, s.frame, s.summary,
-        s.problems, coalesce(s.recent_actions->-1->>'target', ''), '', now()
+        s.problems, coalesce(w.done->0->>'target', ''), '', statement_timestamp()
     FROM saved s JOIN incoming w USING (tab_id, instance) WHERE w.event IS NOT NULL
 )
 SELECT tab_id, instance, epoch, version FROM saved
 """
+UPSERT = _UPSERT.format(only="")
+# For a batch of many users' writes, none of whom should wait for another's row.
+UPSERT_UNLOCKED = _UPSERT.format(
+    only="""WHERE EXISTS (
+        SELECT FROM uistate_widgetstate WHERE (tab_id, instance) = (w.tab_id, w.instance)
+        FOR NO KEY UPDATE SKIP LOCKED)"""
+)
 
 
 class Superseded(Conflict):
@@ -103,7 +123,8 @@ class Write:
     frame: bool = False
     position: int = 0
     params: bytes = b"{}"
-    recent_actions: Sequence[dict[str, Any]] = ()
+    # The command behind this write, as an entry of `recent_actions`.
+    done: dict[str, str | int] | None = None
     command: int = 0
     event: Kind | None = None
 
@@ -125,7 +146,7 @@ class Write:
             "shown": orjson.Fragment(self.projection.shown),
             "state": orjson.Fragment(self.projection.state),
             "private": orjson.Fragment(self.projection.private),
-            "recent_actions": self.recent_actions,
+            "done": [self.done] if self.done else [],
             "command": self.command,
             "event": self.event,
         }

@@ -47,6 +47,7 @@ class Declaration:
     addable: bool
     shared: set[str]
     private: set[str]
+    stored: set[str]
     loaded: set[str]
     actions: dict[str, Action]
     loads: bool
@@ -97,6 +98,7 @@ class Widget(BaseModel):
             addable=addable and not frame,
             shared=shared,
             private=set(cls.model_fields) - shared - loaded,
+            stored=set(cls.model_fields) - loaded,
             loaded=loaded,
             actions={name: method.action for name, method in methods if hasattr(method, "action")},
             loads=cls.load is not Widget.load,

@@ -4,9 +4,8 @@ import logging
 import traceback
 from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
-from django.db import InterfaceError, OperationalError
-from django.http import Http404
+from django.db import InterfaceError, OperationalError, connection
+from psycopg import errors
 from pydantic import ValidationError
 
 from uistate.errors import NotFound, Refused
@@ -15,13 +14,28 @@ from uistate.redaction import MASK, redact_text
 from uistate.writes import Superseded
 
 from .actions import Action, explain, secrets_in
+from .broken import MISSING, NOT_YOURS
 from .context import Context
 from .rendering import Rendering, render
 
 # Anything shorter turns up in ordinary text by chance.
 SHORTEST_SECRET = 6
 
+# No fault of the command's, which is sent again.
+PASSING = (errors.DeadlockDetected, errors.SerializationFailure, errors.DiskFull)
+
 logger = logging.getLogger(__name__)
+
+
+class SignedOut(Exception):
+    """The tab's user was deactivated or deleted."""
+
+
+def is_outage(error: BaseException) -> bool:
+    """After a rollback: whether the database failed, rather than one query, which would only fail again."""
+    if not isinstance(error, DATABASE_DOWN):
+        return False
+    return isinstance(error.__cause__, PASSING) or not connection.is_usable()
 
 
 def find_action(rendering: Rendering, name: str) -> Action:
@@ -64,8 +78,8 @@ def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | 
         raise Refused(_masked(str(refusal), secrets)) from None
     except ValidationError as error:
         raise Refused(_masked(explain(error), secrets)) from None
-    except (ObjectDoesNotExist, Http404, PermissionDenied):
-        raise NotFound("That no longer exists, or is not yours.") from None
+    except MISSING:
+        raise NotFound(NOT_YOURS) from None
     except Exception:
         logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
         raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None
@@ -73,7 +87,7 @@ def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | 
 
 def reason_for(failure: Exception) -> str:
     """What to tell the user about a failed command. A failure that ends the mount is raised again."""
-    if isinstance(failure, (Superseded, *DATABASE_DOWN)):
+    if isinstance(failure, (Superseded, SignedOut, *DATABASE_DOWN)):
         raise failure
     if isinstance(failure, Refused):
         return str(failure)

@@ -3,40 +3,67 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from uistate import batching, metrics, notices, presence
+from uistate import batching, metrics, notices, presence, writes
+from uistate.conf import options
 from uistate.errors import Refused, TooFast
 from uistate.hub import OUTAGE, Member, hub
 from uistate.outages import DATABASE_DOWN
-from uistate.threads import in_thread
+from uistate.threads import in_users_thread
 from uistate.writes import Superseded
 
 from . import commands, proposals, protocol
+from .actions import Action
 from .page import Page, Reply
 from .protocol import Command, Mount, View
+from .rendering import Rendering
 
-# Sessions also end by expiring, which sends no notice.
-RECHECK_SECONDS = 300
+T = TypeVar("T")
+
+# The page takes a socket that has been silent for half a minute to be dead.
+SIGN_OF_LIFE_SECONDS = 5
+BUSY_SECONDS = 0.25
+LOOP_SECONDS = 0.05
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
+
+# Actions whose last run took longer than LOOP_SECONDS, which every other socket would have to wait out.
+_slow: set[Action] = set()
+
+
+class Overdue(Refused):
+    def __init__(self) -> None:
+        super().__init__(f"That took more than {options().ACTION_SECONDS} seconds, so it was given up.")
+
+
+def _timed(before: Rendering, action: Action, args: dict[str, Any]) -> Rendering:
+    started = time.perf_counter()
+    try:
+        return commands.run(before, action, args, None)
+    finally:
+        if time.perf_counter() - started > LOOP_SECONDS:
+            _slow.add(action)
+        else:
+            _slow.discard(action)
 
 
 class TabConsumer(AsyncWebsocketConsumer):
     page: Page | None = None
     member: Member | None = None
     catching_up: asyncio.Task[None] | None = None
+    announcing: asyncio.Task[None] | None = None
     closed = False
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         # Channels' own loop costs tasks and a thread hop per message, and a subscription per socket.
         self.scope, self.base_send = scope, send
-        self.turn = asyncio.Lock()
+        self.turn, self.sending = asyncio.Lock(), asyncio.Lock()
         self.heard: list[tuple[str, int]] = []
-        self.checked_at = time.monotonic()
         try:
             while (event := await receive())["type"] != "websocket.disconnect":
                 if event["type"] == "websocket.connect":
@@ -64,7 +91,8 @@ class TabConsumer(AsyncWebsocketConsumer):
         hub().leave(self.scope["user"].pk, self)
         if self.page:
             with suppress(*DATABASE_DOWN):
-                await in_thread(presence.release, self.page.tab_id, self.page.epoch)
+                release = partial(presence.release, self.page.tab_id, self.page.epoch)
+                await in_users_thread(self.scope["user"].pk, release)
 
     async def end(self, code: int, error: str = "") -> None:
         if error:
@@ -74,16 +102,35 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.close(code)
 
     async def reply(self, reply: Reply) -> None:
-        for frame in protocol.frames(reply):
-            if not self.closed:
-                await self.base_send({"type": "websocket.send", "text": frame})
+        async with self.sending:
+            for frame in protocol.frames(reply):
+                if not self.closed:
+                    await self.base_send({"type": "websocket.send", "text": frame})
+
+    async def in_thread(self, function: Callable[..., T], *args: object) -> T:
+        """Pings are not read meanwhile, so the page is sent signs of life unasked."""
+        work = asyncio.create_task(in_users_thread(self.scope["user"].pk, partial(function, *args)))
+        # Its failure is of no interest to a socket that has stopped waiting.
+        work.add_done_callback(lambda done: done.cancelled() or done.exception())
+        deadline = time.monotonic() + options().ACTION_SECONDS
+        while not work.done():
+            if (left := deadline - time.monotonic()) <= 0:
+                if self.page:
+                    self.page.abandoned = True
+                raise Overdue()
+            await asyncio.wait([work], timeout=min(left, SIGN_OF_LIFE_SECONDS))
+            if not work.done():
+                await self.reply({})
+        return work.result()
 
     async def guarded(self, work: Awaitable[None]) -> None:
         try:
             await work
         except Superseded:
             await self.end(protocol.SUPERSEDED)
-        except DATABASE_DOWN:
+        except commands.SignedOut:
+            await self.end(protocol.SIGNED_OUT)
+        except (Overdue, *DATABASE_DOWN):
             # The commit may or may not have happened. Mounting again finds out, and the command is resent.
             await self.end(protocol.TRY_AGAIN)
 
@@ -102,12 +149,12 @@ class TabConsumer(AsyncWebsocketConsumer):
         if isinstance(message, Command):
             await self.reply({"id": message.id, **await self.answer(self.page, message)})
             metrics.event_seconds.observe(time.perf_counter() - arrived)
+            if self.page.abandoned:
+                await self.end(protocol.TRY_AGAIN)
         elif isinstance(message, View):
-            await in_thread(self.page.look, message)
+            await self.in_thread(self.page.look, message)
         else:
             await self.reply({"type": "pong", "versions": self.page.versions})
-            if time.monotonic() - self.checked_at > RECHECK_SECONDS:
-                self.hear(notices.ACCESS, 0)
 
     async def refuse(self, frame: bytes, refusal: Refused) -> None:
         reply: Reply = {"error": str(refusal)}
@@ -119,13 +166,23 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def mount(self, message: Mount) -> None:
         try:
-            page = self.page = await in_thread(Page.mount, self.scope["user"], message)
+            page = self.page = await self.take_over(message)
         except Refused as refusal:
             return await self.end(protocol.REFUSED, str(refusal))
         html = {instance: rendering.html for instance, rendering in page.widgets.items()}
         mounted = {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
         await self.reply(mounted | {"outage": hub().outage})
         await self.run_approved(page)
+
+    async def take_over(self, message: Mount) -> Page:
+        """Waits, holding no thread, for an action that the tab's last socket left running."""
+        deadline = time.monotonic() + 2 * options().ACTION_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(presence.Busy):
+                return await self.in_thread(Page.mount, self.scope["user"], message)
+            await self.reply({})
+            await asyncio.sleep(BUSY_SECONDS)
+        raise Refused("This tab is still busy with an earlier action. Open the page in a new tab.")
 
     async def answer(self, page: Page, command: Command) -> Reply:
         if command.id <= page.command:
@@ -134,7 +191,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             return await self.execute(page, command)
         except Exception as failure:
             error = commands.reason_for(failure)
-        await in_thread(page.record_failure, command, error)
+        if not page.abandoned:
+            await self.in_thread(page.record_failure, command)
         return {"error": error}
 
     async def execute(self, page: Page, command: Command) -> Reply:
@@ -142,20 +200,28 @@ class TabConsumer(AsyncWebsocketConsumer):
         before = page.find(command.widget)
         action = commands.find_action(before, command.action)
         if action.takes_context:
-            return await in_thread(page.execute, command)
-        after = commands.run(before, action, command.args, None)
+            return await self.in_thread(page.execute, command)
+        if action in _slow:
+            after = await self.in_thread(_timed, before, action, command.args)
+        else:
+            after = _timed(before, action, command.args)
         if after.children != before.children:
-            return await in_thread(
+            return await self.in_thread(
                 page.transact, lambda widgets: widgets.update({command.widget: after}), command
             )
         write = page.write(after, before.projection.problems, command)
-        return page.accept(before, after, write, await batching.commit(write))
+        version = await batching.commit(write) or (await self.in_thread(writes.save, [write]))[write.instance]
+        return page.accept(before, after, write, version)
 
     @property
     def leased_tab(self) -> int | None:
         return self.page.tab_id if self.page and not self.closed else None
 
     def hear(self, topic: str, notice_id: int) -> None:
+        if topic == OUTAGE and self.page:
+            # Out of turn, because the command whose turn it is may be waiting for the part that hangs.
+            self.announcing = asyncio.create_task(self.reply({"outage": hub().outage}))
+            return
         self.heard.append((topic, notice_id))
         if self.catching_up is None:
             self.catching_up = asyncio.create_task(self.catch_up())
@@ -172,22 +238,17 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def react(self, heard: list[tuple[str, int]]) -> None:
         topics = {topic for topic, _ in heard}
-        if notices.ACCESS in topics:
-            self.checked_at = time.monotonic()
-            if not await self.scope["still_allowed"]():
-                return await self.end(protocol.SIGNED_OUT)
+        if notices.ACCESS in topics and not await self.scope["still_allowed"]():
+            return await self.end(protocol.SIGNED_OUT)
         if (page := self.page) is None:
             return None
-        if OUTAGE in topics:
-            await self.reply({"outage": hub().outage})
         news = {topic for topic, notice_id in heard if notice_id not in page.echoes}
-        watched = any(news & rendering.widget_class.declared.watches for rendering in page.widgets.values())
-        if watched and (reply := await in_thread(page.refresh, news)):
+        if page.watches(news) and (reply := await self.in_thread(page.refresh, news)):
             await self.reply(reply)
         if proposals.TOPIC in topics:
             await self.run_approved(page)
         return None
 
     async def run_approved(self, page: Page) -> None:
-        while (reply := await in_thread(proposals.run_next, page)) is not None:
+        while (reply := await self.in_thread(proposals.run_next, page)) is not None:
             await self.reply(reply)

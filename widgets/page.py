@@ -8,28 +8,41 @@ from typing import Any, Self
 from uuid import UUID
 
 import orjson
-from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Max
 
 from uistate import notices, outbox, presence, writes
-from uistate.errors import NotFound
+from uistate.errors import NotFound, Refused
 from uistate.models import Event, Kind, WidgetState
+from uistate.outages import DATABASE_DOWN
 from uistate.redaction import redact_json, redact_text
 
-from . import commands, tree
+from . import broken, commands, tree
 from .base import registry
 from .context import Context, loading_together
 from .diff import diff
 from .protocol import Command, Mount, View, unsign
-from .rendering import Rendering, Spec, render
+from .rendering import Rendering, Spec
 from .tree import Tree
 
-RECENT_ACTIONS = 5
+# All that personas learn of a failure. A refusal's own words may quote a private field or an argument.
+FAILED = "It was refused, and the page said why."
 
 Reply = dict[str, Any]
 
 logger = logging.getLogger(__name__)
+
+
+def _current(user: Any) -> Any:
+    """A user object remembers its permissions, so each transaction gets a new one."""
+    if current := user._meta.model._default_manager.filter(pk=user.pk, is_active=True).first():
+        return current
+    raise commands.SignedOut()
+
+
+def _watches(rendering: Rendering) -> frozenset[str]:
+    """A stand-in watches for its widget, whose fault the change may have mended."""
+    return registry.get(rendering.spec.kind, rendering.widget_class).declared.watches
 
 
 @dataclass(slots=True)
@@ -44,9 +57,10 @@ class Page:
     widgets: Tree = field(default_factory=dict)
     versions: dict[str, int] = field(default_factory=dict)
     positions: dict[str, int] = field(default_factory=dict)
-    recent: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     # Notices that this page's last transaction sent, and has therefore acted on already.
     echoes: tuple[int, ...] = ()
+    # Set once its user was told that an action took too long, after which that action must not commit.
+    abandoned: bool = False
 
     @classmethod
     def mount(cls, user: Any, message: Mount) -> Self:
@@ -55,6 +69,7 @@ class Page:
         if any(root.kind not in registry for root in roots):
             raise NotFound("This page is out of date. Reload it.")
         with transaction.atomic():
+            user = _current(user)
             tab = presence.take_over(user.pk, message.tab)
             command = tab.states.aggregate(last=Max("command"))["last"] or 0
             page = cls(user, tab.pk, tab.key, tab.epoch, message.page, roots, command)
@@ -85,7 +100,6 @@ class Page:
         values: dict[str, Any] = {}
         if stored and stored.widget_type == spec.kind:
             values = stored.state | stored.private
-            self.recent[spec.instance] = stored.recent_actions
         if fresh or not stored or not values or stored.params != orjson.loads(redact_json(spec.params)):
             values = tree.with_params(spec, values)
         return tree.build(spec, values, self.context(spec.instance))
@@ -95,51 +109,54 @@ class Page:
             raise NotFound("That widget is no longer on this page.")
         return self.widgets[instance]
 
+    def watches(self, topics: set[str]) -> bool:
+        return any(topics & _watches(rendering) for rendering in self.widgets.values())
+
     def write(
         self, rendering: Rendering, problems_before: frozenset[str] | None, command: Command | None = None
     ) -> writes.Write:
         spec, declared = rendering.spec, rendering.widget_class.declared
-        recent = self.recent.get(spec.instance, [])
-        if command:
-            # Never the arguments: they hold what was typed.
-            done = {"action": command.via, "target": command.action, "timestamp": int(time.time() * 1000)}
-            recent = [*recent[1 - RECENT_ACTIONS :], done]
-        return writes.Write(
+        label = broken.name_of(spec)
+        write = writes.Write(
             tab_id=self.tab_id,
             tab_key=self.tab_key,
             epoch=self.epoch,
             instance=spec.instance,
-            widget_type=declared.kind,
-            label=redact_text(spec.label)[:200] if spec.label else declared.label,
+            widget_type=spec.kind[:100],
+            label=redact_text(label)[:200] if spec.label else label[:200],
             frame=declared.frame,
             position=self.positions.get(spec.instance, 0),
             params=redact_json(spec.params),
             projection=rendering.projection,
-            recent_actions=recent,
-            command=command.id if command and command.via != "persona" else 0,
             event=writes.event_for(problems_before, rendering.projection.problems),
         )
+        if command:
+            # Never the arguments: they hold what was typed.
+            write.done = {
+                "action": command.via,
+                "target": command.action,
+                "timestamp": int(time.time() * 1000),
+            }
+            write.command = 0 if command.via == "persona" else command.id
+        return write
 
     def accept(self, before: Rendering, after: Rendering, write: writes.Write, version: int) -> Reply:
         """Take on a committed change to a single widget."""
         instance = write.instance
-        self.widgets[instance], self.versions[instance] = after, version
-        self.recent[instance], self.command = list(write.recent_actions), write.command
+        self.widgets[instance], self.versions[instance], self.command = after, version, write.command
         return {"versions": {instance: version}, "patch": {instance: diff(before.html, after.html)}}
+
+    def load_again(self, rendering: Rendering) -> Rendering:
+        spec, values = rendering.spec, broken.values_of(rendering)
+        if broken.is_stand_in(rendering):
+            return tree.build(spec, values or tree.with_params(spec, {}), self.context(spec.instance))
+        return tree.build(spec, values, self.context(spec.instance), rendering)
 
     @loading_together()
     def reload(self, widgets: Tree, topics: set[str], skip: str = "") -> None:
         for instance, rendering in widgets.items():
-            if instance == skip or not topics & rendering.widget_class.declared.watches:
-                continue
-            try:
-                widget = rendering.revive()
-                widget.load(self.context(instance))
-                widgets[instance] = render(rendering.spec, widget)
-            except DatabaseError:
-                raise
-            except Exception:
-                logger.exception("The widget %s failed to reload", rendering.spec.kind)
+            if instance != skip and topics & _watches(rendering):
+                widgets[instance] = self.load_again(rendering)
 
     def refresh(self, topics: set[str]) -> Reply:
         return self.transact(lambda widgets: self.reload(widgets, topics))
@@ -153,35 +170,45 @@ class Page:
         ctx = self.context(command.widget, command_id or f"{self.nonce}-{command.id}")
 
         def act(widgets: Tree) -> None:
+            ctx.user = self.user
             if claim:
                 claim()
-            widgets[command.widget] = commands.run(
-                before, action, command.args, ctx if action.takes_context else None
-            )
+            after = commands.run(before, action, command.args, ctx if action.takes_context else None)
+            widgets[command.widget] = self.load_again(after) if broken.is_stand_in(after) else after
 
-        reply = self.transact(act, command)
+        try:
+            reply = self.transact(act, command)
+        except DATABASE_DOWN as error:
+            if commands.is_outage(error):
+                raise
+            logger.exception("A query of %s failed", before.spec.kind)
+            raise Refused("The database could not do that just now, so nothing was changed.") from None
         return reply | {"effects": ctx.effects} if ctx.effects else reply
 
     def transact(self, change: Callable[[Tree], None], command: Command | None = None) -> Reply:
         widgets, positions = dict(self.widgets), self.positions
+        acting = command.widget if command else ""
         try:
             with transaction.atomic(), notices.collect() as sent:
+                if command:
+                    presence.hold(self.tab_id, self.epoch)
+                self.user = _current(self.user)
                 change(widgets)
                 echoes = tuple(notice.pk for notice in sent if notice.user_id == self.user.pk)
                 topics = {notice.topic for notice in sent if notice.pk in echoes}
-                self.reload(widgets, topics, skip=command.widget if command else "")
-                widgets = tree.grow(self.roots, widgets, self.adopt)
+                self.reload(widgets, topics, skip=acting)
+                widgets = tree.grow(self.roots, widgets, self.adopt, acting)
                 self.positions = {instance: position for position, instance in enumerate(widgets)}
                 pending = list(self.changes(widgets, positions, command))
-                if pending:
+                if pending and not command:
                     presence.hold(self.tab_id, self.epoch)
                 versions = writes.save(pending)
+                if self.abandoned:
+                    raise writes.Superseded()
         except BaseException:
             self.positions = positions
             raise
-        for write in pending:
-            self.recent[write.instance] = list(write.recent_actions)
-            self.command = max(self.command, write.command)
+        self.command = max([self.command, *(write.command for write in pending)])
         self.echoes = echoes
         return self.replace(widgets, versions)
 
@@ -189,7 +216,7 @@ class Page:
         """Make a widget that has newly appeared, or whose tag has changed."""
         current = self.widgets.get(spec.instance)
         if current and current.spec.kind == spec.kind:
-            values = tree.with_params(spec, orjson.loads(current.encoded))
+            values = tree.with_params(spec, broken.values_of(current))
             return tree.build(spec, values, self.context(spec.instance))
         stored = WidgetState.objects.filter(tab_id=self.tab_id, instance=spec.instance, epoch__gt=0).first()
         return self.make(spec, stored)
@@ -217,7 +244,6 @@ class Page:
     def replace(self, widgets: Tree, versions: dict[str, int]) -> Reply:
         old, self.widgets = self.widgets, widgets
         self.versions = {instance: versions.get(instance) or self.versions[instance] for instance in widgets}
-        self.recent = {instance: done for instance, done in self.recent.items() if instance in widgets}
         parts = {
             "versions": {instance: version for instance, version in versions.items() if instance in widgets},
             "patch": {
@@ -228,7 +254,7 @@ class Page:
         }
         return {name: part for name, part in parts.items() if part}
 
-    def record_failure(self, command: Command, error: str) -> None:
+    def record_failure(self, command: Command) -> None:
         rendering = self.widgets.get(command.widget)
         if rendering and command.action in rendering.widget_class.declared.actions:
             states = WidgetState.objects.select_related("tab").filter(
@@ -236,5 +262,5 @@ class Page:
             )
             events: list[Event] = [outbox.event_of(state, Kind.FAILED) for state in states]
             for event in events:
-                event.action, event.error = command.action, redact_text(error)[:500]
+                event.action, event.error = command.action, FAILED
             outbox.announce(events)

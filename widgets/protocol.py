@@ -76,7 +76,7 @@ def parse(frame: bytes) -> Message:
 
 def frames(reply: dict[str, Any]) -> list[str]:
     """A large reply goes in marked pieces, and then its closing brace, which no mark can be mistaken for."""
-    text = orjson.dumps(reply).decode()
+    text = orjson.dumps(reply, default=str).decode()
     if len(text) <= PIECE_CHARS:
         return [text]
     body, brace = text[:-1], text[-1]
@@ -90,7 +90,9 @@ def _signer(user_id: Any) -> signing.Signer:
 
 def sign(user_id: Any, spec: Spec) -> str:
     """A socket mounts only what a page rendered for its user, so the view's own access checks hold."""
-    return _signer(user_id).sign_object([spec.kind, spec.instance, spec.label, spec.params.decode()])
+    return _signer(user_id).sign_object(
+        [spec.kind, spec.instance, spec.label, spec.params.decode()], compress=True
+    )
 
 
 def unsign(user_id: Any, signed: str) -> Spec:

@@ -5,20 +5,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import orjson
 from django.conf import settings
 from django.template import Context as TemplateContext
 from django.template import Template, loader
 from django.utils.html import format_html
-from pydantic import ValidationError
 
-from uistate.errors import Refused
 from uistate.limits import check_state
-from uistate.redaction import redact_json
 from uistate.writes import Projection
 
-from .actions import explain
-from .base import Widget, registry
+from .base import Widget
+from .projection import decode, project
 from .variables import quicken
 
 CHILDREN = "samepage_children"
@@ -57,46 +53,10 @@ class Rendering:
         return self.spec.label or self.widget_class.declared.label
 
     def revive(self) -> Widget:
-        widget = self.widget_class.__pydantic_validator__.validate_json(self.encoded)
+        widget = decode(self.widget_class, self.encoded)
         for name, value in self.loaded.items():
             widget.__dict__[name] = value.copy() if type(value) in (list, dict, set) else value
         return widget
-
-
-def restore(kind: str, stored: dict[str, Any]) -> Widget:
-    """A stored field that the class no longer accepts falls back to its default. The others are kept."""
-    widget_class = registry[kind]
-    try:
-        return widget_class.model_validate_json(orjson.dumps(stored))
-    except ValidationError as error:
-        rejected = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
-        kept = {name: value for name, value in stored.items() if name not in rejected}
-        return restore(kind, kept) if rejected & stored.keys() else widget_class()
-
-
-def _project(widget: Widget, encoded: bytes) -> Projection:
-    declared, serializer = widget.declared, widget.__pydantic_serializer__
-    state, private = encoded, b"{}"
-    try:
-        # Validated again because a list changed in place passes no validator.
-        visible = widget.__pydantic_validator__.validate_json(encoded)
-    except ValidationError as error:
-        raise Refused(explain(error)) from None
-    if declared.private:
-        state = serializer.to_json(widget, include=declared.shared)
-        private = serializer.to_json(widget, include=declared.private)
-        for name in declared.private:
-            visible.__dict__[name] = type(widget).model_fields[name].get_default(call_default_factory=True)
-    if (redacted := redact_json(state)) != state:
-        visible = restore(declared.kind, orjson.loads(redacted))
-    layout = visible.layout()
-    return Projection.of(
-        redacted,
-        visible.summary(),
-        visible.problems(),
-        redact_json(private),
-        layout.model_dump(exclude_defaults=True) if layout else None,
-    )
 
 
 def _find_template(name: str) -> Template:
@@ -126,12 +86,14 @@ def _opening(kind: str, frame: bool) -> str:
 
 def render(spec: Spec, widget: Widget) -> Rendering:
     declared = widget.declared
-    encoded = widget.__pydantic_serializer__.to_json(widget, warnings="error")
+    encoded = widget.__pydantic_serializer__.to_json(widget, include=declared.stored, warnings="error")
     check_state(encoded)
-    projection = _project(widget, encoded)
+    projection = project(type(widget), encoded)
     children: list[Spec] = []
     inner = _html(widget, spec.instance, spec.label or declared.label, children)
     opening = _opening(declared.kind, declared.frame)
     html = f'<div id="sp-{spec.instance}" sp-widget="{spec.instance}" {opening}>{inner}</div>'
+    # Raises on half of a surrogate pair, which no reply could carry.
+    html.encode()
     loaded = {name: widget.__dict__[name] for name in declared.loaded}
     return Rendering(spec, type(widget), encoded, loaded, projection, html, tuple(children))

@@ -22,6 +22,7 @@ from .consumer import TabConsumer
 from .diff import patch
 from .protocol import CONTINUED
 from .rendering import SLOT
+from .specs import STRICT
 
 PATIENCE_SECONDS = 30
 
@@ -88,6 +89,7 @@ class Tab:
             return response.content.decode()
         request = RequestFactory().get("/")
         request.user = self.user
+        setattr(request, STRICT, True)
         return Template("{% load samepage %}" + page).render(RequestContext(request))
 
     def reconnect(self, *, fresh: bool = False) -> None:

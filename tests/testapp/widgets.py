@@ -177,3 +177,15 @@ class Pump(Widget, kind="pump", addable=False):
 
     def problems(self):
         return [Problem(key=f"jam-{self.reading}", message=f"Jam at reading {self.reading}.")] * self.jammed
+
+
+class Scroll(Widget, kind="scroll", template="widgets/tally.html", addable=False):
+    count: Shared[int] = 0
+    marks: Loaded[str] = ""
+
+    def load(self, ctx):
+        self.marks = "😀" * 700_000
+
+    @action
+    def mark(self):
+        self.count += 1

@@ -1,12 +1,14 @@
 import uuid
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 
 from rag.models import Passage, PassageVector
 from uistate import history, presence, publishing
-from uistate.models import HistoryEntry, Tab, WidgetState
+from uistate.models import Event, HistoryEntry, HistoryPause, Tab, WidgetState
 from uistate.screen import screen
+from uistate.signals import states_changed
 from widgets import Refused
 
 pytestmark = pytest.mark.usefixtures("worker")
@@ -47,7 +49,7 @@ def test_a_burst_coalesces_but_no_problem_or_failure_is_missed(open_tab, owner, 
     assert [entry.problems[0]["key"] for entry in entries(owner) if entry.problems] == ["card"]
     assert (entries(owner)[-1].action, entries(owner)[-1].error) == (
         "remove",
-        "There is no Sofa in the basket.",
+        "It was refused, and the page said why.",
     )
 
 
@@ -99,3 +101,96 @@ def test_old_history_is_pruned(owner, eventually):
     HistoryEntry.objects.filter(user=owner).update(at=timezone.now() - timezone.timedelta(days=8))
     history.prune()
     assert not entries(owner) and not Passage.objects.filter(user=owner, source="history").exists()
+
+
+def told(user):
+    return [(entry.action, entry.summary) for entry in entries(user)]
+
+
+def stir(tab, eventually):
+    """Everything that rewrites a state without changing what it shows."""
+    tab.reconnect()
+    tab.visit('{% widget "tally" %}{% widget "basket" %}')
+    tab.fill("[name=gift_message]", "Private")
+    eventually(lambda: drained(tab.user))
+
+
+def test_what_was_done_while_paused_never_returns(open_tab, owner, eventually):
+    tab = open_tab(owner, '{% widget "basket" %}')
+    eventually(lambda: entries(owner))
+    history.set_paused(owner.pk, True)
+    tab.submit(".add", name="Ring")
+    history.set_paused(owner.pk, False)
+    stir(tab, eventually)
+    assert "Ring" not in str(told(owner))
+    assert [done["target"] for done in tab.seen("basket").recent_actions] == ["write"]
+    tab.click("Remove Cable")
+    eventually(lambda: told(owner)[-1][0] == "remove")
+
+
+def test_what_was_erased_never_returns(open_tab, owner, eventually):
+    tab = open_tab(owner, '{% widget "basket" %}')
+    tab.submit(".add", name="Ring")
+    tab.submit(".pay", card="5000000000")
+    history.erase(owner.pk)
+    assert tab.seen("basket").recent_actions == []
+    stir(tab, eventually)
+    assert [entry.instance for entry in entries(owner)] == ["tally"]
+    assert [done["target"] for done in tab.seen("basket").recent_actions] == ["write"]
+
+
+def test_a_change_that_no_action_made_names_none(open_tab, owner, eventually):
+    tab = open_tab(owner, '{% widget "tally" %}')
+    eventually(lambda: entries(owner))
+    tab.click("Mark")
+    eventually(lambda: told(owner)[-1] == ("mark", "Tally: count 1") and drained(owner))
+    owner.last_name = "|||"
+    owner.save()
+    tab.visit('{% widget "tally" %}')
+    eventually(lambda: len(entries(owner)) == 3)
+    tab.visit('{% widget "basket" %}')
+    eventually(lambda: len(entries(owner)) == 5)
+    assert [action for action, _ in told(owner)] == ["", "mark", "", "", ""]
+
+
+def test_only_the_last_five_actions_are_kept(open_tab, owner):
+    tab = open_tab(owner, '{% widget "basket" %}')
+    tab.click("Remove Cable")
+    for number in range(5):
+        tab.send("basket", "attach", extra=number)
+    assert [done["target"] for done in tab.seen("basket").recent_actions] == ["attach"] * 5
+
+
+def crash(user_id):
+    raise RuntimeError("The receiver has a fault")
+
+
+def bad_query(user_id):
+    connection.cursor().execute("SELECT 1 / 0")
+
+
+def dangling_row(user_id):
+    HistoryPause.objects.create(user_id=-user_id)
+
+
+@pytest.mark.parametrize("fail", [crash, bad_query, dangling_row])
+def test_a_receiver_that_fails_misses_only_its_own_change(owner, stranger, fail):
+    heard = []
+
+    def faulty(changes, **kwargs):
+        user_id = changes.pop(0).user_id
+        if user_id == owner.pk:
+            fail(owner.pk)
+        transaction.on_commit(lambda: heard.append(user_id))
+
+    shown = {"kind": "created", "tab_key": uuid.uuid4(), "label": "Pump", "summary": "Pump: on"}
+    changes = [Event(user=user, state_id=-user.pk, **shown) for user in (owner, stranger)]
+    states_changed.connect(faulty)
+    try:
+        with transaction.atomic():
+            states_changed.send(Event, changes=changes)
+    finally:
+        assert states_changed.disconnect(faulty)
+    assert heard == [stranger.pk]
+    for user in (owner, stranger):
+        assert len(entries(user)) == 1 and Passage.objects.filter(user=user).count() == 2

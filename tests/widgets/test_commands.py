@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from uistate.models import WidgetState
-from widgets import Refused, tree
+from widgets import Context, Refused, tree
 from widgets.rendering import Spec
 from widgets.testing import SocketClosed
 
@@ -28,7 +28,7 @@ def nested(depth):
 
 
 def test_a_loaded_list_that_an_action_changes_in_place_is_not_the_kept_one():
-    kept = replace(tree.build(Spec("basket", "basket"), {}, None), loaded={"rows": [1]})
+    kept = replace(tree.build(Spec("basket", "basket"), {}, Context(None, "basket")), loaded={"rows": [1]})
     kept.revive().rows.append(2)
     assert kept.revive().rows == [1]
 

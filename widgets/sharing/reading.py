@@ -1,19 +1,37 @@
 """From a Django form, or the names of a plain form's controls, to the fields of a `WebForm`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.template import TemplateSyntaxError
 from django.utils.html import strip_tags
+
+from uistate.redaction import redact_text
+from uistate.schemas import scrubbed
 
 from .masking import is_secret, safe_errors
 from .widgets import MAX_VALUE_CHARS, Control, Value, labelled
 
+MAX_LINE_CHARS = 300
+MAX_MESSAGES = 30
+
+
+def line(text: object) -> str:
+    whole = scrubbed(str(text))
+    return whole if len(whole) <= MAX_LINE_CHARS else redact_text(whole)[: MAX_LINE_CHARS - 1] + "…"
+
+
+def messages(errors: Iterable[object]) -> list[str]:
+    listed = list(errors)
+    lines = [line(error) for error in listed[:MAX_MESSAGES]]
+    if len(listed) > MAX_MESSAGES:
+        lines.append(f"And {len(listed) - MAX_MESSAGES} more errors.")
+    return lines
+
 
 def _label(field: forms.BoundField) -> str:
-    return "A hidden field" if field.is_hidden else strip_tags(str(field.label or field.name))
+    return "A hidden field" if field.is_hidden else line(strip_tags(str(field.label or field.name)))
 
 
 def _shown(field: forms.BoundField) -> Value:
@@ -26,14 +44,14 @@ def _shown(field: forms.BoundField) -> Value:
         value = ", ".join(
             str(option["label"]) for option in options if option["selected"] and option["value"] != ""
         )
-    return ("" if value is None else str(value))[:MAX_VALUE_CHARS]
+    return scrubbed("" if value is None else str(value))[:MAX_VALUE_CHARS]
 
 
 def django_form(form: forms.BaseForm, names: list[str], errors: list[str]) -> dict[str, Any]:
     if unknown := set(names) - form.fields.keys() - getattr(form, "base_fields", {}).keys():
         raise TemplateSyntaxError(f"{type(form).__name__} has no field {unknown.pop()!r} to share.")
     chosen = {field.name for field in form if field.name in names and not is_secret(field)}
-    found = safe_errors(form, chosen)
+    found = {name: messages(texts) for name, texts in safe_errors(form, chosen).items()}
     controls = [Control(errors=errors + found.get("", []))] + [
         Control(
             name=field.html_name,
@@ -54,12 +72,3 @@ def plain_form(names: list[str], errors: list[str]) -> dict[str, Any]:
     """The browser supplies labels and values, and withholds those of password and hidden controls."""
     controls = [Control(errors=errors), *(Control(name=name, chosen=True) for name in names)]
     return {"controls": controls, "errors": errors}
-
-
-def plain(value: Any) -> Any:
-    """As JSON data. An object is shared as the text that a template would show, never as its fields."""
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set | QuerySet):
-        return [plain(item) for item in value]
-    return value if value is None or isinstance(value, int | float) else str(value)

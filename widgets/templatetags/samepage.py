@@ -1,23 +1,30 @@
+import logging
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django import forms, template
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.functional import Promise
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
-from pydantic_core import to_json
 
 from uistate.conf import options, reloading
 from uistate.wording import words
 
-from .. import icons, protocol, tree
+from .. import commands, icons, protocol, specs, tree
 from ..base import registry
+from ..broken import Broken
 from ..context import Context
-from ..rendering import CHILDREN, INSTANCE, Spec
+from ..rendering import CHILDREN, Spec
 from ..sharing import reading
+from ..sharing.cutting import cut
+from ..specs import STRICT
 
+logger = logging.getLogger(__name__)
 register = template.Library()
 register.simple_tag(icons.icon)
 
@@ -43,41 +50,59 @@ def _early_script(context: template.Context) -> str:
     return format_html('<script src="{}"></script>', static("samepage/engine/early.js"))
 
 
-def _check(spec: Spec, params: dict[str, Any]) -> None:
-    if not INSTANCE.fullmatch(spec.instance) or len(spec.instance) > 200:
-        raise template.TemplateSyntaxError(
-            f"A widget id takes letters, digits and _ . : - only: {spec.instance!r}."
-        )
-    if widget_class := registry.get(spec.kind):
-        declared = widget_class.declared
-        if unknown := params.keys() - declared.shared - declared.private:
-            raise template.TemplateSyntaxError(
-                f"The widget {spec.kind!r} has no stored field {unknown.pop()!r}."
-            )
-        widget_class.model_validate_json(spec.params)
+def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
+    """A mistake is raised to the developer, under DEBUG and in the test driver. Visitors get the page."""
+
+    @wraps(tag)
+    def guarded(context: template.Context, *args: Any, **kwargs: Any) -> str:
+        try:
+            return tag(context, *args, **kwargs)
+        except Exception as error:
+            strict = settings.DEBUG or hasattr(getattr(context, "request", None), STRICT)
+            if strict or CHILDREN in context or commands.is_outage(error):
+                raise
+            logger.exception("A {%% %s %%} tag failed", tag.__name__)
+            if tag.__name__ != "widget":
+                return ""
+            return render_to_string(Broken.declared.template, {"widget_label": "A part of this page"})
+
+    return guarded
 
 
-@register.simple_tag(takes_context=True)
-def widget(
-    context: template.Context, kind: str, /, id: Any = "", label: str = "", **params: Any
-) -> SafeString:
-    """`{% widget "cart" id="cart-2" label="Gifts" currency="EUR" %}`. Other keywords set fields."""
-    spec = Spec(str(kind), str(id or kind), str(label), to_json(params))
-    _check(spec, params)
+def _claim_room(context: template.Context, signed: str) -> None:
+    """The page sends all of its roots back in one message."""
+    record: Any = context.render_context.dicts[0]
+    size = record.get("samepage_signed", 0) + len(signed)
+    if size > (most := options().MAX_MESSAGE_BYTES * 9 // 10):
+        raise template.TemplateSyntaxError(f"A page's widget tags may set at most {most:,} bytes of fields.")
+    record["samepage_signed"] = size
+
+
+def _place(context: template.Context, spec: Spec) -> SafeString:
     if (siblings := context.get(CHILDREN)) is not None:
         siblings.append(spec)
         return mark_safe(spec.slot)
-    if kind not in registry:
+    if spec.kind not in registry:
         raise template.TemplateSyntaxError(
-            f"No widget has the kind {kind!r}. Is it in an installed app's widgets.py?"
+            f"No widget has the kind {spec.kind!r}. Is it in an installed app's widgets.py?"
         )
     user = _request(context).user
     if not user.is_authenticated:
         return mark_safe("")
+    if not _first_time(context, f"widget {spec.instance}"):
+        raise template.TemplateSyntaxError(f"Two widgets have the id {spec.instance!r}. Give each its own.")
+    signed = protocol.sign(user.pk, spec)
+    _claim_room(context, signed)
     grown = tree.grow([spec], {}, lambda s: tree.build(s, tree.with_params(s, {}), Context(user, s.instance)))
     html = tree.compose(grown, spec.instance)
-    root = f'<div sp-spec="{protocol.sign(user.pk, spec)}"{html.removeprefix("<div")}'
-    return mark_safe(_early_script(context) + root)
+    return mark_safe(f'{_early_script(context)}<div sp-spec="{signed}"{html.removeprefix("<div")}')
+
+
+@register.simple_tag(takes_context=True)
+@_never_fails
+def widget(context: template.Context, kind: str, /, id: Any = "", label: str = "", **params: Any) -> str:
+    """`{% widget "cart" id="cart-2" label="Gifts" currency="EUR" %}`. Other keywords set fields."""
+    return _place(context, specs.of_tag(str(kind), str(id or kind), str(label), params))
 
 
 @register.filter
@@ -87,6 +112,7 @@ def registered(kind: str) -> bool:
 
 
 @register.simple_tag(takes_context=True)
+@_never_fails
 def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""
     request = _request(context)
@@ -105,6 +131,7 @@ def samepage_assets(context: template.Context) -> str:
 
 
 @register.simple_tag(takes_context=True)
+@_never_fails
 def samepage(context: template.Context, theme: str = "", side: str = "") -> str:
     """The assets, and a floating chat that sees the page's widgets."""
     request = _request(context)
@@ -115,6 +142,7 @@ def samepage(context: template.Context, theme: str = "", side: str = "") -> str:
 
 
 @register.simple_tag(takes_context=True)
+@_never_fails
 def samepage_share(
     context: template.Context,
     form: Any = None,
@@ -124,12 +152,11 @@ def samepage_share(
     errors: Any = (),
     id: Any = "",
     **details: Any,
-) -> SafeString:
+) -> str:
     """`{% samepage_share form fields="name email" %}`, or `{% samepage_share title="Order" total=9 %}`."""
     names = fields.replace(",", " ").split()
-    errors = [
-        str(error) for error in ([errors] if errors and isinstance(errors, str | Promise) else errors or ())
-    ]
+    listed = [errors] if errors and isinstance(errors, str | Promise) else errors or ()
+    errors = reading.messages(listed)
     if isinstance(form, forms.BaseForm):
         title = title or words(type(form).__name__).capitalize()
         id = id or f"shared.{slugify(form.prefix or type(form).__name__)}"
@@ -140,13 +167,7 @@ def samepage_share(
         kind, state = "web_form", reading.plain_form(names, errors)
     else:
         kind, state = "web_page", {"errors": errors}
-    title = str(title or registry[kind].declared.label)
-    return widget(
-        context,
-        kind,
-        id or f"shared.{slugify(title)[:100].strip('-')}",
-        title,
-        title=title,
-        details=reading.plain(details),
-        **state,
-    )
+    title = reading.line(title or registry[kind].declared.label)
+    instance = str(id or f"shared.{slugify(title)[:100].strip('-')}")
+    params = {"title": title, "details": cut(details), **state}
+    return _place(context, specs.of_tag(kind, instance, title, params))

@@ -1,0 +1,54 @@
+"""A signal about a batch of changes, whose receivers fail alone."""
+
+import logging
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from asgiref.sync import async_to_sync, iscoroutinefunction
+from django.db import connection, transaction
+from django.dispatch import Signal
+from psycopg import errors
+
+Receiver = Callable[..., Any]
+
+# No fault of the receiver's: the whole batch is done again later.
+PASSING = (errors.DeadlockDetected, errors.LockNotAvailable, errors.DiskFull, errors.OutOfMemory)
+
+logger = logging.getLogger(__name__)
+
+
+def _delivered(receiver: Receiver, changes: list[object], named: dict[str, object]) -> bool:
+    try:
+        with transaction.atomic():
+            receiver(changes=list(changes), **named)
+            # Django defers these to the commit, where they would fail every receiver's work.
+            connection.check_constraints()
+    except Exception as error:
+        if isinstance(error.__cause__, PASSING) or not connection.is_usable():
+            raise
+        if len(changes) == 1:
+            logger.exception("The receiver %r missed a change", receiver)
+        return False
+    return True
+
+
+class BatchSignal(Signal):
+    """Sent with `changes`, inside a transaction. Each receiver runs in a savepoint of its own."""
+
+    def connect(
+        self, receiver: Receiver, sender: object = None, weak: bool = True, dispatch_uid: Hashable = None
+    ) -> None:
+        synchronous = async_to_sync(receiver) if iscoroutinefunction(receiver) else receiver
+
+        def isolated(changes: list[object], **named: object) -> None:
+            if not _delivered(synchronous, changes, named) and len(changes) > 1:
+                # One change that it chokes on must not cost it everyone else's.
+                for change in changes:
+                    _delivered(synchronous, [change], named)
+
+        super().connect(isolated, sender, weak=False, dispatch_uid=dispatch_uid or receiver)
+
+    def disconnect(
+        self, receiver: Receiver | None = None, sender: object = None, dispatch_uid: Hashable = None
+    ) -> bool:
+        return super().disconnect(None, sender, dispatch_uid or receiver)
