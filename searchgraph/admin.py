@@ -100,7 +100,7 @@ class RereadForm(EncodingForm):
         number = str(self["earlier"].value())
         earlier = Import.objects.filter(pk=number).first() if number.isdecimal() else None
         if earlier and (reading := files.reading(earlier.file_name, bytes(earlier.content))):
-            self.initial |= {"collection": earlier.collection, "replace": earlier.replace}
+            self.initial.update(collection=earlier.collection, replace=earlier.replace)
             samples = [(choice.encoding, f"{choice.label}: {choice.sample}") for choice in reading.choices]
             listed = forms.Select({"size": SHOWN_SAMPLES})
             self.fields["encoding"] = forms.ChoiceField(choices=samples, widget=listed)
