@@ -37,8 +37,9 @@ def test_the_drawer_has_an_address_and_back_closes_it(page, desk):
     chat, drawer = (page.locator(part).bounding_box() for part in ("#chat-panel", "#drawer"))
     assert chat["x"] + chat["width"] < drawer["x"]
     page.go_back()
+    expect(page.locator("#card-quick-links #sp-quick-links")).to_be_visible()
     expect(page.locator("#drawer")).to_have_count(0)
-    page.go_forward()
+    online(page).go_forward()
     expect(page.locator("#drawer #sp-quick-links")).to_be_visible()
     online(page).keyboard.press("Escape")
     expect(page.locator("#open-quick-links")).to_be_focused()

@@ -66,7 +66,8 @@ class Dashboard(
 
     @property
     def undoable(self) -> Placement | None:
-        return next((placed for placed in self.removed if placed.instance == self.just_removed), None)
+        own = (placed for placed in self.removed if placed.dashboard_id == self.entry_id)
+        return next((placed for placed in own if placed.instance == self.just_removed), None)
 
     def _row(self, ctx: Context) -> models.Dashboard:
         return models.Dashboard.objects.get(user=ctx.user, pk=self.entry_id)
