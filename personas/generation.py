@@ -10,30 +10,27 @@ from functools import cache
 from typing import Any
 
 from django.db import Error as DatabaseError
+from pydantic_ai import Agent, Tool, UsageLimitExceeded, UsageLimits
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.tools import ToolDefinition
+from pydantic_ai.models.wrapper import WrapperModel
 
-from rag.context import Line, clipped
+from rag.context import Line
 from rag.prompt import count_tokens
 from uistate.conf import options
 from uistate.errors import Refused
-from uistate.redaction import redact, redact_text
+from uistate.redaction import redact
 from uistate.threads import in_thread
 
-from . import briefing, delivery, keyless, usage
-from .asking import Step
-from .providers import choice, failures
-from .providers.outcomes import Outcome
-from .providers.table import PROVIDERS
+from . import briefing, delivery, dialogue, keyless, usage
+from .providers import choice
 from .tools import Toolbox
 from .turns import Reply, Turn
 
 MAX_REQUESTS = 4
 MAX_CALLS_PER_REQUEST = 4
-STEPS_TOKENS = 1200
 SHOW_SECONDS = 0.1
 RENEW_SECONDS = 1
 
@@ -47,37 +44,18 @@ def _loop(pid: int) -> asyncio.AbstractEventLoop:
     return loop
 
 
-def _message(line: Line) -> ai.ModelMessage:
-    if line.role == "assistant":
-        return ai.ModelResponse([ai.TextPart(line.text)])
-    part = ai.SystemPromptPart(line.text) if line.role == "system" else ai.UserPromptPart(line.text)
-    return ai.ModelRequest([part])
+class Generation(WrapperModel):
+    """The model as the agent sees it: each request is booked, and streamed into the reply."""
 
-
-class Generation:
     def __init__(self, turn: Turn, chosen: choice.Chosen) -> None:
+        super().__init__(chosen.model)
         self.turn, self.chosen = turn, chosen
         self.reply = Reply("", "model")
         self.toolbox = Toolbox(turn, self.reply)
-        self.tools = self.toolbox.definitions
-        steps = turn.given.steps
-        for_steps = STEPS_TOKENS if steps else 0
+        self.tools, self.calls = self.toolbox.definitions, 0
+        for_steps = dialogue.STEPS_TOKENS if turn.given.steps else 0
         self.lines = briefing.lines_for(turn, reserved=briefing.tokens_of(self.tools) + for_steps)
         self.toolbox.shown = len(self.lines) - 2
-        self.messages = [_message(line) for line in self.lines]
-        self.response: ai.ModelResponse | None = None
-        for step in steps:
-            self.replay(step, for_steps // len(steps))
-
-    def replay(self, step: Step, tokens: int) -> None:
-        """Tell the model of a call that it made to the asker's tools, and of its result."""
-        call = ai.ToolCallPart(step.name, step.args, step.id)
-        result = ("Failed: " if step.failed else "") + clipped(step.result, tokens, quoted=True)
-        self.lines += [Line("assistant", f"{step.name}({call.args_as_json_str()})"), Line("tool", result)]
-        self.messages += [
-            ai.ModelResponse([call]),
-            ai.ModelRequest([ai.ToolReturnPart(step.name, result, step.id)]),
-        ]
 
     def start(self) -> Future[None]:
         return asyncio.run_coroutine_threadsafe(self.run(), _loop(os.getpid()))
@@ -106,67 +84,96 @@ class Generation:
         return True
 
     async def talk(self) -> None:
-        async with asyncio.timeout(options().REPLY_SECONDS), self.chosen.model:
-            for _ in range(MAX_REQUESTS):
-                try:
-                    response = await self.request()
-                except ModelHTTPError as error:
-                    # Many local models take no tools, and their servers refuse a request that has some.
-                    if error.status_code != 400 or not self.tools or "tool" not in str(error.body).lower():
-                        raise
-                    self.tools = []
-                    continue
-                if not await in_thread(self.use_tools, response):
-                    return
-        raise Refused("The model kept calling tools and gave no answer.")
+        # The agent refuses two tools of one name, and an asker may take one of ours.
+        tools = [*{definition["name"]: self.tool(**definition) for definition in self.tools}.values()]
+        agent = Agent(self, name="persona", tools=tools, output_type=[str, None], retries=MAX_REQUESTS)
+        # A host that traces its own agents would export our users' prompts.
+        agent.instrument = False
+        history = dialogue.messages_of(self.lines, self.turn.given.steps)
+        try:
+            async with asyncio.timeout(options().REPLY_SECONDS):
+                await agent.run(message_history=history, usage_limits=UsageLimits(request_limit=MAX_REQUESTS))
+        except UsageLimitExceeded:
+            raise Refused("The model kept calling tools and gave no answer.") from None
 
-    async def request(self) -> ai.ModelResponse:
-        settings: Any = {"max_tokens": await in_thread(self.book), "anthropic_cache_instructions": True}
-        tools = [
-            ToolDefinition(
-                name=t["name"], description=t["description"], parameters_json_schema=t["parameters"]
-            )
-            for t in self.tools
+    def tool(self, name: str, description: str, parameters: dict[str, Any]) -> Tool:
+        async def call(**args: Any) -> str:
+            self.calls += 1
+            allowed = self.calls <= MAX_CALLS_PER_REQUEST
+            return await in_thread(self.toolbox.call, name, args) if allowed else "Too many calls."
+
+        return Tool.from_schema(call, name, description, parameters, sequential=True)
+
+    def prepare_messages(
+        self, messages: list[ai.ModelMessage], *args: Any, **kwargs: Any
+    ) -> list[ai.ModelMessage]:
+        """Unchanged: the agent would tell some models to obey <system> tags, which a screen can show."""
+        return messages
+
+    async def request(
+        self,
+        messages: list[ai.ModelMessage],
+        model_settings: Any,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ai.ModelResponse:
+        try:
+            response = await self.stream(messages, model_request_parameters if self.tools else None)
+        except ModelHTTPError as error:
+            # Many local models take no tools, and their servers refuse a request that has some.
+            if error.status_code != 400 or not self.tools or "tool" not in str(error.body).lower():
+                raise
+            self.tools = []
+            response = await self.stream(messages, None)
+        overlong = len(self.reply.text) > delivery.MAX_CHARS
+        self.calls, self.reply.error = 0, choice.shortfall(self.chosen, response, overlong)
+        self.reply.tool_calls = [
+            {"id": call.tool_call_id, "name": call.tool_name, "args": redact(call.args_as_dict())}
+            for call in response.tool_calls
+            if call.tool_name in self.toolbox.askers and not self.reply.error
         ]
-        before = self.reply.text and f"{self.reply.text}\n\n"
+        # An empty response ends the agent's run, with none of these calls made.
+        return ai.ModelResponse([]) if self.reply.error or self.reply.tool_calls else response
+
+    async def stream(
+        self, messages: list[ai.ModelMessage], offer: ModelRequestParameters | None
+    ) -> ai.ModelResponse:
+        room = await in_thread(self.book, [*self.lines, *dialogue.tool_lines(messages)])
+        settings: Any = {"max_tokens": room, "anthropic_cache_instructions": True}
+        before, response = self.reply.text and f"{self.reply.text}\n\n", None
         try:
             async with model_request_stream(
-                self.chosen.model,
-                self.messages,
+                self.wrapped,
+                messages,
                 model_settings=settings,
-                model_request_parameters=ModelRequestParameters(function_tools=tools),
+                model_request_parameters=offer,
+                instrument=False,
             ) as stream:
                 async for _ in stream:
-                    self.response = stream.get()
-                    if text := self.response.text:
+                    response = stream.get()
+                    if text := response.text:
                         self.reply.text = before + text
                     if len(self.reply.text) > delivery.MAX_CHARS:
                         break
-                response = self.response = stream.get()
+                response = stream.get()
+                return response
         finally:
-            await in_thread(self.settle)
-        ending = (
-            Outcome.TOO_LONG if len(self.reply.text) > delivery.MAX_CHARS else failures.of_ending(response)
-        )
-        if ending.failed:
-            self.reply.error = ending.told(PROVIDERS[self.chosen.provider].name)
-        return response
+            await in_thread(self.settle, response)
 
-    def book(self) -> int:
+    def book(self, lines: list[Line]) -> int:
         """Count the prompt first, so that parallel replies share the cap. Returns the reply's room."""
         turn, chosen = self.turn, self.chosen
-        prompt = briefing.prompt_of(turn, self.lines, self.tools, f"{chosen.provider}:{chosen.name}")
+        prompt = briefing.prompt_of(turn, lines, self.tools, f"{chosen.provider}:{chosen.name}")
         if (room := usage.left(turn.user_id) - prompt.tokens) <= 0:
             raise Refused(f"You have used today's {options().DAILY_TOKENS:,} model tokens.")
         if not delivery.record(turn.item, prompt):
             raise Refused("The reply was stopped.")
         usage.add(turn.user_id, chosen.provider, chosen.name, prompt.tokens, calls=1)
-        self.reply.prompt, self.response = prompt, None
+        self.reply.prompt = prompt
         return min(room, options().REPLY_TOKENS)
 
-    def settle(self) -> None:
+    def settle(self, response: ai.ModelResponse | None) -> None:
         """Replace the estimate by the provider's count, if it gave one. A refused request costs nothing."""
-        prompt, response = self.reply.prompt, self.response
+        prompt = self.reply.prompt
         assert prompt
         booked, received = prompt.tokens, 0
         if response:
@@ -175,27 +182,6 @@ class Generation:
             received = response.usage.output_tokens or count_tokens(response.text or "")
         sent = prompt.tokens if response else 0
         usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - booked, received)
-
-    def use_tools(self, response: ai.ModelResponse) -> bool:
-        """Whether the model has results to read."""
-        calls = [] if self.reply.error else response.tool_calls
-        self.reply.tool_calls = [
-            {"id": call.tool_call_id, "name": call.tool_name, "args": redact(call.args_as_dict())}
-            for call in calls
-            if call.tool_name in self.toolbox.askers
-        ]
-        if not calls or self.reply.tool_calls:
-            return False
-        said = [f"{call.tool_name}({call.args_as_json_str()})" for call in calls]
-        self.lines.append(Line("assistant", redact_text("\n".join(filter(None, [response.text, *said])))))
-        results = []
-        for number, call in enumerate(calls):
-            allowed = number < MAX_CALLS_PER_REQUEST
-            result = self.toolbox.call(call.tool_name, call.args_as_dict()) if allowed else "Too many calls."
-            results.append(ai.ToolReturnPart(call.tool_name, result, call.tool_call_id))
-            self.lines.append(Line("tool", result))
-        self.messages += [response, ai.ModelRequest(results)]
-        return True
 
     def conclude(self, error: BaseException | None) -> None:
         """When the model fails, the keyless answer stands in, with the reason beside it."""

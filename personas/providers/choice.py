@@ -13,6 +13,7 @@ from .outcomes import Outcome
 from .table import PROVIDERS
 
 if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse
     from pydantic_ai.models import Model
 
 
@@ -51,6 +52,12 @@ def language_model(user_id: Any, override: str = "") -> Chosen | None:
             connected = connect(row.provider, key, model, partial(_check_consent, user_id, call))
             return Chosen(connected, row.slug, model, row.pk)
     return None
+
+
+def shortfall(chosen: Chosen, response: "ModelResponse", overlong: bool) -> str:
+    """Why a response is not a whole answer, or nothing if it is."""
+    outcome = Outcome.TOO_LONG if overlong else failures.of_ending(response)
+    return outcome.told(PROVIDERS[chosen.provider].name) if outcome.failed else ""
 
 
 def report(user_id: Any, chosen: Chosen, error: BaseException | None) -> str:
