@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,10 +14,25 @@ import psutil
 from django.conf import settings
 
 from samepage.launcher import services
+from samepage.launcher.children import Child
 from samepage.launcher.home import Home
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 MARKS = {"web": " daphne ", "worker": " django worker ", "valkey": "valkey-server", "postgres": "postgres -D"}
+PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+# Taking turns shows up any state that a client leaves in a session.
+POOLING = """
+[databases]
+postgres = host={sockets} port=5432 user=samepage
+[pgbouncer]
+unix_socket_dir = {sockets}
+listen_port = {port}
+auth_type = any
+pool_mode = transaction
+server_round_robin = 1
+server_login_retry = 1
+max_client_conn = 500
+"""
 
 
 class Launcher:
@@ -38,6 +54,27 @@ class Launcher:
         self.process.wait()
 
 
+class PgBouncer(Child):
+    """In transaction mode, in front of the home's PostgreSQL, and on a socket beside its own."""
+
+    name = "PgBouncer"
+    port = 6432
+
+    def __init__(self, home):
+        self.home = home
+        self.log = home.path / "logs" / "pgbouncer.log"
+
+    def start(self):
+        if not PGBOUNCER:
+            sys.exit("PgBouncer is not installed: on Debian and Ubuntu, install pgbouncer.")
+        config = self.home.path / "pgbouncer.ini"
+        config.write_text(POOLING.format(sockets=self.home.sockets, port=self.port))
+        self.spawn([*services.unprivileged(), PGBOUNCER, config])
+
+    def ready(self):
+        return (self.home.sockets / f".s.PGSQL.{self.port}").exists()
+
+
 class Site:
     def __init__(self, launchers):
         self.launchers = launchers
@@ -56,7 +93,7 @@ class Site:
 
 
 @contextmanager
-def outside_services():
+def outside_services(pooled):
     """Stands where a service manager would: it restarts what dies. Yields the variables that name them."""
     home, ending = Home.current(), threading.Event()
 
@@ -66,11 +103,15 @@ def outside_services():
                 if not child.alive:
                     child.restart()
 
-    with services.running(home) as children:
+    with services.running(home) as children, ExitStack() as stack:
+        address = quote(str(home.sockets), safe="")
+        if pooled:
+            stack.enter_context(PgBouncer(home)).wait_until_ready()
+            address += f":{PgBouncer.port}"
         (supervisor := threading.Thread(target=supervise, args=[children])).start()
         try:
             yield {
-                "DATABASE_URL": f"postgres://samepage@{quote(str(home.sockets), safe='')}/postgres",
+                "DATABASE_URL": f"postgres://samepage@{address}/postgres",
                 "REDIS_URL": f"unix://{home.valkey_socket}",
                 "SAMEPAGE_SECRET_KEY": settings.SECRET_KEY,
             }
@@ -80,11 +121,11 @@ def outside_services():
 
 
 @contextmanager
-def site(count):
+def site(count, pooled=False):
     with ExitStack() as stack:
         environments = [{}]
-        if count > 1:
-            shared = {"SAMEPAGE_TEST_SERVICES": json.dumps(stack.enter_context(outside_services()))}
+        if count > 1 or pooled:
+            shared = {"SAMEPAGE_TEST_SERVICES": json.dumps(stack.enter_context(outside_services(pooled)))}
             homes = [Home.current().path / f"home-{number}" for number in range(count)]
             environments = [shared | {"SAMEPAGE_TEST_HOME": str(home)} for home in homes]
         launchers = [Launcher(f"launcher-{n}", environment) for n, environment in enumerate(environments)]

@@ -32,7 +32,7 @@ class Tab:
         self.user, self.cookie, self.urls, self.rng = user, cookie, urls, rng
         self.key, self.sequence, self.html, self.outages = uuid.uuid4(), 0, {}, set()
         self.counts, self.mounted, self.answered = Counter(), asyncio.Event(), asyncio.Event()
-        self.socket = self.command = self.reply = None
+        self.socket = self.command = self.reply = self.outage = None
 
     async def stay_connected(self):
         while True:
@@ -53,7 +53,8 @@ class Tab:
             reply = orjson.loads(frame)
             self.html |= reply.get("html", {})
             self.html |= {name: patch(self.html[name], diff) for name, diff in reply.get("patch", {}).items()}
-            self.outages.add(reply.get("outage"))
+            self.outage = reply.get("outage", self.outage)
+            self.outages.add(self.outage)
             if "type" in reply:
                 self.answered.set()
             if reply.get("type") == "mounted":

@@ -1,16 +1,15 @@
 """Deadlines and locks on Django's connections."""
 
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
-import psutil
 import pytest
 from django.db import OperationalError, connection, connections, transaction
 from django.db.backends.postgresql.base import DatabaseWrapper as DjangosOwn
 
 from samepage.models import Token
 from samepage.postgresql import deadline
+from tests.bench.hangs import stopped
 from uistate import locks
 from uistate.errors import Unavailable
 from uistate.paging import in_batches
@@ -45,16 +44,10 @@ def impatient(monkeypatch):
 def hung(django_db_setup, eventually):
     @contextmanager
     def hang():
-        server = psutil.Process(django_db_setup[0].process.pid)
-        server.suspend()
-        family = [server, *server.children()]
         try:
-            for process in family:
-                process.send_signal(signal.SIGSTOP)
-            yield
+            with stopped(django_db_setup[0].process.pid):
+                yield
         finally:
-            for process in family:
-                process.resume()
             eventually(lambda: not deadline.watch_of(connection).silent_seconds())
 
     return hang
