@@ -102,6 +102,20 @@ class _Replies:
 _replies: WeakKeyDictionary[asyncio.AbstractEventLoop, _Replies] = WeakKeyDictionary()
 
 
+async def _while_broker_answers(work: asyncio.Task[dict[str, Any]]) -> dict[str, Any]:
+    """A broker that has hung brings no reply, and no error either unless it is asked something."""
+    try:
+        while True:
+            await asyncio.wait([work], timeout=LOOK_SECONDS)
+            if work.done():
+                return work.result()
+            await asyncio.to_thread(cache.has_key, outages.WORKER_KEY)
+    finally:
+        # Otherwise asyncio would report its failure as one that nobody saw.
+        if not work.cancel():
+            work.exception()
+
+
 async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
     """Await an `awaitable_task`, holding no thread or database connection meanwhile."""
     loop = asyncio.get_running_loop()
@@ -109,22 +123,22 @@ async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
     seconds = seconds or options().WORKER_TIMEOUT_SECONDS
     call_id = uuid.uuid4().hex
     future = replies.waiting[call_id] = loop.create_future()
+
+    async def exchange() -> dict[str, Any]:
+        channel = await replies.address()
+        if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
+            raise errors.Unavailable(SERVICE_IS_DOWN)
+        return await future
+
     try:
         async with asyncio.timeout(seconds):
-            channel = await replies.address()
-            if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
-                raise errors.Unavailable(SERVICE_IS_DOWN)
-            while not future.done():
-                await asyncio.wait([future], timeout=LOOK_SECONDS)
-                if not future.done():
-                    # Raises if the broker has hung, in which case no reply can come.
-                    await asyncio.to_thread(cache.has_key, outages.WORKER_KEY)
+            reply = await _while_broker_answers(asyncio.create_task(exchange()))
     except TimeoutError:
         raise errors.Unavailable(NO_ANSWER) from None
     except (RedisError, OSError):
         raise errors.Unavailable(SERVICE_IS_DOWN) from None
     finally:
         del replies.waiting[call_id]
-    if "error" in (reply := future.result()):
+    if "error" in reply:
         raise getattr(errors, reply["error"], errors.Refused)(reply["message"])
     return orjson.loads(reply["result"])

@@ -50,11 +50,11 @@ async def seconds_until(told, patience):
 async def hang(site, part, http, bystander, options):
     """Returns the seconds that it took each kind of caller to get the right answer."""
     url, query = site.urls[0], {"query": "editor", "collection": "starter"}
-    page = http.get(url, headers={"Cookie": bystander.cookie}, follow_redirects=False)
+    page = http.get(url, headers={"Cookie": bystander.cookie})
     callers = {
         "open_page": open_page(bystander, part),
-        # A page needs no broker. It redirects to the user's dashboard.
-        "new_page": has_status(page, 503 if part == "postgres" else 302),
+        # A page needs no broker.
+        "new_page": has_status(page, 503 if part == "postgres" else 200),
         "api": has_status(http.post(f"{url}/api/search", json=query, headers=bystander.headers), 503),
         "healthz": has_status(http.get(f"{url}/healthz"), 503),
     }
