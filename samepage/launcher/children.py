@@ -71,6 +71,8 @@ class Child:
 
     def stop(self) -> None:
         self.process.send_signal(self.stop_signal)
+        # One that was stopped would never act on it.
+        self.process.send_signal(signal.SIGCONT)
         try:
             self.process.wait(PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:

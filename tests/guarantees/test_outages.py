@@ -10,6 +10,7 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from samepage import health
+from tests.bench.hangs import stopped
 from tests.widgets.test_browser import online, seen
 from widgets.notes import writes
 from widgets.testing import SocketClosed
@@ -73,6 +74,17 @@ def test_without_the_database_input_is_kept_and_saved_afterwards(page, owner, do
     expect(page.get_by_label("Item")).to_have_value("Half")
     expect(page.locator(".sp-connection")).to_be_hidden()
     online(other)
+
+
+def test_with_the_database_hung_the_page_says_so_and_a_click_counts_once(
+    page, django_db_setup, site, eventually
+):
+    with stopped(django_db_setup[0].process.pid):
+        page.get_by_role("button", name="Mark").click()
+        expect(page.locator(".sp-connection")).to_contain_text("database is unavailable", timeout=30_000)
+    eventually(lambda: httpx.get(f"{site.url}/healthz", timeout=30).status_code == 200, 60)
+    expect(online(page).locator("#sp-tally p")).to_have_text("Count 1 |")
+    expect(page.locator(".sp-connection")).to_be_hidden()
 
 
 def test_without_a_worker_the_page_says_so(page, worker):
