@@ -8,17 +8,22 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from .footnotes import footnotes
+
 SCHEMES = {"http", "https", "mailto", "tel"}
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
 TASKS = {"[ ] ": "sp-task", "[x] ": "sp-task sp-task-done", "[X] ": "sp-task sp-task-done"}
 
 _cleaner = nh3.Cleaner(
     tags={"a", "blockquote", "br", "code", "em", "hr", "li", "ol", "p", "pre", "s", "span", "strong", "ul"}
-    | {"h1", "h2", "h3", "h4", "h5", "h6", "table", "tbody", "td", "th", "thead", "tr"},
+    | {"h1", "h2", "h3", "h4", "h5", "h6", "table", "tbody", "td", "th", "thead", "tr"}
+    | {"div", "sup"},
     attributes={
-        "a": {"href", "title", "target", "class", "data-link"},
+        "a": {"href", "title", "target", "class", "data-link", "download"},
         "span": {"class", "role", "aria-label", "data-line"},
         "li": {"class"},
+        "div": {"class"},
+        "sup": {"class"},
         "ol": {"start"},
         "td": {"align"},
         "th": {"align"},
@@ -85,7 +90,7 @@ def _adapt(state: StateCore) -> None:
 
 
 class Markdown(MarkdownIt):
-    """CommonMark with tables, task lists and bare addresses. Raw HTML stays text."""
+    """CommonMark with tables, task lists, footnotes and bare addresses. Raw HTML stays text."""
 
     def __init__(self) -> None:
         super().__init__("commonmark", {"html": False, "linkify": True})
@@ -93,6 +98,7 @@ class Markdown(MarkdownIt):
         assert self.linkify
         # Otherwise a file name such as notes.md is taken for a host.
         self.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
+        self.use(footnotes)
         self.core.ruler.push("adapt", _adapt)
 
     def validateLink(self, url: str) -> bool:

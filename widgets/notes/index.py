@@ -7,7 +7,7 @@ from rag.models import Passage
 from uistate.conf import options
 from uistate.errors import TooLarge
 
-from . import syntax
+from . import parsing, syntax
 from .models import Alias, Link, Note, Workspace
 
 NOTES = "notes"
@@ -19,13 +19,13 @@ def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> N
     aliases: list[Alias] = []
     for note in notes:
         owners = {"workspace_id": workspace.pk, "note_id": note.pk}
-        if len(targets := syntax.targets(note.body)) > (limit := options().MAX_NOTES_PER_WORKSPACE):
+        if len(targets := parsing.targets(note.body)) > (limit := options().MAX_NOTES_PER_WORKSPACE):
             raise TooLarge(f"“{note.title}” links to more than {limit:,} notes.")
         links += [Link(**owners, target=target, name=syntax.name_of(target)) for target in targets]
         aliases += [Alias(**owners, name=name) for name in syntax.aliases(syntax.split(note.body)[0])]
     Link.objects.bulk_create(links, batch_size=2000)
     Alias.objects.bulk_create(aliases, batch_size=2000)
-    passages.put([_passage(workspace, note) for note in notes], bulk=bulk)
+    passages.put([_passage(workspace, note) for note in notes if not note.deleted_at], bulk=bulk)
 
 
 def update(workspace: Workspace, notes: Sequence[Note]) -> None:
@@ -34,7 +34,7 @@ def update(workspace: Workspace, notes: Sequence[Note]) -> None:
 
 
 def remove(note: Note) -> None:
-    _unlink([note])
+    """Its links and aliases stay, so that renames reach it, and links to it can offer to restore it."""
     passages.remove(note.workspace.user_id, NOTES, [str(note.pk)])
 
 

@@ -1,63 +1,46 @@
 """A note as HTML: Markdown with wiki links, and its front matter as a table."""
 
-from posixpath import splitext
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from django.urls import reverse
 from django.utils.safestring import SafeString
 from markdown_it.rules_core import StateCore
-from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 
-from widgets.markdown import SCHEME, Markdown
-
-from . import syntax
-from .links import Resolver
-from .models import Note
+from . import parsing, syntax
+from .links import Destinations
+from .models import Attachment, Note
+from .parsing import LocalLink
 
 
-def _wiki_link(state: StateInline, silent: bool) -> bool:
-    found = syntax.WIKI_LINK.match(state.src, state.pos, state.posMax)
-    if not found or state.linkLevel:
-        return False
-    if not silent:
-        link = syntax.WikiLink.parse(found["inside"])
-        opening = state.push("link_open", "a", 1)
-        opening.attrs["href"], opening.meta["link"] = "", link
-        label = link.label or " › ".join(filter(None, [link.target, link.heading])) or found[0]
-        state.push("text", "", 0).content = label
-        state.push("link_close", "a", -1)
-    state.pos = found.end()
-    return True
-
-
-def _local_link(token: Token) -> syntax.WikiLink | None:
-    """A wiki link, or a Markdown link to a file or a heading, which is treated alike."""
-    if "link" in token.meta:
-        return token.meta["link"]
-    href = str(token.attrs["href"])
-    if SCHEME.match(href) or href.startswith("/"):
-        return None
-    path, _, heading = href.partition("#")
-    return syntax.WikiLink(unquote(path).replace("\0", ""), unquote(heading))
+def _attributes(link: LocalLink, to: Note | Attachment | None, home: str) -> dict[str, str]:
+    if isinstance(to, Attachment):
+        href = reverse("samepage:attachment", args=[to.workspace_id, to.pk])
+        return {"href": href, "download": "", "title": "Download this file"}
+    if to and to.deleted_at and link.target:
+        hint = "This note was deleted. Follow the link to restore it."
+        return {
+            "href": to.get_absolute_url(),
+            "data-link": link.target,
+            "class": "sp-dangling",
+            "title": hint,
+        }
+    if to:
+        href = to.get_absolute_url() + (f"#{quote(link.heading)}" if link.heading else "")
+        return {"href": href, "data-link": link.target}
+    if link.names_a_file:
+        return {"class": "sp-file-link", "title": "This file is not in the workspace"}
+    hint = "This note does not exist yet. Follow the link to create it."
+    return {"href": home, "data-link": link.target, "class": "sp-dangling", "title": hint}
 
 
 def _connect(state: StateCore) -> None:
     note: Note = state.env["note"]
-    tokens = (token for block in state.tokens for token in block.children or () if token.type == "link_open")
-    found = [(token, link) for token in tokens if (link := _local_link(token))]
-    resolver = Resolver(note.workspace_id, (link.target for _, link in found))
+    tokens = (token for block in state.tokens for token in block.children or ())
+    found = [(token, link) for token in tokens if (link := parsing.link_of(token))]
+    destinations = Destinations(note, {link.target for _, link in found})
     home = reverse("samepage:workspace", args=[note.workspace_id])
     for token, link in found:
-        to = resolver.resolve(link.target, note.folder) if link.target else note
-        if to:
-            href = to.get_absolute_url() + (f"#{quote(link.heading)}" if link.heading else "")
-            token.attrs = {"href": href, "data-link": link.target}
-        elif splitext(link.target)[1].lower() in syntax.FILE_SUFFIXES:
-            token.attrs = {"class": "sp-file-link", "title": "Files other than notes are not shown"}
-        else:
-            hint = "This note does not exist yet. Follow the link to create it."
-            token.attrs = {"href": home, "data-link": link.target, "class": "sp-dangling", "title": hint}
+        token.attrs = {**_attributes(link, destinations.find(link.target), home)}
 
 
 def _number_tasks(state: StateCore) -> None:
@@ -67,8 +50,7 @@ def _number_tasks(state: StateCore) -> None:
             block.children[0].attrs["data-line"] = state.env["first_line"] + block.map[0]
 
 
-_markdown = Markdown()
-_markdown.inline.ruler.before("link", "wiki_link", _wiki_link)
+_markdown = parsing.note_markdown()
 _markdown.core.ruler.push("connect", _connect)
 _markdown.core.ruler.push("number_tasks", _number_tasks)
 

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from pydantic import BaseModel, Field
 
 from uistate import bundle
@@ -10,12 +11,14 @@ from widgets import Context, Loaded, Shared, Widget, action
 
 from . import links, models, names, panes, queries, writes
 from .models import Note
+from .packing import Text, unpack
 from .panes import Pane
 
 MAX_TABS = 20
 TITLES_SHARED = 20
 
 View = Literal["edit", "split", "preview"]
+SaveName = Annotated[str, Field(max_length=40)]
 
 
 class OpenNote(BaseModel):
@@ -71,11 +74,13 @@ class Workspace(
     note: Loaded[Note | None] = None
     undoable: Loaded[Note | None] = None
     backlinks: Loaded[list[Note]] = []
+    draft_owner: Loaded[str] = ""
     listing: Loaded[Pane] = Pane()
     preview: Loaded[Pane] = Pane()
 
     def load(self, ctx: Context) -> None:
         workspace = self._load_workspaces(ctx)
+        self.draft_owner = salted_hmac("samepage.drafts", str(ctx.user.pk)).hexdigest()
         if self.tabs_of != workspace.pk:
             self.tabs, self.active, self.tabs_of = workspace.tabs, workspace.active, workspace.pk
             self.query, self.page, self.just_deleted, self.browsing = "", 0, 0, False
@@ -186,6 +191,13 @@ class Workspace(
     def open(self, ctx: Context, note_id: int) -> None:
         self._show(ctx, self._own(ctx, note_id))
 
+    @action
+    def return_to(self, ctx: Context, note_id: int, view: View) -> None:
+        """Typing went on in this note, after a click that led away from it."""
+        note = self._own(ctx, note_id)
+        self.view_mode = view
+        self._show(ctx, note)
+
     @action(personas=True)
     def open_note(self, ctx: Context, title: str) -> None:
         """Open the note with this title."""
@@ -194,8 +206,11 @@ class Workspace(
     @action
     def follow(self, ctx: Context, note_id: int, target: str) -> None:
         source = self._own(ctx, note_id)
-        if note := links.Resolver(source.workspace_id, [target]).resolve(target, source.folder):
-            self._show(ctx, note)
+        to = links.Destinations(source, {target}).find(target)
+        if isinstance(to, Note):
+            self._show(ctx, to)
+        elif to:
+            ctx.navigate(reverse("samepage:attachment", args=[to.workspace_id, to.pk]))
         else:
             self._start(ctx, writes.create_linked(ctx.user, source, target), "text")
 
@@ -217,18 +232,37 @@ class Workspace(
 
     @action
     def save(
-        self, ctx: Context, note_id: int, body: str, version: int, draft: Annotated[str, Field(max_length=40)]
+        self,
+        ctx: Context,
+        note_id: int,
+        body: Text,
+        version: int,
+        draft: SaveName,
+        follows: tuple[SaveName, ...] = (),
     ) -> None:
-        writes.save(ctx.user, note_id, body, version, draft)
+        writes.save(ctx.user, note_id, unpack(body), version, draft, follows)
 
     @action
-    def save_copy(self, ctx: Context, title: str, body: str) -> None:
+    def keep_mine(self, ctx: Context, note_id: int, body: Text, base: Text | None) -> None:
+        common = None if base is None else unpack(base)
+        if replaced := writes.keep_mine(ctx.user, note_id, unpack(body), common):
+            ctx.toast(f"What yours replaced is in Recently deleted, as “{replaced.title}”.")
+        else:
+            ctx.toast("Both edits were kept.")
+
+    @action
+    def set_aside(self, ctx: Context, note_id: int, body: Text) -> None:
+        kept = writes.set_aside(ctx.user, note_id, unpack(body), "my version")
+        ctx.toast(f"What you typed is in Recently deleted, as “{kept.title}”.")
+
+    @action
+    def save_copy(self, ctx: Context, title: str, body: Text) -> None:
         title = f"{names.title_from(title)} (my version)"
-        self._start(ctx, writes.create(ctx.user, self.workspace_id, title, body), "text")
+        self._start(ctx, writes.create(ctx.user, self.workspace_id, title, unpack(body)), "text")
 
     @action
-    def rename(self, ctx: Context, note_id: int, title: str) -> None:
-        writes.rename(ctx.user, note_id, title)
+    def rename(self, ctx: Context, note_id: int, title: str, over: tuple[str, ...] = ()) -> None:
+        writes.rename(ctx.user, note_id, title, over)
 
     @action
     def delete(self, ctx: Context, note_id: int) -> None:

@@ -12,7 +12,7 @@ from uistate.errors import Conflict, TooLarge
 from uistate.locks import lock_user
 from widgets import Refused, notify
 
-from . import index, links, names, queries, samples, signals, syntax
+from . import index, links, merging, names, parsing, queries, samples, signals, syntax
 from .models import Note, Workspace
 
 TOPIC = "notes"
@@ -123,7 +123,7 @@ def restore_workspace(user: Any, workspace_id: int) -> Workspace:
         workspace.deleted_at = None
         workspace.save(update_fields=["name", "deleted_at"])
         index.add_place(workspace)
-        index.add(workspace, list(workspace.notes.filter(deleted_at=None).defer("original")), bulk=True)
+        index.add(workspace, list(workspace.notes.defer("original")), bulk=True)
         notify(user.pk, TOPIC)
     return workspace
 
@@ -216,13 +216,15 @@ def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> Non
 
 
 @transaction.atomic
-def save(user: Any, note_id: int, body: str, version: int, draft: str = "") -> Note:
-    """Store `body` only if it was written on top of the stored text: `version`, or this draft's last save."""
+def save(
+    user: Any, note_id: int, body: str, version: int, draft: str = "", follows: Sequence[str] = ()
+) -> Note:
+    """Store `body` only if it was written on top of the stored text: `version`, or a save that it follows."""
     note = _lock_note(user, note_id)
     if note.deleted_at or note.workspace.deleted_at:
         raise Conflict(f"“{note.title}” was deleted, so your text is not saved yet.")
     if note.body != body:
-        if note.version != version and not (draft and draft == note.draft):
+        if note.version != version and not (note.draft and note.draft in (draft, *follows)):
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
         note.body = body
         _store_text(note.workspace, [note], draft)
@@ -231,11 +233,39 @@ def save(user: Any, note_id: int, body: str, version: int, draft: str = "") -> N
 
 
 @transaction.atomic
-def rename(user: Any, note_id: int, title: str) -> None:
-    """Links to the note follow it, and links to another note of the new title stay with that one."""
+def set_aside(user: Any, note_id: int, body: str, label: str) -> Note:
+    """Keep a text that lost a conflict among the deleted notes, from where it can be restored."""
+    note = _lock_both(user, note_id)
+    title = f"{names.title_from(note.title)} ({label})"
+    kept = Note(workspace=note.workspace, folder=note.folder, title=title, body=body)
+    kept.deleted_at = timezone.now()
+    _measure(kept)
+    kept.save()
+    _list_changed(note.workspace)
+    return kept
+
+
+@transaction.atomic
+def keep_mine(user: Any, note_id: int, body: str, base: str | None) -> Note | None:
+    """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced."""
+    note = _lock_both(user, note_id)
+    check_size(len(body.encode()))
+    merged = merging.Merged(body, True) if base is None else merging.merge(base, body, note.body)
+    save(user, note_id, merged.text, note.version)
+    return set_aside(user, note_id, note.body, "replaced version") if merged.overwrites else None
+
+
+@transaction.atomic
+def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> None:
+    """Links to the note follow it, and links to another note of the new title stay with that one.
+
+    With `over`, the present title must be one of those.
+    """
     note, title = _lock_both(user, note_id), names.title(title)
     if note.deleted_at or note.workspace.deleted_at:
         raise Conflict(f"“{note.title}” was deleted. Restore it first.")
+    if over and note.title not in (title, *over):
+        raise Conflict(f"This note was renamed “{note.title}” somewhere else, so your title is not saved.")
     if _is_taken(note.workspace_id, note.folder, title, without=note_id):
         raise Conflict(f"There is already a note titled “{title}” here.")
     meant = links.meanings(note, title)
@@ -245,7 +275,7 @@ def rename(user: Any, note_id: int, title: str) -> None:
     repairs = links.repairs(note, meant)
     sources = list(Note.objects.filter(pk__in=repairs).select_for_update(no_key=True))
     for source in sources:
-        source.body = syntax.retarget(source.body, repairs[source.pk])
+        source.body = parsing.retarget(source.body, repairs[source.pk])
     _store_text(note.workspace, sources)
     signals.changed.send(Note, user=user, key=note.key, title=title)
     _list_changed(note.workspace)

@@ -1,9 +1,11 @@
 // From sp-* attributes to commands. Listeners are on the document, so morphing cannot double them.
-import { toast } from "./notices.js";
-import { config, enqueue, isOnline, sendAll, settled, unsettled } from "./socket.js";
+import { dismissErrors, toast } from "./notices.js";
+import { config, enqueue, isOnline, settled, unsettled, wouldLoseCommands } from "./socket.js";
+import { clearOnceSent, clearWhileSending, hasUnsentText, whileSending } from "./unsent.js";
 
 const DEBOUNCE_MS = 100;
 const debounced = new Map();
+let lastClick;
 
 const instanceOf = (element) => element.closest("[sp-widget]").getAttribute("sp-widget");
 
@@ -54,20 +56,14 @@ async function pending(element, work) {
 
 const confirmed = (element) => !element?.hasAttribute("sp-confirm") || confirm(element.getAttribute("sp-confirm"));
 
-async function submit(form, submitter) {
+function submit(form, submitter) {
   const args = { ...fixedValues(form), ...controlValues(form.elements), ...fixedValues(submitter) };
   if (submitter?.name) args[submitter.name] = submitter.value;
   const action = submitter?.getAttribute("sp-action") ?? form.getAttribute("sp-submit");
   const sent = send(form, action, args, "submit");
-  if (!form.hasAttribute("sp-reset") || !isOnline()) {
-    if ((await pending(form, sent)) && form.hasAttribute("sp-reset")) form.reset();
-    return;
-  }
-  // Cleared at once, so that the next message can be typed. A refusal brings the draft back.
-  const drafts = [...form.elements].map((control) => [control, control.value]);
-  form.reset();
-  if (await sent) return;
-  for (const [control, draft] of drafts) if (!control.value) control.value = draft;
+  if (!form.hasAttribute("sp-reset")) pending(form, whileSending([...form.elements], sent));
+  else if (isOnline()) clearWhileSending(form, sent);
+  else pending(form, clearOnceSent(form, sent));
 }
 
 async function upload(form) {
@@ -82,12 +78,40 @@ async function upload(form) {
 
 const isPlainClick = (event) => !(event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
 
+const isSecondClick = (event, element) => event.detail > 1 && element === lastClick?.element;
+
+// A double click is one click if the first leads somewhere: it moves the focus, adds a widget or takes its own button
+// away. A counter or a stepper does none of these, so each of its clicks counts.
+function click(event, element) {
+  const isRepeat = isSecondClick(event, element);
+  if (!isRepeat) lastClick = { element, isFinal: element.hasAttribute("sp-once") };
+  const first = lastClick;
+  if ((isRepeat && first.isFinal) || !confirmed(element)) return;
+  flush();
+  const message = { widget: instanceOf(element), action: element.getAttribute("sp-click"), args: fixedValues(element), via: "click" };
+  const sent = enqueue(message, {
+    isNeedless: () => isRepeat && first.isFinal,
+    answered: ({ ledOn }) => (first.isFinal ||= ledOn || !element.checkVisibility()),
+  });
+  pending(element, sent);
+}
+
+// The second press must not take the focus back from where the first click sent it.
+document.addEventListener("mousedown", (event) => {
+  if (isSecondClick(event, event.target.closest?.("[sp-click]")) && lastClick.isFinal) event.preventDefault();
+});
+
+// An error is about the last thing that was tried.
+for (const type of ["click", "submit"]) {
+  document.addEventListener(type, ({ target }) => target.closest?.(".sp-tray") || dismissErrors(), true);
+}
+
 document.addEventListener("click", (event) => {
   const element = event.target.closest?.("[sp-click], a[href]");
   if (!element || event.defaultPrevented || (element.href && !isPlainClick(event))) return;
   if (element.hasAttribute("sp-click")) {
     if (element.target !== "_blank") event.preventDefault();
-    if (confirmed(element)) pending(element, send(element, element.getAttribute("sp-click"), fixedValues(element)));
+    click(event, element);
     return;
   }
   flush();
@@ -117,12 +141,12 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("change", async ({ target }) => {
   if (target.type === "file" && target.form?.hasAttribute("sp-upload") && target.files.length) target.form.requestSubmit();
   if (!target.hasAttribute?.("sp-change")) return;
-  const succeeded = await send(target, target.getAttribute("sp-change"), inputOf(target), "input");
+  const succeeded = await whileSending([target], send(target, target.getAttribute("sp-change"), inputOf(target), "input"));
   if (!succeeded && target.type === "checkbox") target.checked = target.defaultChecked;
 });
 
+// A socket that looks open may have been dead for a while, so only an acknowledgement counts.
 addEventListener("beforeunload", (event) => {
   flush();
-  sendAll();
-  if (unsettled() && !isOnline()) event.preventDefault();
+  if (wouldLoseCommands() || hasUnsentText()) event.preventDefault();
 });

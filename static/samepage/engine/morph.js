@@ -3,6 +3,7 @@ import { hostHtmx } from "./host.js";
 import htmx from "../vendor/htmx-4.0.2.min.js";
 
 const html = new Map();
+const postponed = new WeakSet();
 let morph;
 
 // The rest of the page is the host's, and so is its history and any htmx that it has.
@@ -40,16 +41,38 @@ export function update(reply) {
     html.set(instance, patched(html.get(instance), splices));
     if (splices.length) changed.add(instance);
   }
-  const shown = [...changed].map(elementOf).filter(Boolean);
+  show([...changed]);
+}
+
+function show(instances) {
+  const shown = instances.map(elementOf).filter(Boolean);
   for (const element of shown.filter((inner) => !shown.some((outer) => outer !== inner && outer.contains(inner)))) {
+    if (postponed.has(element)) continue;
     const template = document.createElement("template");
     template.innerHTML = compose(element.getAttribute("sp-widget"));
-    const focusing = new Set(element.querySelectorAll("[autofocus]"));
-    morph(element, template.content, false);
-    window.htmx.process(element);
-    [...element.querySelectorAll("[autofocus]")].find((added) => !focusing.has(added))?.focus();
-    for (const widget of [element, ...element.querySelectorAll("[sp-widget]")]) {
-      widget.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
-    }
+    if (!postpone(element, template.content)) paint(element, template.content);
+  }
+}
+
+// A script may hold back an update that would take away what the user is typing in. The newest one is shown afterwards.
+function postpone(element, content) {
+  const work = [];
+  element.dispatchEvent(new CustomEvent("sp:updating", { detail: { content, waitFor: (promise) => work.push(promise) }, bubbles: true }));
+  if (!work.length) return false;
+  postponed.add(element);
+  Promise.allSettled(work).then(() => {
+    postponed.delete(element);
+    show([element.getAttribute("sp-widget")]);
+  });
+  return true;
+}
+
+function paint(element, content) {
+  const focusing = new Set(element.querySelectorAll("[autofocus]"));
+  morph(element, content, false);
+  window.htmx.process(element);
+  [...element.querySelectorAll("[autofocus]")].find((added) => !focusing.has(added))?.focus();
+  for (const widget of [element, ...element.querySelectorAll("[sp-widget]")]) {
+    widget.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
   }
 }

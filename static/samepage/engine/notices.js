@@ -1,6 +1,8 @@
 // What the engine itself shows: toasts, errors, the connection's state and highlights.
 import { elementOf } from "./morph.js";
 
+const MOST_TOASTS = 3;
+
 const tray = Object.assign(document.createElement("div"), { className: "sp-isolated sp-tray", popover: "manual" });
 const banner = Object.assign(document.createElement("p"), { className: "sp-connection", hidden: true });
 tray.setAttribute("role", "status");
@@ -15,12 +17,17 @@ function raise() {
   tray.showPopover();
 }
 
+export function dismissErrors() {
+  for (const note of tray.querySelectorAll(".sp-toast[role=alert]")) note.remove();
+}
+
 export function toast(text, { error = false } = {}) {
   [...tray.querySelectorAll(".sp-toast")].find((earlier) => earlier.textContent === text)?.remove();
   const note = Object.assign(document.createElement("p"), { className: "sp-toast", textContent: text });
   if (error) note.setAttribute("role", "alert");
   note.onclick = () => note.remove();
   tray.append(note);
+  for (const older of [...tray.querySelectorAll(".sp-toast")].slice(0, -MOST_TOASTS)) older.remove();
   raise();
   setTimeout(() => note.remove(), error ? 10000 : 4000);
 }

@@ -24,6 +24,8 @@ sessionStorage.removeItem(TAB_KEY);
 export const isOnline = () => mounted;
 export const settled = () => Promise.all(queue.map((command) => command.done));
 export const unsettled = () => queue.length > 0;
+// A report on a host's own form describes this page alone, and must not get in the way of submitting that form.
+export const wouldLoseCommands = () => queue.some(({ message }) => !elementOf(message.widget)?.matches("[sp-kind=web_form]"));
 
 function transmit(message) {
   socket.send(JSON.stringify(message));
@@ -45,6 +47,11 @@ function dispatch(command) {
   transmit({ id: command.id, type: "command", ...command.message });
 }
 
+function dispatchNext() {
+  while (queue[0]?.isNeedless?.()) queue.shift().resolve(true);
+  dispatch(queue[0]);
+}
+
 // State that other scripts publish over HTTP must arrive before a question about it.
 function holdForOthers(command) {
   const work = [];
@@ -54,21 +61,22 @@ function holdForOthers(command) {
   if (!command.held) return;
   Promise.allSettled(work).then(() => {
     command.held = false;
-    dispatch(queue[0]);
+    dispatchNext();
   });
 }
 
 // Resolves to whether the action succeeded. One is in flight at a time, so a resend is never ambiguous.
-export function enqueue(message) {
+// `isNeedless` is asked when its turn comes, and `answered` is told what its reply did to the page.
+export function enqueue(message, { isNeedless, answered } = {}) {
   if (new Blob([JSON.stringify(message)]).size > config.maxBytes - 100) {
     toast(`That is too large to send. The limit is ${Number(config.maxBytes).toLocaleString()} bytes.`, { error: true });
     return Promise.resolve(false);
   }
-  const command = { message };
+  const command = { message, isNeedless, answered };
   command.done = new Promise((resolve) => (command.resolve = resolve));
   queue.push(command);
   holdForOthers(command);
-  dispatch(queue[0]);
+  dispatchNext();
   return command.done;
 }
 
@@ -103,6 +111,7 @@ function receive(reply) {
   }
   if (reply.retryAfter) return slowDown(reply);
   Object.assign(versions, reply.versions);
+  const focused = document.activeElement;
   update(reply);
   if ("outage" in reply) showStatus("online", reply.outage);
   if (reply.type === "mounted") {
@@ -112,8 +121,12 @@ function receive(reply) {
   for (const [name, ...args] of reply.effects ?? []) effects[name](...args);
   if (reply.error && mounted) toast(reply.error, { error: true });
   lastError = reply.error;
-  if (reply.id && reply.id === queue[0]?.id) queue.shift().resolve(!reply.error);
-  dispatch(queue[0]);
+  if (reply.id && reply.id === queue[0]?.id) {
+    const command = queue.shift();
+    command.answered?.({ ledOn: Boolean(reply.html) || ![focused, document.body].includes(document.activeElement) });
+    command.resolve(!reply.error);
+  }
+  dispatchNext();
   if (reply.type === "mounted" || reply.effects) reportView();
 }
 
@@ -167,9 +180,6 @@ function heartbeat() {
   else if (mounted) transmit({ type: "ping" });
 }
 
-// The last chance to send: everything goes at once, without waiting for acknowledgements.
-export const sendAll = () => queue.forEach(dispatch);
-
 // A host's own htmx or script may swap widgets in and out of the page.
 function followRoots() {
   const found = findRoots();
@@ -186,6 +196,8 @@ document.addEventListener("visibilitychange", () => document.hidden || (isWaitin
 addEventListener("popstate", ({ state }) => state?.samepage && location.reload());
 addEventListener("pagehide", () => {
   sessionStorage.setItem(TAB_KEY, tab);
+  // The last chance to send: everything goes at once, without waiting for acknowledgements.
+  queue.filter((command) => !command.isNeedless?.()).forEach(dispatch);
   close();
 });
 addEventListener("pageshow", ({ persisted }) => {

@@ -1,16 +1,21 @@
-// The workspace's links, keys and address. Saving is in drafts.js.
-import { keepDrafts, refresh } from "./drafts.js";
+// The workspace's links, keys and address. Typing is in drafts.js.
+import { finishTitle, isStaying, keepDrafts, revertTitle, stopTyping, updated as draftsUpdated } from "./drafts.js";
 
 const root = document.querySelector(".sp-notes");
 const $ = (selector) => root.querySelector(selector);
 const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const positions = new Map();
-let shown, titleSuffix;
+let shown, titleSuffix, wasEditing;
 
 function showHeading(hash) {
   const wanted = slug(decodeURIComponent(hash.replace(/%(?![\da-f]{2})/gi, "")).split("#").at(-1));
   const headings = [...root.querySelectorAll(".sp-prose :is(h1, h2, h3, h4, h5, h6)")];
   if (wanted) headings.find((heading) => slug(heading.textContent) === wanted)?.scrollIntoView();
+}
+
+function showFootnote(mark) {
+  const labels = [...root.querySelectorAll(".sp-footnote > sup")];
+  labels.find((label) => label.textContent === mark.textContent)?.scrollIntoView({ block: "center" });
 }
 
 async function follow(link) {
@@ -31,21 +36,24 @@ function tick(line) {
 }
 
 function focusOn(part) {
+  if (isStaying()) return;
   const control = $({ title: ".sp-note-title", text: ".sp-note-editor", undo: "[data-undo]" }[part]);
   control?.focus();
   if (part === "title") control?.select();
 }
 
 function updated() {
-  refresh();
+  draftsUpdated();
   // After the update's effects, which may add a history entry for this address.
   queueMicrotask(showAddress);
   const editor = $(".sp-note-editor");
   if (editor === shown) return;
   shown = editor;
   $(".sp-notes-tab:has([aria-current])")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  if (!positions.has(editor?.id)) return;
-  const [caret, top] = positions.get(editor.id);
+  if (!editor) return;
+  // Keys that were meant for an editor must not fall on the page.
+  if (wasEditing) editor.focus();
+  const [caret, top] = positions.get(editor.id) ?? [0, 0];
   editor.setSelectionRange(caret, caret);
   editor.scrollTop = top;
 }
@@ -77,6 +85,7 @@ function clicked(event) {
     follow(link);
   }
   target.closest(".sp-menu-item")?.closest(":popover-open")?.hidePopover();
+  if (target.matches(".sp-footnote-mark")) showFootnote(target);
   if (target.matches("[data-line]")) tick(target.dataset.line);
   if (target.closest("[data-import]")) $("input[type=file]").click();
   if (target.closest("[data-rename]")) focusOn("title");
@@ -93,10 +102,10 @@ function pressed(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[key];
   const command = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && key;
   if (event.isComposing) return;
-  if (command === "s") Samepage.flush();
+  if (command === "s") saveNow();
   else if (command === "e" && $("[data-note]")) toggleView();
   else if (key === "Enter" && target.matches(".sp-note-title")) $(shown.offsetParent ? ".sp-note-editor" : ".sp-note-preview").focus();
-  else if (key === "Escape" && target.matches(".sp-note-title")) target.value = $("[data-note]").dataset.title;
+  else if (key === "Escape" && target.matches(".sp-note-title")) revertTitle();
   else if (key === "Enter" && target.matches("[name=query]")) openFirst();
   else if (step && target.matches("[name=query], .sp-notes-list a")) {
     const stops = [...root.querySelectorAll("[name=query], .sp-notes-list a")];
@@ -105,7 +114,13 @@ function pressed(event) {
   event.preventDefault();
 }
 
+function saveNow() {
+  finishTitle();
+  Samepage.flush();
+}
+
 async function toggleView() {
+  stopTyping();
   const view = $("[data-note]").dataset.view === "preview" ? "edit" : "preview";
   await Samepage.send(root, "set_view", { view });
   $(view === "edit" ? ".sp-note-editor" : ".sp-note-preview")?.focus();
@@ -124,6 +139,7 @@ if (root) {
   titleSuffix = document.title.replace(root.dataset.place, "");
   keepDrafts(root);
   const widget = root.closest("[sp-widget]");
+  document.addEventListener("sp:updating", () => (wasEditing = document.activeElement === shown));
   widget.addEventListener("sp:updated", updated);
   widget.addEventListener("sp:focus-on", ({ detail }) => focusOn(detail.part));
   widget.addEventListener("sp:workspace-renamed", () => $("dialog[open]")?.close());

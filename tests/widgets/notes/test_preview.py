@@ -1,9 +1,9 @@
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from widgets.notes import links, preview, syntax, writes
+from widgets.notes import links, parsing, preview, syntax, writes
 
 
 @pytest.fixture
@@ -54,13 +54,16 @@ def test_what_is_not_front_matter_stays_text(text):
 
 
 def test_a_title_may_end_in_a_hash():
-    assert syntax.targets("[[C#]] [[F# basics#Types|here]]") == {"C#", "F# basics"}
+    assert parsing.targets("[[C#]] [[F# basics#Types|here]]") == {"C#", "F# basics"}
 
 
-@given(
-    st.lists(st.sampled_from(["[[", "]]", "A", "B", "#", "|", "`", "```", "\n", "\\", "!", " "])).map("".join)
-)
+PIECES = ["[[", "]]", "A", "B", "#", "|", "`", "```", "\n", "\\", "!", " ", "- ", "> ", "    ", "<", ">", ")"]
+PIECES += ["[[A]]", "[x](A)", "[x](", "[x]", "\n[x]: ", "[^1]: ", "\n\n", "\n|-|\n"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_retargeting_changes_targets_and_nothing_else(text):
-    changed = syntax.retarget(text, {"A": "Z"})
+    changed = parsing.retarget(text, {"A": parsing.NewTarget("Z", "Z")})
     assert changed.replace("Z", "A") == text
-    assert syntax.targets(changed) == {"Z" if target == "A" else target for target in syntax.targets(text)}
+    assert parsing.targets(changed) == {"Z" if target == "A" else target for target in parsing.targets(text)}

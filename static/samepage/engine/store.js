@@ -1,0 +1,54 @@
+// Typed text that the server does not have yet, kept in this browser for its user's later pages.
+// The page that a draft belongs to holds a lock on it, so only the drafts of closed pages are taken over.
+const CLOSING_PAGE_MS = 3000;
+const releases = new Map();
+
+const owner = () => document.querySelector("[data-draft-owner]")?.dataset.draftOwner;
+const prefixOf = (kind) => `samepage.drafts.${owner()}.${kind}/`;
+
+export const uniqueName = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+export const newKey = (kind) => prefixOf(kind) + uniqueName();
+
+// Storage may be full or forbidden. The text is then only in its page, which asks before it closes.
+function attempt(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+// Says whether the draft is now stored.
+export function keep(key, draft) {
+  if (!owner()) return false;
+  if (!releases.has(key)) {
+    const released = new Promise((release) => releases.set(key, release));
+    navigator.locks?.request(key, () => released);
+  }
+  return attempt((storage) => storage.setItem(key, JSON.stringify(draft)) ?? true) ?? false;
+}
+
+export function forget(key) {
+  attempt((storage) => storage.removeItem(key));
+  releases.get(key)?.();
+  releases.delete(key);
+}
+
+// Calls `found(draft, key)` for each draft left behind. To take one over, keep it under a new key and forget the old.
+export function findAbandoned(kind, found) {
+  const keys = attempt((storage) => Object.keys(storage)) ?? [];
+  for (const key of keys.filter((key) => key.startsWith(prefixOf(kind)))) {
+    const offer = () => {
+      const draft = attempt((storage) => JSON.parse(storage.getItem(key)));
+      if (draft) found(draft, key);
+    };
+    // Pages served over plain HTTP have no locks. An open page's draft is then offered too, which loses nothing.
+    if (!navigator.locks) {
+      offer();
+      continue;
+    }
+    navigator.locks.request(key, { signal: AbortSignal.timeout(CLOSING_PAGE_MS) }, offer).catch((error) => {
+      if (error.name !== "TimeoutError") throw error;
+    });
+  }
+}

@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from widgets.notes import writes
+from widgets.notes.merging import merge
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "merged", "overwrites"),
+    [
+        ("A b c", "a B c", "A B c", False),
+        ("a b c d", "b c", "b c d", False),
+        ("a b c d", "a b c e", "a b c d e", False),
+        ("A b c", "A b C", "A b C", False),
+        ("A b c", "X b C", "A b C", True),
+        ("a c", "a B c", "a c", True),
+    ],
+)
+def test_edits_of_different_lines_are_joined(mine, theirs, merged, overwrites):
+    texts = [text.replace(" ", "\n") for text in ("a b c", mine, theirs, merged)]
+    assert merge(*texts[:3]) == (texts[3], overwrites)
+
+
+def texts(new):
+    return st.lists(st.sampled_from(["a", "b", "c", "", *new]), max_size=8).map("\n".join)
+
+
+@given(texts(""), texts("MN"), texts("TU"))
+def test_a_new_line_of_mine_always_stays_and_one_of_theirs_goes_only_with_notice(base, mine, theirs):
+    merged = merge(base, mine, theirs)
+    assert all(merged.text.count(line) == mine.count(line) for line in "MN")
+    assert merged.overwrites or all(merged.text.count(line) == theirs.count(line) for line in "TU")
+    assert merge(base, mine, base) == (mine, False)
+    assert merge(base, base, theirs) == (theirs, False)
+
+
+@pytest.mark.parametrize("base", ["Old", None])
+def test_what_mine_replaces_can_be_restored(owner, plan, body, base):
+    writes.save(owner, plan.pk, "Theirs", plan.version)
+    replaced = writes.keep_mine(owner, plan.pk, "Mine", base)
+    writes.restore(owner, replaced.pk)
+    assert (body("Project Plan"), body("Project Plan (replaced version)")) == ("Mine", "Theirs")

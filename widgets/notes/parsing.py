@@ -1,0 +1,188 @@
+"""The links in a note's text. The parser that shows them also finds them, so the two cannot disagree."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from posixpath import splitext
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+from uuid import uuid4
+
+from markdown_it.helpers import parseLinkDestination
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from widgets.markdown import SCHEME, Markdown
+
+from . import syntax
+
+WIKI_LINK = re.compile(r"!?\[\[(?P<inside>[^\[\]\n]{1,800})\]\]")
+# A "#" that ends a word, as in "C# basics", belongs to the title. In a table, the bar is escaped.
+PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<label>.*))?")
+# Where a link's target could start. Only the parser can tell whether one does.
+OPENING = re.compile(r"\[\[(?!\[)|\][(:][ \t]*(?:\n[ \t>]*)?")
+MAX_DESTINATION = 6000
+MAX_REMEMBERED_PASSAGE = 2000
+# What would end a destination, or change its meaning. Other letters stay readable.
+UNSAFE_IN_DESTINATION = re.compile(r"""[\s%()<>#?&:"'\\]""")
+
+
+@dataclass(frozen=True)
+class LocalLink:
+    """[[folder/Title#Heading|label]], or a Markdown link to a path."""
+
+    target: str
+    heading: str = ""
+    label: str = ""
+    is_wiki: bool = True
+
+    @classmethod
+    def from_wiki(cls, inside: str) -> "LocalLink":
+        parts = PARTS.fullmatch(inside)
+        assert parts
+        target, heading, label = (text.strip() for text in parts.groups(""))
+        return cls(target, heading, label)
+
+    @classmethod
+    def from_address(cls, address: str) -> "LocalLink | None":
+        path, _, heading = address.partition("#")
+        on_site = path.startswith("/") and splitext(path)[1].lower() not in syntax.NOTE_SUFFIXES
+        if SCHEME.match(path) or path.startswith("//") or on_site:
+            return None
+        return cls(unquote(path).replace("\0", ""), unquote(heading), is_wiki=False)
+
+    @property
+    def names_a_file(self) -> bool:
+        """In a wiki link, an unknown ending is part of a title, as in "Node.js"."""
+        suffix = splitext(self.target)[1].lower()
+        if self.is_wiki:
+            return suffix in syntax.FILE_SUFFIXES
+        return self.target.endswith("/") or suffix not in ("", *syntax.NOTE_SUFFIXES)
+
+
+class NewTarget(NamedTuple):
+    wiki: str
+    path: str
+
+
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    found = WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if not found or state.linkLevel:
+        return False
+    if not silent:
+        link = LocalLink.from_wiki(found["inside"])
+        opening = state.push("link_open", "a", 1)
+        opening.attrs["href"], opening.meta["link"] = "", link
+        label = link.label or " › ".join(filter(None, [link.target, link.heading])) or found[0]
+        state.push("text", "", 0).content = label
+        state.push("link_close", "a", -1)
+    state.pos = found.end()
+    return True
+
+
+def note_markdown() -> Markdown:
+    markdown = Markdown()
+    markdown.inline.ruler.before("link", "wiki_link", _wiki_link)
+    return markdown
+
+
+def link_of(token: Token) -> LocalLink | None:
+    if "link" in token.meta:
+        return token.meta["link"]
+    if token.type == "link_open":
+        return LocalLink.from_address(str(token.attrs["href"]))
+    return LocalLink.from_address(str(token.attrs["src"])) if token.type == "image" else None
+
+
+_markdown = note_markdown()
+
+
+def _inline_links(passage: str, env: dict[str, Any]) -> tuple[LocalLink, ...]:
+    return tuple(filter(None, map(link_of, _markdown.inline.parse(passage, _markdown, env, []))))
+
+
+@lru_cache(maxsize=4096)
+def _remembered_links(passage: str) -> tuple[LocalLink, ...]:
+    """From one save to the next, all passages but one are the same."""
+    return _inline_links(passage, {})
+
+
+def _links(body: str) -> Iterator[LocalLink]:
+    # This runs at every save, so only the passages that could hold a link are parsed in full.
+    if not OPENING.search(body):
+        return
+    text = syntax.split(body)[1]
+    blocks: list[Token] = []
+    env: dict[str, Any] = {}
+    _markdown.block.parse(text, _markdown, env, blocks)
+    front_matter = body.removesuffix(text).split("\n")
+    for passage in [*front_matter, *(block.content for block in blocks if block.type == "inline")]:
+        if not ("](" in passage or WIKI_LINK.search(passage) or ("references" in env and "[" in passage)):
+            continue
+        # Definitions elsewhere in the note can change what a passage means.
+        if env or len(passage) > MAX_REMEMBERED_PASSAGE:
+            yield from _inline_links(passage, env)
+        else:
+            yield from _remembered_links(passage)
+
+
+def targets(body: str) -> set[str]:
+    return {link.target for link in _links(body)} - {""}
+
+
+class Replacement(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def _wiki_replacement(body: str, opening: int, changes: dict[str, NewTarget]) -> Replacement | None:
+    found = WIKI_LINK.match(body, opening)
+    if not found or (target := LocalLink.from_wiki(found["inside"]).target) not in changes:
+        return None
+    start = body.index(target, found.start("inside"))
+    return Replacement(start, start + len(target), changes[target].wiki)
+
+
+def _path_replacement(body: str, start: int, changes: dict[str, NewTarget]) -> Replacement | None:
+    found = parseLinkDestination(body, start, min(len(body), start + MAX_DESTINATION))
+    link = LocalLink.from_address(found.str) if found.ok else None
+    if not link or link.target not in changes:
+        return None
+    end = found.pos
+    if body[start] == "<":
+        start, end = start + 1, end - 1
+    path = UNSAFE_IN_DESTINATION.sub(lambda unsafe: quote(unsafe[0]), changes[link.target].path)
+    return Replacement(start, start + len(body[start:end].partition("#")[0]), path)
+
+
+def _candidates(body: str, changes: dict[str, NewTarget]) -> Iterator[Replacement]:
+    reached = 0
+    for opening in OPENING.finditer(body):
+        if opening[0] == "[[":
+            found = _wiki_replacement(body, opening.start(), changes)
+        else:
+            found = _path_replacement(body, opening.end(), changes)
+        if found and found.start >= reached:
+            reached = found.end
+            yield found
+
+
+def _replace(body: str, replacements: list[Replacement]) -> str:
+    pieces, position = [], 0
+    for start, end, text in replacements:
+        pieces += [body[position:start], text]
+        position = end
+    return "".join(pieces) + body[position:]
+
+
+def retarget(body: str, changes: dict[str, NewTarget]) -> str:
+    """Change where links point, and nothing else.
+
+    The parser gives no positions. So each candidate gets a mark, and is real if that turns up in a link.
+    """
+    mark = uuid4().hex
+    marks = {f"{mark}{number}": found for number, found in enumerate(_candidates(body, changes))}
+    linked = targets(_replace(body, [found._replace(text=name) for name, found in marks.items()]))
+    return _replace(body, [found for name, found in marks.items() if name in linked])
