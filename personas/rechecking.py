@@ -12,7 +12,7 @@ from uistate.models import Tab, WidgetState
 from uistate.notices import notify
 from widgets import Context
 from widgets.base import registry
-from widgets.rendering import restore
+from widgets.projection import restore
 
 from . import tips
 from .models import TOPIC, Message, Tip
@@ -47,7 +47,7 @@ def _present(tip: Tip) -> set[str]:
         user=tip.user, widget_type=tip.widget_type, instance=tip.instance, epoch__gt=0
     )
     stored = states.latest("updated_at")
-    widget = restore(tip.widget_type, stored.state | stored.private)
+    widget = restore(registry[tip.widget_type], stored.state | stored.private)
     widget.load(Context(tip.user, tip.instance))
     keys = {problem.key for problem in widget.problems()}
     # The user did not open it, so whatever its `load` wrote must not stay.
