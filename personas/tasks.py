@@ -80,8 +80,9 @@ def prune(**kwargs: Any) -> None:
 
 
 @receiver(signals.history_erased)
-def forget_prompts(user_id: Any, **kwargs: Any) -> None:
+def forget_past_screens(user_id: Any, **kwargs: Any) -> None:
     Prompt.objects.filter(message__user_id=user_id).delete()
+    InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
 
 
 @receiver(signals.exporting)

@@ -22,13 +22,13 @@ class LiveFilter(admin.SimpleListFilter):
 
 @admin.register(Tab)
 class TabAdmin(Ledger):
-    list_display = fields = ["key", "user", "path", "present", "expires_at"]
+    fields = list_display = ("key", "user", "path", "present", "expires_at")
     list_filter = [LiveFilter]
 
 
 @admin.register(WidgetState)
 class WidgetStateAdmin(Ledger):
-    list_display = fields = [
+    fields = list_display = (
         "instance",
         "widget_type",
         "user",
@@ -36,7 +36,7 @@ class WidgetStateAdmin(Ledger):
         "version",
         "mounted",
         "updated_at",
-    ]
+    )
     list_filter = ["mounted", "frame"]
 
     @admin.display(boolean=True, description="Has a problem")
@@ -46,5 +46,5 @@ class WidgetStateAdmin(Ledger):
 
 @admin.register(HistoryEntry)
 class HistoryEntryAdmin(Ledger):
-    list_display = fields = ["at", "user", "kind", "widget_type", "action"]
+    fields = list_display = ("at", "user", "kind", "widget_type", "action")
     list_filter = ["kind", "at"]

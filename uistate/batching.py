@@ -75,7 +75,8 @@ class Batcher:
 
     async def connect(self) -> psycopg.AsyncCursor:
         if self.cursor is None or self.cursor.connection.closed:
-            params = connection.get_connection_params() | {"connect_timeout": PATIENCE_SECONDS}
+            params = connection.get_connection_params()
+            params["connect_timeout"] = PATIENCE_SECONDS
             for adapted_for_django in ("cursor_factory", "context", "prepare_threshold"):
                 params.pop(adapted_for_django, None)
             self.cursor = (await psycopg.AsyncConnection.connect(**params, autocommit=True)).cursor()

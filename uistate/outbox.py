@@ -86,7 +86,7 @@ def announce(events: list[Event]) -> None:
     transaction.on_commit(wake)
 
 
-def _free_users() -> list[object]:
+def _free_users() -> list[int | str]:
     users, quote = get_user_model()._meta, connection.ops.quote_name
     statement = FREE_USERS.format(users=quote(users.db_table), pk=quote(str(users.pk.column)))
     with connection.cursor() as cursor:

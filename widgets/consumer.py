@@ -191,9 +191,10 @@ class TabConsumer(AsyncWebsocketConsumer):
             return await self.execute(page, command)
         except Exception as failure:
             error = commands.reason_for(failure)
-        if not page.abandoned:
-            await self.in_thread(page.record_failure, command)
-        return {"error": error}
+        if page.abandoned:
+            return {"error": error}
+        await self.in_thread(page.record_failure, command)
+        return await self.in_thread(page.after_failure, command.widget) | {"error": error}
 
     async def execute(self, page: Page, command: Command) -> Reply:
         command.via = "click" if command.via == "persona" else command.via

@@ -254,6 +254,19 @@ class Page:
         }
         return {name: part for name, part in parts.items() if part}
 
+    def after_failure(self, instance: str) -> Reply:
+        """Loaded objects are not copied for an action, so one that failed may have changed them in memory."""
+        rendering = self.widgets.get(instance)
+        if rendering is None or not rendering.loaded or broken.is_stand_in(rendering):
+            return {}
+
+        def load_afresh(widgets: Tree) -> None:
+            widgets[instance] = tree.build(
+                rendering.spec, broken.values_of(rendering), self.context(instance)
+            )
+
+        return self.transact(load_afresh)
+
     def record_failure(self, command: Command) -> None:
         rendering = self.widgets.get(command.widget)
         if rendering and command.action in rendering.widget_class.declared.actions:

@@ -142,7 +142,7 @@ def run_next(page: Page) -> Reply | None:
     except Exception as error:
         reason = redact_text(commands.reason_for(error))
     _move(proposal.user_id, proposal.pk, Status.APPROVED, Status.FAILED, error=reason)
-    return {}
+    return page.after_failure(proposal.instance)
 
 
 @receiver(signals.sweep)

@@ -111,8 +111,8 @@ def fill(offer: Offer, request: str, records: list[Record]) -> Filled | None:
     """None if a required argument is not in the request."""
     schema, filled = offer.signature, Filled(" ".join(split(request)))
     for parameter, pointer in offer.pointers.items():
-        pointed = _point(filled, parameter, pointer, request.partition(" ")[2])
-        if not pointed and parameter in schema.get("required", ()):
+        found = _point(filled, parameter, pointer, request.partition(" ")[2])
+        if not found and parameter in schema.get("required", ()):
             return None
     for parameter, described in schema["properties"].items():
         if parameter in offer.pointers:

@@ -25,7 +25,7 @@ _watches: dict[tuple[str, ...], Watch] = {}
 def _answers(params: dict[str, Any]) -> bool:
     try:
         # A pooler accepts the connection by itself, so it takes a query to hear from the server.
-        with psycopg.connect(**params | {"autocommit": True}) as probe:
+        with psycopg.connect(**params) as probe:
             probe.execute("SELECT 1")
     except psycopg.Error as error:
         return not isinstance(error, ConnectionTimeout)
@@ -81,7 +81,7 @@ class Deadline:
 
 def impose(database: Any, connection: Any) -> None:
     if isinstance(connection, psycopg.Connection) and not isinstance(connection.wait, Deadline):
-        connection.wait = Deadline(connection, watch_of(database))  # type: ignore[method-assign]
+        connection.wait = Deadline(connection, watch_of(database))  # type: ignore[assignment]
 
 
 @receiver(connection_created)

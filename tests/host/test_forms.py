@@ -54,6 +54,24 @@ def test_an_error_does_not_quote_a_part_of_one_or_another_field():
     ]
 
 
+class LoanForm(forms.Form):
+    born = forms.DateField()
+    income = forms.DecimalField()
+    status = forms.ChoiceField(choices=[("w", "Widowed"), ("s", "Single")])
+
+    def clean_born(self):
+        raise forms.ValidationError(f"{self.cleaned_data['born']:%A the 4th of %B, '%y} is too recent.")
+
+
+def test_an_error_does_not_quote_one_in_other_words():
+    form = LoanForm({"born": "2011-03-04", "income": "41249.6", "status": "w"})
+    form.add_error(None, "€41,250 is under the 60,000 that widowed applicants need.")
+    assert reading.django_form(form, [], [])["errors"] == [
+        "€[redacted] is under the 60,000 that [redacted] applicants need.",
+        "Born: [redacted] the [redacted] of [redacted], '[redacted] is too recent.",
+    ]
+
+
 def test_masking_does_not_give_a_password_away(owner):
     form = SetPasswordForm(owner, {"new_password1": "password", "new_password2": "password"})
     (error,) = reading.django_form(form, [], [])["errors"]

@@ -9,7 +9,7 @@ from django.utils import timezone
 from personas import asking, delivery, inbox, noticing, roster, serving, tasks
 from personas.models import InboxItem, Message, Persona, Prompt, Room
 from personas.turns import Reply, Turn
-from uistate import signals
+from uistate import history, signals
 from uistate.conf import options
 
 from .test_tips import FULL, event
@@ -35,6 +35,12 @@ def test_routine_changes_coalesce_per_widget_at_low_priority(unseen, owner):
     for _ in range(3):
         noticing.notice([event(owner, state=1), event(owner, state=2), event(owner, state=1)])
     assert list(InboxItem.objects.filter(user=owner).values_list("priority", flat=True)) == [0.3, 0.3]
+
+
+def test_erasing_history_erases_the_changes_that_wait_for_a_persona(unseen, owner, stranger):
+    noticing.notice([event(owner), event(stranger, state=2)])
+    history.erase(owner.pk)
+    assert (kinds(owner), kinds(stranger)) == ([], ["change"])
 
 
 def test_the_inbox_is_bounded_for_each_user(unseen, owner, stranger):
@@ -100,10 +106,15 @@ def test_an_item_that_is_delivered_twice_has_one_effect_from_its_last_holder(uns
     assert (Message.objects.get(pk=first.answer_id).text, effects) == ("Second", [1])
 
 
-def test_a_question_whose_persona_was_deleted_can_be_stopped_by_its_asker(unseen, owner, stranger):
+def test_a_question_whose_persona_was_deleted_is_ended(unseen, owner):
     persona = Persona.objects.create(handle="passing", name="Passing")
     answer = Message.objects.filter(pk=pose(owner, "@passing hello").answer_id)
     persona.delete()
+    assert (answer.get().pending, answer.get().error) == (False, delivery.GONE)
+
+
+def test_only_its_asker_can_stop_a_question(unseen, owner, stranger):
+    answer = Message.objects.filter(pk=pose(owner).answer_id)
     asking.stop(stranger.pk, answer.get().pk)
     assert answer.get().pending
     asking.stop(owner.pk, answer.get().pk)

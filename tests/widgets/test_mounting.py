@@ -226,3 +226,25 @@ def test_whatever_is_shared_fits_the_limits(settings, value, copies, depth):
         value = {"inner": value}
     details = {"list": [value] * copies, "text": '"é' * 20 * copies} | {f"k{n}": value for n in range(copies)}
     check_state(to_json({"details": cut(details)}))
+
+
+def test_a_failed_action_leaves_no_trace_in_a_loaded_object(open_tab, owner):
+    class Shelved(Widget, kind="shelved", template="widgets/tally.html"):
+        marks: Loaded[Any] = None
+
+        def load(self, ctx):
+            self.marks = SimpleNamespace(status="open")
+
+        @action
+        def cancel(self, ctx: Context):
+            self.marks.status = "cancelled"
+            raise Refused("It has shipped.")
+
+        @action
+        def glance(self): ...
+
+    tab = open_tab(owner, '{% widget "shelved" %}')
+    with pytest.raises(Refused):
+        tab.send("shelved", "cancel")
+    tab.send("shelved", "glance")
+    assert "status='open'" in tab.text

@@ -73,3 +73,15 @@ def test_errors_do_not_pile_up_and_go_at_the_next_click(visit):
     assert page.get_by_role("alert").all_inner_texts() == ["c", "d", "e"]
     page.get_by_role("button", name="Mark").click()
     assert page.get_by_role("alert").count() == 0
+
+
+def test_an_unsent_message_and_capture_return_in_a_later_tab(visit):
+    page = visit("/")
+    page.get_by_label("Message", exact=True).fill("half a question")
+    page.get_by_role("button", name="Capture").click()
+    page.get_by_label("Note", exact=True).fill("half a note")
+    assert not network.would_ask(page)
+    page.close()
+    page = visit("/")
+    expect(page.get_by_label("Message", exact=True)).to_have_value("half a question")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("half a note")

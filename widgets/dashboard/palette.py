@@ -70,10 +70,10 @@ def _commands(dashboard_id: int) -> list[Entry]:
 
 
 def _pages(user: Any) -> Iterator[Entry]:
-    rows = {"dashboard": list(Dashboard.objects.filter(user=user)), "workspace": notebook.workspaces(user)}
-    for type_, pages in rows.items():
-        for page in pages:
-            yield Entry(page.name, type_, ICONS[type_], page.key, page.get_absolute_url())
+    for board in Dashboard.objects.filter(user=user):
+        yield Entry(board.name, "dashboard", ICONS["dashboard"], board.key, board.get_absolute_url())
+    for space in notebook.workspaces(user):
+        yield Entry(space.name, "workspace", ICONS["workspace"], space.key, space.get_absolute_url())
 
 
 def _widgets(user: Any) -> Iterator[Entry]:

@@ -24,8 +24,9 @@ def workspace(request: HttpRequest, workspace_id: int, note_id: int = 0) -> Http
 @login_required
 def attachment(request: HttpRequest, workspace_id: int, attachment_id: int) -> HttpResponse:
     """Always a download: an imported page or image could hold a script."""
-    owned = Attachment.objects.filter(workspace__user=request.user, workspace_id=workspace_id)
-    file = get_object_or_404(owned, pk=attachment_id)
+    file = get_object_or_404(
+        Attachment, workspace__user=request.user, workspace_id=workspace_id, pk=attachment_id
+    )
     headers = {
         "Content-Disposition": content_disposition_header(True, basename(file.path)),
         "X-Content-Type-Options": "nosniff",

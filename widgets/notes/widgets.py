@@ -2,7 +2,6 @@ from typing import Annotated, Literal
 
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.utils.crypto import salted_hmac
 from pydantic import BaseModel, Field
 
 from uistate import bundle
@@ -74,13 +73,11 @@ class Workspace(
     note: Loaded[Note | None] = None
     undoable: Loaded[Note | None] = None
     backlinks: Loaded[list[Note]] = []
-    draft_owner: Loaded[str] = ""
     listing: Loaded[Pane] = Pane()
     preview: Loaded[Pane] = Pane()
 
     def load(self, ctx: Context) -> None:
         workspace = self._load_workspaces(ctx)
-        self.draft_owner = salted_hmac("samepage.drafts", str(ctx.user.pk)).hexdigest()
         if self.tabs_of != workspace.pk:
             self.tabs, self.active, self.tabs_of = workspace.tabs, workspace.active, workspace.pk
             self.query, self.page, self.just_deleted, self.browsing = "", 0, 0, False

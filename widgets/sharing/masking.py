@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
 from html import unescape
 from typing import Any
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db.models import QuerySet
+from django.utils import dateformat
 from django.utils.functional import Promise
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeData
@@ -38,9 +41,39 @@ def _spellings(value: Any) -> Iterator[str]:
         yield text
 
 
+def _rewordings(value: object) -> Iterator[str]:
+    """The parts from which a message may spell a date, a time or an amount in a way of its own."""
+    if isinstance(value, date):
+        yield from dateformat.format(value, "j jS d n m y Y F E M N l D").split()
+        yield from value.strftime("%B %b %A %a").split()
+    if isinstance(value, datetime | time):
+        yield from dateformat.time_format(value, "g h G H i gA").split()
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        for places in range(3):
+            yield from (f"{value:.{places}f}", f"{value:,.{places}f}")
+
+
+def _cleaned(field: forms.BoundField) -> object:
+    """A field that its own `clean_` method refused is missing from `cleaned_data`."""
+    if field.name in (cleaned := getattr(field.form, "cleaned_data", {})):
+        return cleaned[field.name]
+    try:
+        return field.field.to_python(field.data)
+    except ValidationError:
+        return None
+
+
+def selected_labels(field: forms.BoundField) -> list[str]:
+    if not isinstance(field.field.widget, forms.widgets.ChoiceWidget):
+        return []
+    options = [option.data for option in field.subwidgets]
+    return [str(option["label"]) for option in options if option["selected"] and option["value"] != ""]
+
+
 def _values(field: forms.BoundField) -> set[str]:
-    cleaned = getattr(field.form, "cleaned_data", {}).get(field.name)
-    return {text.lower() for text in _spellings([field.data, field.initial, cleaned])}
+    cleaned = _cleaned(field)
+    spelt = _spellings([field.data, field.initial, cleaned, selected_labels(field)])
+    return {text.lower() for text in (*spelt, *_rewordings(cleaned), *_rewordings(field.initial))}
 
 
 def _without(text: str, values: Collection[str]) -> str:

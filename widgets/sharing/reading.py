@@ -10,7 +10,7 @@ from django.utils.html import strip_tags
 from uistate.redaction import redact_text
 from uistate.schemas import scrubbed
 
-from .masking import is_secret, safe_errors
+from .masking import is_secret, safe_errors, selected_labels
 from .widgets import MAX_VALUE_CHARS, Control, Value, labelled
 
 MAX_LINE_CHARS = 300
@@ -40,10 +40,7 @@ def _shown(field: forms.BoundField) -> Value:
     if isinstance(widget, forms.CheckboxInput):
         return bool(value)
     if isinstance(widget, forms.widgets.ChoiceWidget):
-        options = [option.data for option in field.subwidgets]
-        value = ", ".join(
-            str(option["label"]) for option in options if option["selected"] and option["value"] != ""
-        )
+        value = ", ".join(selected_labels(field))
     return scrubbed("" if value is None else str(value))[:MAX_VALUE_CHARS]
 
 

@@ -7,6 +7,7 @@ from django import forms, template
 from django.conf import settings
 from django.template.loader import render_to_string
 from django.templatetags.static import static
+from django.utils.crypto import salted_hmac
 from django.utils.functional import Promise
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -126,6 +127,7 @@ def samepage_assets(context: template.Context) -> str:
         "styles": [asset for asset in assets if asset.endswith(".css")],
         "scripts": [asset for asset in assets if not asset.endswith(".css")],
         "max_bytes": str(options().MAX_MESSAGE_BYTES),
+        "draft_owner": salted_hmac("samepage.drafts", str(request.user.pk)).hexdigest(),
     }
     return mark_safe(_early_script(context) + render_to_string("samepage/assets.html", values, request))
 

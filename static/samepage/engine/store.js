@@ -3,8 +3,8 @@
 const CLOSING_PAGE_MS = 3000;
 const releases = new Map();
 
-const owner = () => document.querySelector("[data-draft-owner]")?.dataset.draftOwner;
-const prefixOf = (kind) => `samepage.drafts.${owner()}.${kind}/`;
+const { draftOwner } = document.querySelector("meta[name=samepage]").dataset;
+const prefixOf = (kind) => `samepage.drafts.${draftOwner}.${kind}/`;
 
 export const uniqueName = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 export const newKey = (kind) => prefixOf(kind) + uniqueName();
@@ -20,7 +20,6 @@ function attempt(use) {
 
 // Says whether the draft is now stored.
 export function keep(key, draft) {
-  if (!owner()) return false;
   if (!releases.has(key)) {
     const released = new Promise((release) => releases.set(key, release));
     navigator.locks?.request(key, () => released);
