@@ -1,0 +1,1 @@
+"""The standalone site: an ordinary, thin host project. Nothing imports it, since a host may have its own."""

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from environ import Env
 
-from samepage.launcher.home import Home
+from samepage.home import Home
+from samepage.options import SiteOptions
 from samepage.settings import configure
-from uistate.conf import Options
 
 env = Env()
 
@@ -27,7 +27,7 @@ SAMEPAGE: dict[str, Any] = {
 }
 SAMEPAGE |= {
     option.name: env(name) if option.type is str else env.json(name)
-    for option in fields(Options)
+    for option in fields(SiteOptions)
     if (name := f"SAMEPAGE_{option.name}") in env
 }
 
@@ -104,8 +104,11 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"()": "samepage.logs.Text"}, "json": {"()": "samepage.logs.Json"}},
-    "filters": {"available": {"()": "samepage.logs.Available"}},
+    "formatters": {
+        "text": {"()": "samepage.monitoring.logs.Text"},
+        "json": {"()": "samepage.monitoring.logs.Json"},
+    },
+    "filters": {"available": {"()": "samepage.monitoring.logs.Available"}},
     "handlers": {
         "console": {
             "class": "logging.StreamHandler",

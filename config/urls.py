@@ -5,7 +5,7 @@ from django.urls import include, path, re_path
 from django.views.defaults import page_not_found
 from django.views.generic import RedirectView
 
-from samepage.gate.failures import unknown_path
+from samepage.api.failures import unknown_path
 
 urlpatterns = [
     # One sign-in page, so that the admin's is throttled too.

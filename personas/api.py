@@ -6,15 +6,15 @@ from uuid import UUID
 from ninja import Path, Query, Router, Status
 from pydantic import BeforeValidator, Field
 
-from uistate import workers
+from samepage_core.errors import NotFound, Unavailable
+from samepage_core.messaging import workers
+from samepage_core.messaging.notices import notify
+from samepage_core.schemas import Camel, Request, Text
 from uistate.bundle import UIContext
-from uistate.conf import options
-from uistate.errors import NotFound, Unavailable
-from uistate.notices import notify
-from uistate.schemas import Camel, Request, Text
 
 from . import asking, rooms, roster, tasks
 from .models import DEFAULT_ROOM, TOPIC, Memory, Message, Persona
+from .options import options
 from .turns import Source
 
 router = Router(tags=["Personas"], by_alias=True)

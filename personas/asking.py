@@ -1,65 +1,28 @@
 """The one way in for a question, whether from the chat, the API or another protocol."""
 
-import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import suppress
-from typing import Annotated, Any, Literal
-from uuid import UUID
+from typing import Annotated, Any
 
 from django.db import transaction
 from django.utils import timezone
 from pydantic import Field
 
-from uistate import presence, workers
-from uistate.bundle import UIContext
-from uistate.conf import options
-from uistate.errors import NotFound, Refused, TooFast, TooLarge
-from uistate.hub import hub
-from uistate.notices import notify
-from uistate.redaction import redact, redact_text
-from uistate.schemas import Camel, Text
-from uistate.screen import SeenWidget
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import NotFound, Refused, TooFast, TooLarge
+from samepage_core.messaging import workers
+from samepage_core.messaging.notices import notify
+from samepage_core.messaging.waiting import listening
+from samepage_core.redaction import redact_text
+from uistate.store import presence
 
 from . import inbox, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
+from .options import options
+from .replies.serving import serve_inbox
+from .turns import Given
 
 ROOM_KEY = r"^[A-Za-z0-9_-]{1,50}$"
 RoomKey = Annotated[str, Field(pattern=ROOM_KEY)]
-
-
-class Tool(Camel):
-    """A tool that the asker runs. A model's call to it ends the reply, and is listed in `tool_calls`."""
-
-    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
-    description: Text = ""
-    parameters: dict[str, Any] = {"type": "object", "properties": {}}
-
-
-class Step(Camel):
-    """A call to one of the asker's tools, with what came of it."""
-
-    id: Text
-    name: Text
-    args: dict[str, Any]
-    result: Text
-    failed: bool = False
-
-
-class Given(Camel):
-    """What comes with a question. `ui_context` replaces the tab's bundle, and `widgets` join its own."""
-
-    tab: UUID
-    ui_context: UIContext | None = None
-    widgets: list[SeenWidget] = []
-    tools: list[Tool] = []
-    # From a client that keeps the conversation itself. Its history replaces the room's in a prompt.
-    instructions: Text = ""
-    history: list[tuple[Literal["user", "assistant"], Text]] = []
-    steps: list[Step] = []
-
-    def stored(self) -> dict[str, Any]:
-        return redact(self.model_dump(mode="json", exclude_defaults=True))
 
 
 def topic_of(persona: Persona) -> str:
@@ -109,8 +72,6 @@ def _queue(answer: Message, persona: Persona, rank: float) -> InboxItem:
 
 
 def wake(persona: Persona, user_id: Any) -> None:
-    from .tasks import serve_inbox
-
     if not persona.outside:
         workers.enqueue(serve_inbox, str(user_id))
     elif persona.account_id:
@@ -149,35 +110,12 @@ def retry(user_id: Any, answer_id: int) -> None:
     wake(answer.persona, user_id)
 
 
-class Bell(asyncio.Event):
-    """Set by the notices of one topic."""
-
-    leased_tab = None
-
-    def __init__(self, topic: str) -> None:
-        super().__init__()
-        self.topic = topic
-
-    def hear(self, topic: str, notice_id: int) -> None:
-        if topic == self.topic:
-            self.set()
-
-    async def rung(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.wait(), seconds)
-        self.clear()
-
-
 async def follow(user_id: Any, answer_id: int) -> AsyncGenerator[Message, None]:
     """The answer as it grows, until it is no longer pending. Holds no thread or connection between looks."""
-    bell = Bell(TOPIC)
-    await hub().join(user_id, bell)
-    try:
+    async with listening(user_id, TOPIC) as bell:
         while answer := await in_thread(Message.objects.filter(user_id=user_id, pk=answer_id).first):
             yield answer
             if not answer.pending:
                 return
-            await bell.rung(2)
-        raise NotFound("This conversation was cleared.")
-    finally:
-        hub().leave(user_id, bell)
+            await bell.rung()
+    raise NotFound("This conversation was cleared.")

@@ -12,9 +12,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Now, RowNumber
 from django.utils import timezone
 
-from uistate.conf import options
-
 from .models import InboxItem, Persona
+from .options import options
 
 Kind = InboxItem.Kind
 

@@ -8,13 +8,13 @@ from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
 
+from samepage_core.messaging.notices import notify
 from uistate import signals
 from uistate.models import Event, Kind
-from uistate.notices import notify
 
 from . import asking, inbox, roster, tips
 from .models import EVERY_TYPE, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
-from .troubles import QUIET, Troubles
+from .tips.tracking import QUIET, Troubles
 
 # These show what personas say and see, so watching them would be a loop.
 UNWATCHED = {"chat", "inspector"}

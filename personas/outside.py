@@ -11,21 +11,22 @@ from django.db.models import F, QuerySet
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
-from uistate import notices
-from uistate.errors import Refused, TooFast, TooLarge
-from uistate.hub import hub
-from uistate.schemas import Camel, Text
-from uistate.threads import in_thread
-from widgets import protocol
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import Refused, TooFast, TooLarge
+from samepage_core.messaging import notices
+from samepage_core.messaging.waiting import Bell, listening
+from samepage_core.schemas import Camel, Text
 from widgets.actions import explain
+from widgets.engine import protocol
 
-from . import asking, briefing, consent, delivery, inbox, tips
+from . import asking, inbox, tips
 from .models import InboxItem, Persona
+from .providers import consent
+from .replies import briefing, delivery
 from .turns import Reply, Turn
 
 # Unsettled items of each kind on one socket, so that a backlog of changes never holds up a question.
 WINDOW = 20
-LOOK_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -110,7 +111,7 @@ def _settle(persona: Persona, frame: Frame, text: str) -> None:
 
 class PersonaConsumer(AsyncWebsocketConsumer):
     feeding: asyncio.Task[None] | None = None
-    leased_tab = None
+    bell: Bell | None = None
 
     async def connect(self) -> None:
         await self.accept()
@@ -118,36 +119,34 @@ class PersonaConsumer(AsyncWebsocketConsumer):
         own = Persona.objects.filter(account=user.pk, outside=True, enabled=True)
         if not user.is_authenticated or not (persona := await in_thread(own.first)):
             return await self.close(protocol.SIGNED_OUT, "This is not the token of an outside persona.")
-        self.persona, self.bell = persona, asking.Bell(asking.topic_of(persona))
+        self.persona = persona
         self.drafts: dict[int, str] = {}
-        try:
-            self.member = await hub().join(user.pk, self)
-        except TooFast as refusal:
-            return await self.close(protocol.REFUSED, str(refusal))
         self.feeding = asyncio.create_task(self.feed())
 
     async def disconnect(self, code: int) -> None:
-        hub().leave(self.scope["user"].pk, self)
         if self.feeding:
             self.feeding.cancel()
 
-    def hear(self, topic: str, notice_id: int) -> None:
-        if topic in (notices.ACCESS, self.bell.topic):
-            self.bell.set()
-
     async def feed(self) -> None:
         try:
-            while await self.scope["still_allowed"]():
-                still_open, frames = await in_thread(_unsent, self.persona, set(self.drafts))
-                self.drafts = {pk: text for pk, text in self.drafts.items() if pk in still_open}
-                for frame in frames:
-                    self.drafts[frame["id"]] = ""
-                    await self.tell(frame)
-                await self.bell.rung(LOOK_SECONDS)
+            topics = (notices.ACCESS, asking.topic_of(self.persona))
+            async with listening(self.scope["user"].pk, *topics) as self.bell:
+                while await self.scope["still_allowed"]():
+                    await self.send_unsent()
+                    await self.bell.rung()
             await self.close(protocol.SIGNED_OUT, "The token was revoked.")
+        except TooFast as refusal:
+            await self.close(protocol.REFUSED, str(refusal))
         except Exception:
             logger.exception("The inbox of @%s could not be sent", self.persona.handle)
             await self.close(protocol.TRY_AGAIN)
+
+    async def send_unsent(self) -> None:
+        still_open, frames = await in_thread(_unsent, self.persona, set(self.drafts))
+        self.drafts = {pk: text for pk, text in self.drafts.items() if pk in still_open}
+        for frame in frames:
+            self.drafts[frame["id"]] = ""
+            await self.tell(frame)
 
     async def tell(self, frame: dict[str, Any]) -> None:
         await self.send(to_json(frame).decode())
@@ -156,7 +155,7 @@ class PersonaConsumer(AsyncWebsocketConsumer):
         if not self.feeding or self.feeding.done():
             return
         try:
-            self.member.spend()
+            protocol.count_message(self.scope["user"].pk)
             await self.handle(Frame.model_validate_json(text_data or bytes_data or ""))
         except ValidationError as error:
             await self.tell({"type": "error", "error": explain(error)})
@@ -174,4 +173,5 @@ class PersonaConsumer(AsyncWebsocketConsumer):
         await in_thread(_settle, self.persona, frame, text)
         if frame.type != "delta":
             await self.tell({"type": "settled", "id": frame.id})
-            self.bell.set()
+            if self.bell:
+                self.bell.ring()

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
-from uistate.errors import NotFound, Refused
-from uistate.notices import notify
+from samepage_core.errors import NotFound, Refused
+from samepage_core.messaging.notices import notify
 
-from . import asking, finding
+from . import asking
+from .lookup import finding
 from .models import TOPIC, InboxItem, Persona, Room, Tip
 
 MAX_ATTACHED = 5

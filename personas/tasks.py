@@ -2,29 +2,28 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from uistate import signals, workers
-from uistate.conf import options
-from uistate.workers import Queue, awaitable_task, task
+from samepage_core import upkeep
+from samepage_core.messaging import workers
+from samepage_core.messaging.workers import Queue, awaitable_task, task
+from uistate.signals import history_erased
 
-from . import asking, delivery, inbox, rechecking, serving, shipped, tips
+from . import asking, inbox, tips
 from .keyless import intents
 from .models import THREAD_ROOM, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
+from .options import options
+from .replies import delivery, serving
+from .roster import shipped
+from .tips import rechecking
 
 RECOVERED_AT_ONCE = 500
 OUTSIDE_PATIENCE = timedelta(hours=1)
 CHANGES_KEPT = timedelta(minutes=2)
 USAGE_DAYS = 400
 PRUNE_BATCH = 2000
-
-
-@task(Queue.REPLIES)
-def serve_inbox(user_id: Any) -> None:
-    """One task for each item, but each takes whichever is most urgent by then."""
-    if item := inbox.claim(inbox.due().filter(user_id=user_id)):
-        serving.serve(item)
 
 
 @awaitable_task(Queue.REPLIES)
@@ -44,10 +43,10 @@ def recheck_tips() -> None:
     rechecking.recheck()
 
 
-@receiver(signals.sweep)
+@receiver(upkeep.sweep)
 def sweep(**kwargs: Any) -> None:
     for user_id in inbox.due().order_by("-priority").values_list("user_id", flat=True)[:RECOVERED_AT_ONCE]:
-        workers.send(serve_inbox, str(user_id), expires=10)
+        workers.send(serving.serve_inbox, str(user_id), expires=10)
     now = timezone.now()
     for item in inbox.waiting().filter(
         persona__outside=True, answer__isnull=False, created_at__lt=now - OUTSIDE_PATIENCE
@@ -66,7 +65,7 @@ def _delete_older(rows: QuerySet[Any], days: int) -> None:
         rows.filter(pk__in=ids).only("pk").delete()
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def prune(**kwargs: Any) -> None:
     limits = options()
     _delete_older(Prompt.objects.all(), limits.HISTORY_DAYS)
@@ -79,13 +78,20 @@ def prune(**kwargs: Any) -> None:
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 
 
-@receiver(signals.history_erased)
+@receiver(history_erased)
 def forget_past_screens(user_id: Any, **kwargs: Any) -> None:
     Prompt.objects.filter(message__user_id=user_id).delete()
     InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
 
 
-@receiver(signals.exporting)
+@receiver(pre_delete, sender=Persona)
+def end_questions(instance: Persona, **kwargs: Any) -> None:
+    """Its inbox goes with it, which would leave their answers pending for ever."""
+    for item in instance.inbox.filter(answer__isnull=False):
+        delivery.give_up(item, delivery.GONE)
+
+
+@receiver(upkeep.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     owned: dict[str, QuerySet[Any]] = {
         "chat-rooms": Room.objects.filter(user=user),
@@ -99,7 +105,7 @@ def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     return {f"{name}.json": list(rows.order_by("pk").values()) for name, rows in owned.items()}
 
 
-@receiver(signals.warming)
+@receiver(upkeep.warming)
 def warm(**kwargs: Any) -> None:
     # Left for later, two threads that each began with one of its submodules would find it half loaded.
     import pydantic_ai  # noqa: F401

@@ -4,17 +4,55 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
+from uuid import UUID
 
 from django.db.models import QuerySet
+from pydantic import Field
 
-from uistate.screen import Screen, other_screens, screen
+from samepage_core.redaction import redact
+from samepage_core.schemas import Camel, Text
+from uistate.bundle import UIContext
+from uistate.screen import Screen, SeenWidget, other_screens, screen
 from widgets.proposals import Offer, offers
 
 from . import roster
-from .asking import Given
 from .models import InboxItem, Message, Prompt
 
 Source = Literal["uiContext", "uiState", "chatContext", "app", "model", "none"]
+
+
+class Tool(Camel):
+    """A tool that the asker runs. A model's call to it ends the reply, and is listed in `tool_calls`."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    description: Text = ""
+    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+
+
+class Step(Camel):
+    """A call to one of the asker's tools, with what came of it."""
+
+    id: Text
+    name: Text
+    args: dict[str, Any]
+    result: Text
+    failed: bool = False
+
+
+class Given(Camel):
+    """What comes with a question. `ui_context` replaces the tab's bundle, and `widgets` join its own."""
+
+    tab: UUID
+    ui_context: UIContext | None = None
+    widgets: list[SeenWidget] = []
+    tools: list[Tool] = []
+    # From a client that keeps the conversation itself. Its history replaces the room's in a prompt.
+    instructions: Text = ""
+    history: list[tuple[Literal["user", "assistant"], Text]] = []
+    steps: list[Step] = []
+
+    def stored(self) -> dict[str, Any]:
+        return redact(self.model_dump(mode="json", exclude_defaults=True))
 
 
 @dataclass(frozen=True)

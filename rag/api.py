@@ -4,12 +4,13 @@ from uuid import UUID
 
 from ninja import Query, Router
 
-from uistate import presence, workers
-from uistate.errors import NotFound
+from samepage_core.errors import NotFound
+from samepage_core.messaging import workers
+from samepage_core.redaction import redact_text
+from samepage_core.schemas import Camel, Request
 from uistate.models import Tab
-from uistate.redaction import redact_text
-from uistate.schemas import Camel, Request
 from uistate.screen import Screen, other_screens, screen
+from uistate.store import presence
 
 from . import prompt, tasks
 

@@ -7,7 +7,7 @@ class RagConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from uistate.signals import warming
+        from samepage_core.upkeep import warming
 
         from . import answers, states, tasks  # noqa: F401
 

@@ -11,9 +11,8 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from uistate.conf import options
-
 from .models import EmbeddingModel
+from .options import options
 
 Vectors = NDArray[np.float32]
 

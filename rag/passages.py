@@ -8,8 +8,9 @@ from django.db import connection, transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from pgvector.django import MaxInnerProduct
 
-from uistate import locks, workers
-from uistate.redaction import redact_text
+from samepage_core.database import locks
+from samepage_core.messaging import workers
+from samepage_core.redaction import redact_text
 
 from . import embeddings
 from .models import Passage, PassageVector
@@ -29,8 +30,6 @@ class Hit:
 
 def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
     """Add or replace by user, source and key. Only changed text is embedded, and `bulk` text last."""
-    from .tasks import embed_passages
-
     latest = {(passage.user_id, passage.source, passage.key): passage for passage in passages}
     if not latest:
         return
@@ -52,7 +51,7 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
             update_fields=[*fields, "meta", "at"],
         )
     if changed:
-        workers.enqueue(embed_passages)
+        workers.enqueue(embed_pending)
 
 
 def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None:
@@ -102,6 +101,7 @@ def _embed(batch: list[Passage]) -> None:
         Passage.objects.filter(pk__in=[batch[index].pk for index in fresh]).update(pending=None)
 
 
+@workers.task(workers.Queue.STATE)
 def embed_pending() -> None:
     pending = Passage.objects.filter(pending__isnull=False).order_by("pending", "id")
     locks.work_off("embed", pending, lambda: _embed(list(pending[:BATCH])))

@@ -2,16 +2,12 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from uistate import signals, workers
-from uistate.workers import Queue, awaitable_task, task
+from samepage_core import upkeep
+from samepage_core.messaging import workers
+from samepage_core.messaging.workers import Queue, awaitable_task
 
 from . import passages, states
 from .models import Passage
-
-
-@task(Queue.STATE)
-def embed_passages() -> None:
-    passages.embed_pending()
 
 
 @awaitable_task(Queue.SEARCH)
@@ -21,7 +17,7 @@ def search_states(user_id: Any, query: str, scope: str, limit: int) -> list[dict
     return [{**hit.passage.meta, "timestamp": hit.passage.at, "score": hit.score} for hit in hits]
 
 
-@receiver(signals.sweep)
+@receiver(upkeep.sweep)
 def sweep(**kwargs: Any) -> None:
     if Passage.objects.filter(pending__isnull=False).exists():
-        workers.send(embed_passages)
+        workers.send(passages.embed_pending)

@@ -10,11 +10,12 @@ class SamepageConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import checks, logs  # noqa: F401
+        from . import checks  # noqa: F401
         from .accounts import erasing, receivers  # noqa: F401
-        from .background import application, clock  # noqa: F401
         from .launcher import cli
+        from .monitoring import logs
         from .postgresql import deadline, pgvector  # noqa: F401
+        from .worker import application, clock  # noqa: F401
 
         logging.getLogger("channels_redis.pubsub").addFilter(logs.unless_outage)
         application.celery_app()

@@ -9,7 +9,7 @@ from django.core.asgi import get_asgi_application
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
-from uistate.conf import reloading
+from samepage_core.options import reloading
 
 
 class SourceFiles(ASGIStaticFilesHandler):

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from redis.connection import parse_url
 
-from .launcher.home import LaunchError
+from .home import LaunchError
 
 # A stopped server still accepts connections, so only the client can end the wait.
 DEADLINES = {"socket_timeout": 3, "socket_connect_timeout": 3}

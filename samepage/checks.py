@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, get_type_hints
 
 from channels.routing import URLRouter, get_default_application
 from django.apps import apps
@@ -17,10 +17,11 @@ from django.urls import NoReverseMatch, get_script_prefix, resolve, reverse
 from django.utils.module_loading import import_string
 from pydantic import TypeAdapter, ValidationError
 
-from uistate.conf import ALIAS, Options
+from samepage_core.options import ALIAS
 
-from .background.application import celery_app
+from .options import SiteOptions
 from .settings import APPS, OWN_ASGI
+from .worker.application import celery_app
 
 CONFIGURE = "End your settings with `from samepage.settings import configure` and `configure(globals())`."
 DJANGO_APPS = [f"django.contrib.{name}" for name in ("auth", "contenttypes", "sessions", "staticfiles")]
@@ -48,15 +49,16 @@ def check(faults: Callable[[], Faults]) -> Callable[..., list[checks.Error]]:
 
 @check
 def options() -> Faults:
-    types: dict[str, Any] = {option.name: option.type for option in fields(Options)}
+    owners = {option.name: kind for kind in SiteOptions.subclasses for option in fields(kind)}
     for key, value in getattr(settings, "SAMEPAGE", {}).items():
-        if key not in types:
-            near = get_close_matches(str(key).upper(), types, n=1)
+        if key not in owners:
+            near = get_close_matches(str(key).upper(), owners, n=1)
             yield f"SAMEPAGE has no key {key!r}.", f"Did you mean {near[0]!r}?" if near else "Remove it."
             continue
-        default = f"Its default is {getattr(Options(), key)!r}."
+        kind = owners[key]
+        default = f"Its default is {getattr(kind(), key)!r}."
         try:
-            TypeAdapter(types[key]).validate_python(value, strict=True)
+            TypeAdapter(get_type_hints(kind)[key]).validate_python(value, strict=True)
         except ValidationError as error:
             yield f"SAMEPAGE[{key!r}] has the wrong type. {error.errors()[0]['msg']}.", default
         else:

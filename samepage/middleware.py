@@ -7,9 +7,9 @@ from django.template.loader import render_to_string
 from django.utils.decorators import sync_and_async_middleware
 from django.utils.deprecation import MiddlewareMixin
 
-from uistate.outages import SERVICE_DOWN
+from samepage_core.services.outages import SERVICE_DOWN
 
-from . import health
+from .monitoring import health
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

@@ -7,10 +7,11 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
-from uistate.conf import options
-from uistate.errors import Refused
-from uistate.locks import lock_user
-from uistate.redaction import redact_text
+from samepage_core.database.locks import lock_user
+from samepage_core.errors import Refused
+from samepage_core.redaction import redact_text
+
+from .options import options
 
 NAME_CHARS = 80
 TOKEN_PREFIX = "samepage_"

@@ -5,9 +5,9 @@ from typing import Any
 from django.urls import path
 
 from personas.outside import PersonaConsumer
-from widgets.consumer import TabConsumer
+from widgets.engine.consumer import TabConsumer
 
-from .sockets import guarded
+from .accounts.sockets import guarded
 
 CONSUMERS: dict[str, Any] = {
     "ws/samepage/tab/": TabConsumer,

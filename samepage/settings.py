@@ -8,14 +8,15 @@ from urllib.parse import unquote
 from django.conf import global_settings
 from environ import Env
 
-from uistate.conf import ALIAS
+from samepage_core.options import ALIAS
 
 from . import broker
-from .launcher.home import Home
+from .home import Home
 
 APPS = [
     "django.contrib.postgres",
     "ninja",
+    "samepage_core",
     "uistate",
     "rag",
     "widgets",

@@ -38,7 +38,8 @@ def pytest_fixture_setup(fixturedef: pytest.FixtureDef[Any]) -> None:
     if fixturedef.argname == "django_db_setup":
         from django.apps import apps
 
-        from .launcher import home, services
+        from . import home
+        from .launcher import services
 
         if apps.ready and apps.is_installed("samepage"):
             services.until_exit(home.Home.current())
@@ -100,8 +101,9 @@ def open_tab(transactional_db: None, _samepage_connections: None) -> Iterator[Ca
 @pytest.fixture
 def ask_persona(transactional_db: None) -> Callable[["Tab", str], "Message"]:
     """`ask_persona(tab, question)`: the answer, worked out in this process so that no worker is needed."""
-    from personas import asking, inbox, serving
+    from personas import asking, inbox
     from personas.models import DEFAULT_ROOM, Message
+    from personas.replies import serving
 
     def ask(tab: "Tab", question: str) -> "Message":
         given = asking.Given(tab=tab.key)

@@ -6,13 +6,12 @@ from django.contrib.auth.views import LogoutView
 from django.db import transaction
 from django.urls import include, path
 
-from uistate.conf import options
-
-from . import embedding, health, metrics
 from .accounts import account, entry
-from .api import api
-from .gate import streams
-from .gate.failures import unknown_path
+from .api import client_script, streams
+from .api.failures import unknown_path
+from .api.routers import api
+from .monitoring import health, metrics
+from .options import options
 
 app_name = "samepage"
 
@@ -31,8 +30,8 @@ urlpatterns = [
     path("healthz", self_contained(health.healthz), name="healthz"),
     path("metrics", self_contained(metrics.serve), name="metrics"),
     path("api/", include((endpoints, "api"))),
-    path("client.js", self_contained(embedding.client_script), name="client"),
-    path("embed/", self_contained(embedding.tags), name="embed"),
+    path("client.js", self_contained(client_script.client_script), name="client"),
+    path("embed/", self_contained(client_script.tags), name="embed"),
     path("accounts/", account.overview, name="account"),
     path("accounts/link/<slug:secret>/", entry.follow_link, name="link"),
     path("accounts/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke_token"),

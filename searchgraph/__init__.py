@@ -1,0 +1,1 @@
+"""Staged search over catalogs, notes and history. `runs` is the way in, and `graph` orders the stages."""

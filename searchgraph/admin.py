@@ -9,15 +9,16 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from uistate import decoding, workers
-from uistate.conf import options
-from uistate.console import Ledger
-from uistate.errors import Refused
+from samepage_core.admin import Ledger
+from samepage_core.errors import Refused
+from samepage_core.files import decoding
+from samepage_core.messaging import workers
 
 from . import tasks
 from .catalog import files, uploads
-from .display import NODES
 from .models import Alert, Collection, Import, Record, Run
+from .options import options
+from .widgets.display import NODES
 
 REFRESH_SECONDS = 2
 SHOWN_SAMPLES = 16

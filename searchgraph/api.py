@@ -5,9 +5,9 @@ import orjson
 from django.http import HttpResponse
 from ninja import Router, Status
 
-from uistate import workers
-from uistate.errors import NotFound
-from uistate.schemas import Camel, Request, Text
+from samepage_core.errors import NotFound
+from samepage_core.messaging import workers
+from samepage_core.schemas import Camel, Request, Text
 
 from . import personal, runs, tasks
 from .models import Run

@@ -9,16 +9,17 @@ from langgraph.runtime import Runtime
 from langsmith import tracing_context
 
 from rag import embeddings
-from uistate.schemas import Camel
+from samepage_core.english import text
+from samepage_core.schemas import Camel
 
-from . import sources, text
+from .index import sources
 from .profiles import SearchRequest
 from .stages import cache as recent
 from .stages import completion, context, execution, intent, planning, results, signals
 from .stages.work import Work, recovering
 from .state import STAGES, Checkpoint, Configuration, Log, Metadata, Query, SearchState, storage
 from .state.retrieval import CompletionMetadata, CompletionPerformance, Recovery
-from .timing import Stopwatch
+from .state.timing import Stopwatch
 
 Stage = Callable[[SearchState, Work], Camel | None]
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from uistate.errors import NotFound
-from uistate.redaction import redact_text
-from uistate.schemas import Camel, Text
+from samepage_core.english import text
+from samepage_core.errors import NotFound
+from samepage_core.redaction import redact_text
+from samepage_core.schemas import Camel, Text
 
-from . import text
 from .models import Click, Preference, Record
 from .state.retrieval import Personalization, Result
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from uistate.errors import Refused
-from uistate.redaction import redact_text
-from uistate.schemas import Camel, Text, storable
+from samepage_core.errors import Refused
+from samepage_core.redaction import redact_text
+from samepage_core.schemas import Camel, Text, storable
 
 from .state import Hints, Profile
 from .state.retrieval import Merging

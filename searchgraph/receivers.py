@@ -10,21 +10,23 @@ from django.utils import timezone
 
 from rag import embeddings
 from rag.passages import HISTORY
-from uistate import signals, workers
-from uistate.conf import options
-from uistate.paging import in_batches
+from samepage_core import upkeep
+from samepage_core.database.paging import in_batches
+from samepage_core.messaging import workers
+from uistate.signals import history_erasing
 from widgets import notify
 
 from . import personal, runs, tasks
 from .catalog import uploads, vectors
 from .models import Click, Collection, Import, Run
+from .options import options
 from .profiles import STARTER
 
 RESEND_SECONDS = 5
 IMPORT_DAYS = 90
 
 
-@receiver(signals.warming)
+@receiver(upkeep.warming)
 def warm(**kwargs: Any) -> None:
     from . import graph
 
@@ -34,7 +36,7 @@ def warm(**kwargs: Any) -> None:
         workers.send(job)
 
 
-@receiver(signals.sweep)
+@receiver(upkeep.sweep)
 def sweep(**kwargs: Any) -> None:
     now = timezone.now()
     patience = timedelta(seconds=3 * options().WORKER_TIMEOUT_SECONDS)
@@ -48,19 +50,19 @@ def sweep(**kwargs: Any) -> None:
         workers.send(tasks.import_uploads, expires=RESEND_SECONDS)
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def prune(**kwargs: Any) -> None:
     runs.prune()
     old = Import.objects.filter(created_at__lt=timezone.now() - timedelta(days=IMPORT_DAYS))
     old.exclude(collection=STARTER).delete()
 
 
-@receiver(signals.history_erasing)
+@receiver(history_erasing)
 def forget_history(entries: QuerySet, **kwargs: Any) -> None:
     Run.objects.filter(collection=HISTORY, user__in=entries.values("user")).delete()
 
 
-@receiver(signals.exporting)
+@receiver(upkeep.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     stored = (run.state for run in in_batches(Run.objects.filter(user=user).order_by("created_at")))
     clicks = Click.objects.filter(user=user).values("record__collection__name", "record__key", "at")

@@ -9,12 +9,12 @@ from django.db.models import F, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
-from uistate.conf import options
-from uistate.errors import Refused
-from uistate.schemas import Camel
+from samepage_core.errors import Refused
+from samepage_core.schemas import Camel
 from widgets import notify
 
 from .models import PRIVATE, Alert, Collection, Run
+from .options import options
 from .profiles import STARTER, SearchRequest
 from .state import Profile, SearchState, health, storage
 from .wording import describe, results_of

@@ -1,10 +1,10 @@
 from typing import Any
 from uuid import UUID
 
-from uistate import locks
-from uistate.workers import Queue, awaitable_task, task
+from samepage_core.database import locks
+from samepage_core.messaging.workers import Queue, awaitable_task, task
 
-from . import migration, runs, wording
+from . import reembedding, runs, wording
 from .catalog import uploads
 from .models import Collection
 from .profiles import SearchRequest, Settings
@@ -52,4 +52,4 @@ def embed_missing() -> None:
     """For when the configured model was changed without a migration."""
     with locks.exclusive("catalog.missing") as held:
         if held:
-            migration.embed_missing()
+            reembedding.embed_missing()

@@ -1,6 +1,7 @@
 """A search in words."""
 
-from . import text
+from samepage_core.english import text
+
 from .state import SearchState
 from .state.retrieval import Result
 

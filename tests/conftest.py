@@ -8,11 +8,11 @@ import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from samepage.home import Home
 from samepage.launcher import downloads, services
-from samepage.launcher.home import Home
 from samepage.launcher.site import Web, Worker, listen, migrate
 from samepage.models import Token
-from uistate.conf import options
+from samepage.options import options
 from widgets import registry
 
 pytest_plugins = ["tests.browser", "tests.stand_in.server"]

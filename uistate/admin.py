@@ -6,7 +6,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from .console import Ledger
+from samepage_core.admin import Ledger
+
 from .models import HistoryEntry, Tab, WidgetState
 
 

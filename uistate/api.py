@@ -5,9 +5,11 @@ from uuid import UUID
 from ninja import Path, Query, Router, Status
 from pydantic import Field
 
-from . import history, publishing
+from samepage_core.schemas import Camel, Request, Text
+
+from . import history
 from .problems import Problem
-from .schemas import Camel, Request, Text
+from .store import publishing
 
 router = Router(tags=["UI state"], by_alias=True)
 

@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from samepage_core.redaction import redact_text
+from samepage_core.schemas import Camel, Text
+
 from .models import Tab, WidgetState
-from .redaction import redact_text
-from .schemas import Camel, Text
 
 MAX_WIDGETS = 10
 MAX_NOTES = 5

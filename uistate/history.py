@@ -9,9 +9,10 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from . import notices
-from .conf import options
+from samepage_core.messaging import notices
+
 from .models import Event, HistoryEntry, HistoryPause, HistoryStart, Kind, Snapshot, WidgetState
+from .options import options
 from .signals import history_erased, history_erasing, history_recorded
 
 TOPIC = "history"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .schemas import Camel
+from samepage_core.schemas import Camel
+
 from .wording import identify, name_of, words
 
 MAX_PROBLEMS = 20

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from pydantic import Field
 
+from samepage_core.schemas import Camel
+
 from . import bundle
 from .models import Tab, WidgetState
 from .problems import Problem
-from .schemas import Camel
 
 
 class SeenWidget(Camel):

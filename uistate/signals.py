@@ -17,16 +17,3 @@ history_erasing = Signal()
 
 # With `user_id`: the owner has erased their history, so other copies of past screens must go too.
 history_erased = Signal()
-
-# Every few seconds, in one worker: find work whose task message was lost.
-sweep = Signal()
-
-# Hourly, in one worker: delete what has outlived its retention.
-prune = Signal()
-
-# With `user`. Each receiver returns a dictionary of file name to JSON data, text or bytes,
-# or yields such pairs if they may be large.
-exporting = Signal()
-
-# In each worker process before it takes tasks: load what the first task should not wait for.
-warming = Signal()

@@ -2,32 +2,29 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from . import history, notices, outbox, presence, signals
+from samepage_core import upkeep
+
+from . import history
 from .models import HistoryEntry, WidgetState
-from .workers import Queue, task
+from .signals import states_changed
+from .store import outbox, presence
 
-signals.states_changed.connect(history.record)
-
-
-@task(Queue.STATE)
-def drain_outbox() -> None:
-    outbox.drain()
+states_changed.connect(history.record)
 
 
-@receiver(signals.sweep)
+@receiver(upkeep.sweep)
 def sweep(**kwargs: Any) -> None:
     presence.expire()
     outbox.wake()
-    notices.prune()
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def prune(**kwargs: Any) -> None:
     history.prune()
     presence.prune()
 
 
-@receiver(signals.exporting)
+@receiver(upkeep.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     states = WidgetState.objects.filter(user=user).values(
         "tab__key", "widget_type", "instance", "state", "private", "summary", "updated_at"

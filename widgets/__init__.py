@@ -1,6 +1,7 @@
-"""The widget API. Everything that a widget's author needs is imported from here."""
+"""The widget API: what a widget class needs. `widgets.toolkit` has what the app around it needs."""
 
-from uistate.errors import Refused
+from samepage_core.errors import Conflict, NotFound, Refused, TooLarge
+from samepage_core.options import Options
 from uistate.problems import Problem
 
 from .actions import Secret, action
@@ -8,12 +9,16 @@ from .base import Loaded, Shared, Widget, registry
 from .context import Context, notify
 
 __all__ = [
+    "Conflict",
     "Context",
     "Loaded",
+    "NotFound",
+    "Options",
     "Problem",
     "Refused",
     "Secret",
     "Shared",
+    "TooLarge",
     "Widget",
     "action",
     "notify",

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_type_hints, overload
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic_core import CoreSchema, core_schema
 
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 
 Method = TypeVar("Method", bound=Callable[..., None])
 

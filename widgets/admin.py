@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from uistate.console import Ledger
+from samepage_core.admin import Ledger
 
 from .models import Proposal
 

@@ -7,7 +7,8 @@ class WidgetsConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import broken, checks, proposals  # noqa: F401
-        from .sharing import widgets  # noqa: F401
+        from . import checks, proposals  # noqa: F401
+        from .engine import broken  # noqa: F401
+        from .pages import widgets  # noqa: F401
 
         autodiscover_modules("widgets")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, PydanticUserError, SecretBytes, SecretStr
 
 from .actions import Action, Secret
 from .base import Widget, _Shared, registry
-from .rendering import INSTANCE
+from .engine.rendering import INSTANCE
 
 TEMPLATE_NAMES = {"widget", "instance", "widget_label"}
 

@@ -25,7 +25,7 @@ def loading_together() -> Iterator[None]:
 def notify(user_id: Any, topic: str) -> None:
     """Reload the user's widgets that watch `topic`, in every tab, once the current transaction commits."""
     # Imported late: this package is loaded as an app, before models may be.
-    from uistate import notices
+    from samepage_core.messaging import notices
 
     notices.notify(user_id, topic)
 

@@ -14,15 +14,15 @@ from bs4 import BeautifulSoup, Tag
 from django.template import RequestContext, Template
 from django.test import Client, RequestFactory
 
-from uistate import layer
-from uistate.errors import Refused
+from samepage_core.errors import Refused
+from samepage_core.messaging import loops
 from uistate.screen import Screen, SeenWidget, screen
 
-from .consumer import TabConsumer
-from .diff import patch
-from .protocol import CONTINUED
-from .rendering import SLOT
-from .specs import STRICT
+from .engine.consumer import TabConsumer
+from .engine.diff import patch
+from .engine.protocol import CONTINUED
+from .engine.rendering import SLOT
+from .pages.specs import STRICT
 
 PATIENCE_SECONDS = 30
 
@@ -97,7 +97,7 @@ class Tab:
         self._socket = ApplicationCommunicator(TabConsumer.as_asgi(), scope)
         self._html: dict[str, str] = {}
         self._gathered = ""
-        layer.run(self._socket.send_input({"type": "websocket.connect"}))
+        loops.run(self._socket.send_input({"type": "websocket.connect"}))
         mount = {"tab": str(self.key), "page": self._nonce, "widgets": list(self._roots.values())}
         self.command_id = self.request({"type": "mount", "fresh": fresh, "view": self._view, **mount})[
             "command"
@@ -105,8 +105,8 @@ class Tab:
 
     def close(self) -> None:
         if not self._socket.future.done():
-            layer.run(self._socket.send_input({"type": "websocket.disconnect", "code": 1000}))
-            layer.run(self._socket.wait(PATIENCE_SECONDS))
+            loops.run(self._socket.send_input({"type": "websocket.disconnect", "code": 1000}))
+            loops.run(self._socket.wait(PATIENCE_SECONDS))
 
     def __enter__(self) -> Self:
         return self
@@ -119,7 +119,7 @@ class Tab:
     def _receive(self, seconds: float) -> dict[str, Any]:
         if self._socket.future.done():
             self._socket.future.result()
-        event = layer.run(asyncio.wait_for(self._socket.output_queue.get(), seconds))
+        event = loops.run(asyncio.wait_for(self._socket.output_queue.get(), seconds))
         if event["type"] == "websocket.close":
             raise SocketClosed(event["code"])
         text = event.get("text", "{}")
@@ -136,7 +136,7 @@ class Tab:
     def request(self, message: dict[str, Any] | str) -> dict[str, Any]:
         """Send any frame and return its reply. An error reply raises `Refused`."""
         text = message if isinstance(message, str) else orjson.dumps(message).decode()
-        layer.run(self._socket.send_input({"type": "websocket.receive", "text": text}))
+        loops.run(self._socket.send_input({"type": "websocket.receive", "text": text}))
         while not (reply := self._receive(PATIENCE_SECONDS)).keys() & {"id", "type", "error"}:
             pass
         if "error" in reply:
@@ -187,7 +187,7 @@ class Tab:
     def look(self, *, hidden: list[str] | None = None, focus: str = "") -> None:
         """Report widgets as out of view, or one as focused."""
         view = orjson.dumps({"type": "view", **self._view, "hidden": hidden or [], "focus": focus}).decode()
-        layer.run(self._socket.send_input({"type": "websocket.receive", "text": view}))
+        loops.run(self._socket.send_input({"type": "websocket.receive", "text": view}))
         self.request({"type": "ping"})
 
     def wait_for(self, expected: str | Callable[[], Any], seconds: float = PATIENCE_SECONDS) -> None:

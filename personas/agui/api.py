@@ -6,8 +6,8 @@ from ag_ui.encoder import EventEncoder
 from django.http import StreamingHttpResponse
 from ninja import Query, Router
 
-from uistate.schemas import Request
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
+from samepage_core.schemas import Request
 
 from .stream import Run
 from .threads import Address, Thread

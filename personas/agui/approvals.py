@@ -6,13 +6,11 @@ from typing import Any
 
 from ag_ui.core import Interrupt, ResumeEntry
 
-from uistate.errors import NotFound, Refused
-from uistate.hub import hub
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import NotFound, Refused
+from samepage_core.messaging.waiting import listening
 from widgets import proposals
 from widgets.models import Proposal
-
-from ..asking import Bell
 
 PREFIX = "proposal-"
 SCHEMA = {
@@ -67,16 +65,12 @@ def _decide(user_id: Any, entries: list[ResumeEntry]) -> list[int]:
 
 async def resume(user_id: Any, entries: list[ResumeEntry]) -> str:
     """Decide, wait for the user's tab to run what was approved, and say what came of it."""
-    bell = Bell(proposals.TOPIC)
     ids = await in_thread(_decide, user_id, entries)
-    await hub().join(user_id, bell)
-    try:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(proposals.CLAIM_WITHIN.total_seconds() + 10):
-                while any(p.status == "approved" for p in await in_thread(_own, user_id, ids)):
-                    await bell.rung(2)
-    finally:
-        hub().leave(user_id, bell)
+    patience = proposals.CLAIM_WITHIN.total_seconds() + 10
+    with suppress(TimeoutError):
+        async with listening(user_id, proposals.TOPIC) as bell, asyncio.timeout(patience):
+            while any(p.status == "approved" for p in await in_thread(_own, user_id, ids)):
+                await bell.rung()
     decided = await in_thread(_own, user_id, ids)
     outcomes = [f"{OUTCOMES[p.status]}: {p.description}. {proposals.public_reason(p)}" for p in decided]
     return "\n\n".join(outcome.strip() for outcome in outcomes)

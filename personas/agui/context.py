@@ -7,13 +7,14 @@ import orjson
 from ag_ui.core import Context, RunAgentInput
 from pydantic import ValidationError
 
+from samepage_core.errors import TooLarge
+from samepage_core.redaction import redact_text
 from uistate.bundle import DashboardLayout, UIContext, VisibleWidget
-from uistate.conf import options
-from uistate.errors import TooLarge
-from uistate.publishing import project
-from uistate.redaction import redact_text
 from uistate.screen import SeenWidget
+from uistate.store.publishing import project
 from uistate.wording import words
+
+from ..options import options
 
 # Our part of the shared state. A client sends it back, by when it is stale.
 OURS = "samepage"

@@ -10,13 +10,13 @@ from uuid import uuid4
 import orjson
 from ag_ui import core as ag
 
-from uistate.conf import options
-from uistate.errors import Refused, Unavailable
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import Refused, Unavailable
 from uistate.screen import screen
-from uistate.threads import in_thread
 
 from .. import asking
 from ..models import Message
+from ..options import options
 from . import approvals
 from .context import OURS
 from .threads import Thread

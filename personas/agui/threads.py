@@ -7,13 +7,15 @@ from ag_ui.core import RunAgentInput
 from django.db import transaction
 from pydantic import Field, ValidationError
 
-from uistate.conf import options
-from uistate.errors import Refused, TooLarge
-from uistate.schemas import Camel, Text
+from samepage_core.errors import Refused, TooLarge
+from samepage_core.schemas import Camel, Text
 from widgets.actions import explain
 
-from .. import asking, briefing
+from .. import asking
 from ..models import THREAD_ROOM, Message
+from ..options import options
+from ..replies import briefing
+from ..turns import Tool
 from . import context, transcript
 
 NAMESPACE = UUID("5a0b1f0e-6c1d-4b55-9d0a-2f6f3c7e8a41")
@@ -41,7 +43,7 @@ class Thread:
                 tab=address.tab or own,
                 ui_context=forwarded.get(context.BUNDLE) or bundle,
                 widgets=widgets,
-                tools=[asking.Tool.model_validate(tool.model_dump()) for tool in run.tools or []],
+                tools=[Tool.model_validate(tool.model_dump()) for tool in run.tools or []],
                 instructions=said.instructions,
                 history=said.history,
                 steps=said.steps,

@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 from ag_ui.core import AssistantMessage, Message, ToolMessage
 
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 
-from ..asking import Step
+from ..turns import Step
 
 # More than a prompt has room for. What a client sends is stored with each question.
 KEPT_MESSAGES, KEPT_CHARS = 20, 4000

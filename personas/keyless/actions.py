@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from rag.answers.lexicon import split, stem
 from rag.embeddings import embed
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 from uistate.wording import words
-from widgets.offers import Offer
-from widgets.targets.pointers import ADDING, SEARCHING, verb_of
+from widgets.proposals.offers import Offer
+from widgets.proposals.pointers import ADDING, SEARCHING, verb_of
 
-from .. import finding
+from ..lookup import finding
 from ..turns import Call, Reply, Turn
 from . import askers, verbs
 from .arguments import Filled, Record, fill, mention, records_in

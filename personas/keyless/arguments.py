@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 
 from rag.answers.lexicon import split
 from uistate.wording import name_of, words
-from widgets.offers import Offer
-from widgets.targets.pointers import Pointer
-from widgets.targets.resolving import target_of
-from widgets.targets.rows import mentioned
+from widgets.proposals.offers import Offer
+from widgets.proposals.pointers import Pointer
+from widgets.proposals.resolving import target_of
+from widgets.proposals.rows import mentioned
 
 from .english import content, stems
 

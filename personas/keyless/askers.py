@@ -9,10 +9,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from rag.context import clipped
 from uistate.wording import words
-from widgets.offers import Offer
+from widgets.proposals.offers import Offer
 
-from ..asking import Given, Step
-from ..turns import Reply
+from ..turns import Given, Reply, Step
 
 TYPES = {"string": str, "integer": int, "number": float, "boolean": bool}
 RESULT_TOKENS = 100

@@ -2,7 +2,7 @@
 
 import re
 
-from .. import finding
+from ..lookup import finding
 from ..turns import Reply, Turn
 from .english import listed, plain
 

@@ -6,7 +6,7 @@ from rag.answers import Answer
 from searchgraph import runs
 from uistate.wording import words
 
-from .. import catalog
+from ..lookup import catalog
 from ..turns import Reply, Turn
 from .english import plain, request_in, stems
 

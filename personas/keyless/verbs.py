@@ -2,7 +2,7 @@
 
 from rag.answers.lexicon import FUNCTION_WORDS, split, stem
 from uistate.wording import words
-from widgets.offers import Offer
+from widgets.proposals.offers import Offer
 
 from .arguments import Filled
 from .english import stems

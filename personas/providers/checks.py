@@ -3,8 +3,7 @@ from urllib.parse import urlsplit
 
 from django.core import checks
 
-from uistate.conf import options
-
+from .options import options
 from .table import PROVIDERS
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
 
-from .. import consent
-from . import failures, health
+from . import consent
+from .calls import failures
+from .calls.outcomes import Outcome
+from .keys import health
 from .models import Credential
-from .outcomes import Outcome
 from .table import PROVIDERS
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from . import sealing
-from .outcomes import Outcome
+from .calls.outcomes import Outcome
 from .table import PROVIDERS, Provider
 
 MAX_MODEL_CHARS = 200

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import Field
 
-from uistate.schemas import Camel
+from samepage_core.schemas import Camel
 from widgets import Problem
 
+from .calls.outcomes import Outcome
 from .models import Credential
-from .outcomes import Outcome
 from .table import PROVIDERS, Provider
 
 NOT_CONFIGURED = "not configured"

@@ -5,8 +5,9 @@ from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import urlsplit
 
-from uistate.conf import options
-from uistate.errors import NotFound
+from samepage_core.errors import NotFound
+
+from .options import options
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pydantic.alias_generators import to_camel
 from widgets import Context, Loaded, Problem, Secret, Shared, Widget, action
 
 from . import keys
-from .health import TOPIC
+from .keys.health import TOPIC
 from .models import Credential
 from .rows import NOT_CONFIGURED, PROBLEMS, ProviderState, Row, rows_of
 from .table import Provider, named

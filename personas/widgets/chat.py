@@ -3,11 +3,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from rag import answers
-from uistate.redaction import redact_text
+from samepage_core.redaction import redact_text
 from uistate.screen import screen
 from widgets import Context, Loaded, Widget, action, proposals
 
-from .. import asking, finding, forgetting, rooms, roster, tips
+from .. import asking, rooms, roster, tips
+from ..lookup import finding
+from ..memories import forgetting
 from ..models import DEFAULT_ROOM, TOPIC, Memory, Mute, Persona, Room
 from . import transcript
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from uistate.conf import options
-
+from ..options import options
 from .answering import answer
 from .matching import common_vectors
 from .readings import Answer

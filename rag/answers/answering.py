@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
-from uistate.redaction import MASK
+from samepage_core.redaction import MASK
 from uistate.screen import Screen
 
 from .attention import attention_readings

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from rag.embeddings import Vectors, embed
-from uistate.conf import options
 from uistate.problems import is_failing
 
+from ..options import options
 from . import english, lexicon
 from .lexicon import FUNCTION_WORDS, classes, stem, tokens
 from .question import FOCUS, NOUN, VERB, Question, Term

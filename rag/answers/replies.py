@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from uistate.redaction import MASK
+from samepage_core.redaction import MASK
 
 from .conditions import Condition
 from .matching import RELATED

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from uistate.redaction import MASK
+from samepage_core.redaction import MASK
 from uistate.wording import words
 
 from . import english

@@ -1,0 +1,1 @@
+"""Signing in, tokens, who is on a socket, and exporting or erasing an account."""

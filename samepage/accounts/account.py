@@ -13,8 +13,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from samepage.models import Token
-from uistate import downloads
-from uistate.errors import Refused
+from samepage_core.errors import Refused
+from samepage_core.files import downloads
 
 from . import admins, archive, forms, links, throttle
 

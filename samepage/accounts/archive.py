@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from django.contrib.auth import get_user_model
 
-from uistate.signals import exporting
+from samepage_core.upkeep import exporting
 
 JSON = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 

@@ -4,7 +4,7 @@ from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 
 
 class UserCommand(BaseCommand):

@@ -10,7 +10,7 @@ from django.dispatch import receiver
 from psycopg.errors import DeadlockDetected
 
 from samepage.settings import APPS
-from uistate.models import Notice
+from samepage_core.models import Notice
 
 ATTEMPTS = 10
 

@@ -7,9 +7,10 @@ from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from samepage.launcher.home import Home
 from samepage.models import Link
-from uistate.conf import options
+
+from ..home import Home
+from ..options import options
 
 FOLLOWED_AT = "samepage.link_followed_at"
 

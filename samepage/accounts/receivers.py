@@ -8,7 +8,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage.models import Link, Token
-from uistate import notices, signals
+from samepage_core import upkeep
+from samepage_core.messaging import notices
 
 
 @receiver([post_save, post_delete], sender=settings.AUTH_USER_MODEL)
@@ -29,7 +30,7 @@ def session_ended(instance: Any, **kwargs: Any) -> None:
         notices.notify(user_id, notices.ACCESS)
 
 
-@receiver(signals.exporting)
+@receiver(upkeep.exporting)
 def export_account(user: Any, **kwargs: Any) -> dict[str, Any]:
     profile = ["email", "first_name", "last_name", "date_joined", "last_login"]
     return {
@@ -41,7 +42,7 @@ def export_account(user: Any, **kwargs: Any) -> dict[str, Any]:
     }
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def forget_expired(**kwargs: Any) -> None:
     Link.objects.filter(expires__lt=timezone.now()).delete()
     import_module(settings.SESSION_ENGINE).SessionStore.clear_expired()

@@ -1,0 +1,1 @@
+"""Starting and supervising the embedded services, the web process and the worker."""

@@ -3,13 +3,14 @@
 import re
 import signal
 import subprocess
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from .home import Home, LaunchError
+from samepage_core.services.polling import attempts
+
+from ..home import Home, LaunchError
 
 # Its input is a pipe from the launcher, so the read returns when the launcher dies, even by SIGKILL.
 REAPER = 'read _; kill -s "$0" "$1"'
@@ -52,11 +53,12 @@ class Child:
         return self.process.poll() is None
 
     def wait_until_ready(self, seconds: float = 300) -> None:
-        deadline = time.monotonic() + seconds
-        while not self.ready():
-            if not self.alive or time.monotonic() > deadline:
-                raise LaunchError(f"{self.name} did not start. {self.cause()}")
-            time.sleep(0.05)
+        for _ in attempts(seconds):
+            if self.ready():
+                return
+            if not self.alive:
+                break
+        raise LaunchError(f"{self.name} did not start. {self.cause()}")
 
     def cause(self) -> str:
         """Why it ended, as far as can be told."""

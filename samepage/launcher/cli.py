@@ -9,8 +9,8 @@ from pathlib import Path
 import django
 from django.core import management
 
+from ..home import Home, LaunchError
 from . import services, site
-from .home import Home, LaunchError
 
 # Beside these, a command that asks for help needs no services either.
 SELF_SUFFICIENT = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from .home import LaunchError
+from ..home import LaunchError
 
 PACKAGES = ["postgresql=18", "pgvector", "valkey-server"]
 

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -17,10 +16,13 @@ import redis
 from django.conf import settings
 from django.db import connection
 
+from samepage_core.services.polling import attempts
+
+from ..home import Home, LaunchError
 from .children import Child
 from .downloads import programs
-from .home import Home, LaunchError
 
+QUIET_SECONDS = 2
 NOBODY = 65534
 IN_NAMESPACE = ("unshare", "--user", f"--map-user={NOBODY}", f"--map-group={NOBODY}")
 # For containers that forbid user namespaces. Root's right to enter folders is kept, so none is loosened.
@@ -144,14 +146,17 @@ def site_is_up(home: Home) -> bool:
 def running(home: Home, *, share: bool = False) -> Iterator[list[Child]]:
     """Start the embedded services, and yield them. With `share`, those of a running site will do."""
     services = embedded(home)
-    waits = 0
-    while not (lock := home.lock("services")):
+    told = False
+    for waited in attempts():
+        if lock := home.lock("services"):
+            break
         if share and site_is_up(home) and all(service.ready() for service in services):
             yield []
             return
-        if (waits := waits + 1) == 20:
+        if waited > QUIET_SECONDS and not told:
             print(f"Waiting for another command that is using {home.path}", file=sys.stderr)
-        time.sleep(0.1)
+            told = True
+    assert lock
     with lock, ExitStack() as stack:
         for service in services:
             stack.enter_context(service)

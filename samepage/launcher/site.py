@@ -15,16 +15,17 @@ from django.db.migrations.executor import MigrationExecutor
 from psycopg.errors import InsufficientPrivilege
 from redis import RedisError
 
-from samepage import health
 from samepage.postgresql import pgvector
-from uistate import locks
-from uistate.caching import cache
-from uistate.conf import options, reloading
-from uistate.outages import WORKER_KEY
-from uistate.redaction import redact_text
+from samepage_core.database import locks
+from samepage_core.options import reloading
+from samepage_core.redaction import redact_text
+from samepage_core.services.caching import cache
+from samepage_core.services.outages import WORKER_KEY
 
+from ..home import Home, LaunchError
+from ..monitoring import health
+from ..options import options
 from .children import Child
-from .home import Home, LaunchError
 
 
 def migrate() -> int:

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from uistate import outages
+from samepage_core.services import outages
 
+from ..home import Home, LaunchError
 from .children import Child
-from .home import Home, LaunchError
 from .services import Postgres
 
 STEADY_SECONDS = 10

@@ -4,9 +4,10 @@ from importlib import import_module
 from django.http import HttpResponse
 from ninja import Router
 
-from samepage.gate.auth import Bearer
-from samepage.gate.parsing import StrictParser
-from uistate.schemas import Request
+from samepage_core.schemas import Request
+
+from ..api.auth import Bearer
+from ..api.parsing import StrictParser
 
 router = Router(tags=["Protocols"])
 

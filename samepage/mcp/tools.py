@@ -12,16 +12,16 @@ from pydantic import Field
 from rag import prompt
 from rag.api import FoundStates
 from rag.tasks import search_states
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import NotFound, Refused
+from samepage_core.messaging import workers
+from samepage_core.redaction import redact_text
+from samepage_core.schemas import Camel
 from searchgraph import runs
 from searchgraph.profiles import MAX_QUERY_CHARS, MAX_RESULTS, STARTER, Profile
 from searchgraph.state.retrieval import Result
 from searchgraph.tasks import search as run_search
-from uistate import workers
-from uistate.errors import NotFound, Refused
-from uistate.redaction import redact_text
-from uistate.schemas import Camel
 from uistate.screen import Screen, other_screens, screen
-from uistate.threads import in_thread
 
 USER = "samepage.user"
 MAX_TABS = 50

@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpResponse
 from mcp.server.transport_security import TransportSecuritySettings
 
-from uistate.schemas import Request
+from samepage_core.schemas import Request
 
 from .tools import USER, server
 

@@ -1,0 +1,1 @@
+"""The database backend, with deadlines and a check for pgvector."""

@@ -12,8 +12,8 @@ from django.dispatch import receiver
 from psycopg.errors import ConnectionTimeout, DiskFull
 from psycopg.pq import TransactionStatus
 
-from uistate import outages
-from uistate.silence import Watch
+from samepage_core.services import outages
+from samepage_core.services.silence import Watch
 
 SLOW_SECONDS = 1
 SILENCE_SECONDS = 4

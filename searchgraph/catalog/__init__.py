@@ -1,0 +1,1 @@
+"""Importing catalogs from files, and embedding their records."""

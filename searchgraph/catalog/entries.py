@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from uistate.errors import Refused
+from samepage_core.english import money
+from samepage_core.errors import Refused
 from uistate.wording import words
 
-from .. import money
 from . import prices
 
 LISTS = ("categories", "interface", "deployment", "features", "aliases", "examples")

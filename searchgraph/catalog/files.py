@@ -12,11 +12,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from uistate import decoding
-from uistate.conf import options
-from uistate.errors import Refused, TooLarge
+from samepage_core.english.text import listing
+from samepage_core.errors import Refused, TooLarge
+from samepage_core.files import decoding
 
-from ..text import listing
+from ..options import options
 from .entries import column
 
 # Where the row stands, as in "Row 7", and its cells by heading.

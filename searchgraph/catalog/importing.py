@@ -9,12 +9,13 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 
 from rag import embeddings
-from uistate import decoding, locks
-from uistate.conf import options
-from uistate.errors import Refused, TooLarge
-from uistate.paging import in_batches
+from samepage_core.database import locks
+from samepage_core.database.paging import in_batches
+from samepage_core.errors import Refused, TooLarge
+from samepage_core.files import decoding
 
 from ..models import Collection, FacetVector, Record, RecordVector
+from ..options import options
 from . import files, rereading
 from .entries import Entry, parse
 from .vectors import Progress, Update

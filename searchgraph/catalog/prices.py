@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .. import money
+from samepage_core.english import money
 
 UNKNOWN = re.compile(r"|[-–—?]|n/?a|null|none|nan|unknown|tbd|custom|varies|on request|contact.*|paid", re.I)
 FREE = re.compile(r"free|freemium|gratis|gratuit|kostenlos|open[ -]source", re.I)

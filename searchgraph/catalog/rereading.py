@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from uistate.decoding import misreadings
+from samepage_core.files.decoding import misreadings
 
 from .entries import Entry
 from .files import Row

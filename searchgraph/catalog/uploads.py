@@ -6,11 +6,11 @@ from pathlib import Path
 from django.db import transaction
 from django.db.models import F
 
-from uistate import locks
-from uistate.conf import options
-from uistate.errors import Refused
+from samepage_core.database import locks
+from samepage_core.errors import Refused
 
 from ..models import Collection, Import
+from ..options import options
 from ..profiles import STARTER
 from . import files
 from .importing import import_file

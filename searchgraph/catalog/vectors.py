@@ -12,10 +12,10 @@ from psycopg import sql
 
 from rag import embeddings
 from rag.embeddings import Vectors
-from uistate.conf import options
-from uistate.paging import in_batches
+from samepage_core.database.paging import in_batches
 
 from ..models import Collection, FacetVector, RecordVector
+from ..options import options
 from .entries import Entry
 
 Progress = Callable[[int, int], object]

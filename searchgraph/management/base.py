@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 
 # Past this, threads mostly wait for each other in Python.
 THREADS = min(os.cpu_count() or 1, 8)

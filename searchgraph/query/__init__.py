@@ -1,6 +1,6 @@
 """Reading a query against a collection's own vocabulary."""
 
-from ..index import Index
+from ..index.memory import Index
 from ..state.understanding import AttributeSignals, Constraint, PriceRange
 from . import limits, names, negations, prices, references, values
 from .reading import Reading

@@ -7,7 +7,8 @@ from math import inf, nextafter
 
 from django.utils import timezone
 
-from .. import money, text
+from samepage_core.english import money, text
+
 from ..state.understanding import Constraint
 from . import prices
 from .prices import ABOVE, AT_LEAST, AT_MOST, BELOW, NUMBER

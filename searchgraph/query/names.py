@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from .. import text
+from samepage_core.english import text
+
+from ..index.vocabulary import SYNONYMS
 from ..state.understanding import FuzzyMatch, ResolvedName
-from ..vocabulary import SYNONYMS
 from .reading import GENERIC, Reading
 
 FUZZY_THRESHOLD = 0.8

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import text
+from samepage_core.english import text
+
+from ..index.vocabulary import SYNONYMS
 from ..state.understanding import Constraint
-from ..vocabulary import SYNONYMS
 from . import names, values
 from .reading import AFTERTHOUGHT, LONGEST_PHRASE, NEGATED_VERB, Reading
 

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from .. import money, text
+from samepage_core.english import money, text
+
 from ..state.understanding import Constraint, PriceRange
 from .reading import AFTERTHOUGHT, GENERIC, NEGATED_VERB, Reading
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from .. import text
-from ..index import Index, Mask
+from samepage_core.english import text
+
+from ..index.memory import Index, Mask
 from ..state.understanding import Constraint, Entity, Signals
 
 T = TypeVar("T")

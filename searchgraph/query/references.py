@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from .. import text
+from samepage_core.english import text
+
 from ..state.understanding import Compared, Constraint, PriceRange, Reference
 from . import names, prices
 from .names import Mention

@@ -5,8 +5,9 @@ from bisect import bisect_left
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from .. import text
-from ..bm25 import Bm25
+from samepage_core.english import text
+
+from ..index.bm25 import Bm25
 from ..state.understanding import FuzzyMatch
 from .names import FUZZY_THRESHOLD
 from .reading import Reading

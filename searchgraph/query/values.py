@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
-from .. import text
+from samepage_core.english import text
+
+from ..index.vocabulary import SYNONYMS, Value
 from ..state.understanding import Constraint
-from ..vocabulary import SYNONYMS, Value
 from .reading import GENERIC, Reading
 
 _EXPLICIT = re.compile(r"(?<!\S)(-?)([a-z_]{3,30}):(?!//)(?:\"([^\"]{1,100})\"|([^\s,\"]{1,100}))", re.I)

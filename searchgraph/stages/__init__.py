@@ -1,0 +1,1 @@
+"""The graph's stages, in order: signals, intent, context, planning, execution, results, completion."""

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import personal, text
+from samepage_core.english import text
+
+from .. import personal
 from ..state import SearchState
 from ..state.retrieval import Completion, CompletionQuality, Result
 from ..state.understanding import Constraint

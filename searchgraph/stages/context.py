@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .. import text
+from samepage_core.english import text
+
 from ..catalog.entries import Entry
 from ..catalog.vectors import unit
 from ..state import SearchState
+from ..state.timing import Stopwatch
 from ..state.understanding import Enrichment, RelatedRecord, Relationship
-from ..timing import Stopwatch
 from .work import Work
 
 MOST_RECORDS = 8

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from rag.embeddings import Vectors
+from samepage_core.english import text
 
-from .. import text
-from ..bm25 import Scores
-from ..sources import WHOLE
+from ..index.bm25 import Scores
+from ..index.sources import WHOLE
 from ..state import SearchState
 from ..state.retrieval import ExecutedQuery, Execution, Plan, QueryResults
-from ..timing import Stopwatch
+from ..state.timing import Stopwatch
 from . import planning
 from .work import Ranking, Work, recovering
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .. import text
+from samepage_core.english import text
+
 from ..state import SearchState
 from ..state.understanding import Confidence, Intent, Signals
 from .quality import mean

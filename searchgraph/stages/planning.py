@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 from statistics import fmean, median
 
-from .. import text
+from samepage_core.english import text
+
 from ..state import SearchState
 from ..state.retrieval import Plan, Planning, PlanValidation
 from ..state.understanding import SearchStrategy

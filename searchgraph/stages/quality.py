@@ -5,8 +5,9 @@ from datetime import date
 from itertools import combinations
 from statistics import fmean
 
-from .. import text
-from ..sources import WHOLE
+from samepage_core.english import text
+
+from ..index.sources import WHOLE
 from ..state.retrieval import QualityAssessment, QualityMetrics, Result
 from .work import Work
 

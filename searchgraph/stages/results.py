@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from .. import text
+from samepage_core.english import text
+
 from ..catalog.entries import Entry
-from ..sources import WHOLE
+from ..index.sources import WHOLE
 from ..state import SearchState
 from ..state.retrieval import Deduplication, Result, Results
-from ..timing import Stopwatch
+from ..state.timing import Stopwatch
 from . import merging, planning, quality
 from .execution import KEYWORDS, PHRASE
 from .work import Work

@@ -11,16 +11,16 @@ import numpy as np
 
 from rag import embeddings
 from rag.embeddings import Vectors
+from samepage_core.english import text
 
-from .. import text
 from ..catalog.vectors import unit
-from ..index import Mask
+from ..index.memory import Mask
+from ..index.sources import Source
 from ..profiles import SearchRequest, Settings
 from ..query.reading import Reading
-from ..sources import Source
 from ..state import SearchState, StageError
 from ..state.retrieval import Decision
-from ..timing import Stopwatch
+from ..state.timing import Stopwatch
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from uistate.schemas import Camel
+from samepage_core.schemas import Camel
 
 from .retrieval import Completion, Execution, Planning, Results
 from .understanding import Enrichment, Intent, Signals

@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import Field
 from pydantic_core import to_json
 
-from uistate.schemas import Camel
+from samepage_core.schemas import Camel
 
-from ..timing import Stopwatch
 from . import STAGES, SearchState, now
 from .storage import MAX_STATE_BYTES, check_memory, sizes
+from .timing import Stopwatch
 
 SLOW_SEARCH_MS = 5000
 SLOW_CREATION_MS = 100

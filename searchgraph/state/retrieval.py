@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from uistate.schemas import Camel
+from samepage_core.schemas import Camel
 
 from .understanding import SearchStrategy
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from uistate.schemas import Camel
+from samepage_core.schemas import Camel
 
 from . import Log, SearchState
 

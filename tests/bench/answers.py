@@ -15,7 +15,7 @@ import httpx
 
 from samepage.models import Token
 
-from . import harness
+from .support import harness
 
 SCREENS = Path(__file__).parent / "screens"
 

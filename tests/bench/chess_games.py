@@ -8,10 +8,10 @@ from pathlib import Path
 import httpx
 
 from samepage.models import Token
-from widgets.chess import pgn
+from widgets.chess.library import pgn
 from widgets.chess.models import Ending, Game
 
-from . import harness
+from .support import harness
 
 
 def agrees(game, expected):

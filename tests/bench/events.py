@@ -11,7 +11,8 @@ import psutil
 
 from uistate.models import WidgetState
 
-from . import clients, harness, peers
+from . import peers
+from .support import clients, harness
 
 CLIENTS = 50
 SYSTEMS = {

@@ -9,7 +9,7 @@ from statistics import median
 
 import httpx
 
-from . import audit, hangs, harness, launchers, visitors
+from .support import audit, hangs, harness, launchers, visitors
 
 RECOVERY_SECONDS = 300
 

@@ -8,13 +8,13 @@ import asyncio
 from collections import defaultdict
 from typing import NamedTuple
 
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
 
-from . import furniture, harness
 from .breadth import bulk, console, everyday, launch, upkeep
 from .breadth.seeding import Seeder
-from .timing import settled
-from .visitor import Visitor, accounts
+from .support import furniture, harness
+from .support.timing import settled
+from .support.visitor import Visitor, accounts
 
 SITE_ROWS = 1_000_000
 

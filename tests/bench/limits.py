@@ -11,12 +11,12 @@ from statistics import median
 import orjson
 import psutil
 
-from samepage.launcher.home import Home
+from samepage.home import Home
 from samepage.models import Token
-from uistate.conf import options
-from uistate.redaction import redact_text
+from samepage.options import options
+from samepage_core.redaction import redact_text
 
-from . import clients, harness, visitors
+from .support import clients, harness, visitors
 
 HEADROOM_BYTES = 512 * 2**20
 SECONDS = 20

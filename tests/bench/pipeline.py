@@ -2,13 +2,13 @@
 
 import asyncio
 
-from uistate.conf import options
-from uistate.threads import in_thread
+from samepage.options import options
+from samepage_core.database.threads import in_thread
 
-from . import habits, harness
 from .flow import answering, crowd, freshness, loading, tokens, usage
-from .timing import settled
-from .visitor import Visitor, accounts
+from .support import habits, harness
+from .support.timing import settled
+from .support.visitor import Visitor, accounts
 
 FRESH_MS = 500
 

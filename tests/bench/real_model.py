@@ -18,7 +18,7 @@ from personas.models import Message, Usage
 from samepage.models import Token
 from widgets.testing import Tab
 
-from . import harness
+from .support import harness
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CART = {"items": [{"name": "Desk lamp", "price": 40}], "coupon": "SPRING"}

@@ -22,7 +22,7 @@ from django.core.management import call_command
 
 from samepage.models import Token
 
-from . import harness
+from .support import harness
 
 BASELINES = {
     "BM25": {"searchStrategy": "traditional"},

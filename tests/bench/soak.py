@@ -8,10 +8,10 @@ from statistics import median
 from django.db import connection
 from redis import Redis
 
-from samepage.launcher.home import Home
-from uistate.threads import in_thread
+from samepage.home import Home
+from samepage_core.database.threads import in_thread
 
-from . import audit, harness, launchers, visitors
+from .support import audit, harness, launchers, visitors
 
 SAMPLE_SECONDS = 10
 QUARTERS = 4

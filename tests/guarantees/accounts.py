@@ -15,7 +15,7 @@ from searchgraph.models import Run
 from uistate.models import Event, WidgetState
 from widgets import proposals
 from widgets.chess.models import Game
-from widgets.dashboard import writes as dashboards
+from widgets.dashboard.layout import writes as dashboards
 from widgets.dashboard.models import Link, Visit
 from widgets.notes import writes as notes
 from widgets.testing import Tab
@@ -60,6 +60,7 @@ def furnish(user, http, eventually):
     placement = dashboards.add(user, dashboard.pk, "recent")
     note = notes.create(user, workspace.pk, title, f"Plans for {MARK} {PRIVATE}")
     notes.visit(user, note)
+    attachment = workspace.attachments.create(path="plans.pdf", data=f"{MARK} {PRIVATE}".encode())
     Token.issue(user, title)
 
     tab, remote = Tab(user, PAGE), uuid.uuid4()
@@ -86,6 +87,7 @@ def furnish(user, http, eventually):
         "dashboard_id": dashboard.pk,
         "workspace_id": workspace.pk,
         "note_id": note.pk,
+        "attachment_id": attachment.pk,
         "token_id": Token.objects.get(user=user, name=title).pk,
         "memory_id": found[Memory],
         "game_id": found[Game],

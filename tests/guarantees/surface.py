@@ -4,7 +4,7 @@ import re
 
 from django.urls import get_resolver
 
-from uistate.errors import Refused
+from samepage_core.errors import Refused
 from widgets.base import registry
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")

@@ -17,8 +17,8 @@ from websockets.sync.client import connect
 from personas.models import InboxItem
 from samepage.models import Token
 from samepage.routing import CONSUMERS
+from samepage_core.models import Notice
 from tests.browser import session_cookie
-from uistate.models import Notice
 
 from . import surface
 from .accounts import MARK, PRIVATE, is_settled, rows_of

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.bench.launchers import PGBOUNCER
+from tests.bench.support.launchers import PGBOUNCER
 
 
 @pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installed")

@@ -10,7 +10,7 @@ from personas.models import InboxItem, Message, Prompt, Tip
 from rag.models import Passage
 from uistate.models import HistoryEntry, WidgetState
 from widgets import Loaded, Problem, Refused, Shared, Widget, action, registry
-from widgets.projection import project
+from widgets.engine.projection import project
 
 from . import surface
 from .accounts import is_settled

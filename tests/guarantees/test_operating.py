@@ -14,14 +14,13 @@ from ninja.openapi.schema import OpenAPISchema
 from prometheus_client.parser import text_string_to_metric_families
 from redis import RedisError
 
-from personas import usage
-from samepage import logs
+from personas.replies import usage
 from samepage.accounts.throttle import address
-from samepage.api import api as product
-from samepage.gate.rates import RequestCounter
-from tests.uistate.test_redaction import KEYS
-from uistate.conf import Options
-from uistate.errors import TooFast
+from samepage.api.routers import api as product
+from samepage.monitoring import logs
+from samepage.options import SiteOptions as Options
+from samepage_core.rates import Rate
+from tests.samepage_core.test_redaction import KEYS
 
 
 def test_metrics_need_the_token_or_an_admin(client, settings, owner, make_user):
@@ -93,15 +92,11 @@ def test_only_our_own_proxies_are_believed_about_an_address(rf, settings, proxie
     assert address(rf.get("/", headers={"X-Forwarded-For": forwarded})) == expected
 
 
-def test_web_processes_share_a_users_request_limit(owner, stranger, settings, monkeypatch):
-    settings.SAMEPAGE = settings.SAMEPAGE | {"MAX_REQUESTS_PER_MINUTE": 300}
-    monkeypatch.setattr("samepage.gate.rates.divmod", lambda *_: (1, 30), raising=False)
-    processes, admitted = [RequestCounter(), RequestCounter()], 0
-    with pytest.raises(TooFast):
-        for admitted in range(600):
-            processes[admitted % 2].admit(owner)
+def test_web_processes_share_a_users_request_limit(owner, stranger):
+    processes = [Rate("requests", 60), Rate("requests", 60)]
+    admitted = next(number for number in range(600) if processes[number % 2].use(owner.pk, 300))
     assert 300 <= admitted <= 306
-    processes[0].admit(stranger)
+    assert not processes[0].use(stranger.pk, 300)
 
 
 def test_an_unknown_api_path_is_answered_in_json(client):

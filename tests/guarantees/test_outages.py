@@ -9,8 +9,8 @@ import pytest
 from django.db import connection
 from playwright.sync_api import expect
 
-from samepage import health
-from tests.bench.hangs import stopped
+from samepage.monitoring import health
+from tests.bench.support.hangs import stopped
 from tests.widgets.test_browser import online, seen
 from widgets.notes import writes
 from widgets.testing import SocketClosed

@@ -9,9 +9,10 @@ from django.db import connection
 from django.utils import timezone
 
 from rag.models import PassageVector
-from uistate import notices, signals
-from uistate.errors import Refused
-from uistate.models import Notice
+from samepage_core import upkeep
+from samepage_core.errors import Refused
+from samepage_core.messaging import notices
+from samepage_core.models import Notice
 from widgets.testing import SocketClosed
 
 from .accounts import MARK, PRIVATE, furnish, rows_of
@@ -71,5 +72,5 @@ def test_erasing_a_busy_account_leaves_nothing(owner, api, eventually, unhurried
     assert vectors and not PassageVector.objects.filter(pk__in=vectors).exists()
     # What stays for a few minutes is the notice that closes the account's sockets.
     Notice.objects.filter(user_id=user_id).update(at=timezone.now() - notices.KEPT - timedelta(seconds=1))
-    signals.sweep.send(None)
+    upkeep.sweep.send(None)
     assert not Notice.objects.filter(user_id=user_id).exists()

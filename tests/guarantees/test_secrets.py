@@ -8,11 +8,11 @@ from itertools import cycle
 
 import redis
 
-from samepage.launcher.home import Home
+from samepage.home import Home
 from searchgraph.models import Run
 from tests.conftest import LOGS
-from tests.uistate.test_redaction import KEYS, ORDINARY
-from widgets.dashboard import writes as dashboards
+from tests.samepage_core.test_redaction import KEYS, ORDINARY
+from widgets.dashboard.layout import writes as dashboards
 from widgets.notes import writes as notes
 
 from . import surface

@@ -12,8 +12,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from samepage.models import Token
-from widgets import protocol
-from widgets.rendering import Spec
+from widgets.engine import protocol
+from widgets.engine.rendering import Spec
 
 BASKET = Spec("basket", "basket")
 JSON = st.recursive(

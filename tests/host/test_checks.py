@@ -10,8 +10,8 @@ from django.core.asgi import get_asgi_application
 from django.urls import include, path, re_path
 
 from samepage import routing
+from samepage.options import SiteOptions as Options
 from samepage.settings import configure
-from uistate.conf import Options
 
 from .conftest import CHECKOUT
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from uistate.models import WidgetState
 from uistate.screen import screen
-from widgets.sharing import reading
+from widgets.pages import reading
 
 from .chatting import ask
 from .pages import SignUpForm

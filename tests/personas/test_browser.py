@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from samepage.options import options
 from tests.stand_in import Fail
-from uistate.conf import options
 
 
 def online(page):

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from personas import outside, rooms
 from personas.models import Message, Persona
-from personas.providers import choice, health, keys
+from personas.providers import choice, keys
+from personas.providers.keys import health
 from personas.providers.models import Credential
 from tests.stand_in import Call, Fail
 
@@ -25,11 +26,15 @@ CAN_CALL_OUT = (
 )
 # Each way out, and who may take it. Every chain ends in a module that asks `consent.allows`.
 WAYS_OUT = {
-    "personas.providers.network": {"personas.providers.clients", "personas.providers.probe"},
+    "personas.providers.calls.network": {"personas.providers.clients", "personas.providers.keys.probe"},
     "personas.providers.clients": {"personas.providers.choice"},
-    "personas.providers.probe.probe": {"personas.providers.health"},
+    "personas.providers.keys.probe.probe": {"personas.providers.keys.health"},
 } | {
-    library: {"personas.providers.network", "personas.providers.clients", "personas.providers.probe"}
+    library: {
+        "personas.providers.calls.network",
+        "personas.providers.clients",
+        "personas.providers.keys.probe",
+    }
     for library in CAN_CALL_OUT
 }
 
@@ -44,9 +49,15 @@ def imports_of(path):
             yield from (".".join(filter(None, [*base, node.module, alias.name])) for alias in node.names)
 
 
+def module_of(path):
+    """The clients, one for each protocol, count as one."""
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(parts[:3] if "clients" in parts else parts)
+
+
 def test_no_module_has_a_way_out_that_avoids_consent():
     taken = {
-        (".".join(path.relative_to(ROOT).with_suffix("").parts[:3]), way)
+        (module_of(path), way)
         for package in PACKAGES
         for path in (ROOT / package).rglob("*.py")
         for name in imports_of(path)

@@ -3,13 +3,16 @@ import threading
 import pytest
 from django.utils import timezone
 
-from personas import asking, catalog, generation
+from personas import asking
+from personas.lookup import catalog
 from personas.models import InboxItem, Message, Prompt, Usage
 from personas.providers.models import Credential
+from personas.replies import generation
+from personas.turns import Tool
 from rag import passages
 from rag.models import Passage
+from samepage.options import options
 from tests.stand_in import Call, Cut, Fail, Hang, Say
-from uistate.conf import options
 from widgets.models import Proposal
 
 from .conftest import last_reply, say, send
@@ -230,7 +233,7 @@ def test_a_call_to_an_unknown_tool_is_put_right(remote, owner, give_key):
 
 def test_an_askers_tool_may_have_any_name_and_an_empty_schema(chat, owner, give_key):
     give_key(owner, Call("propose_1_remove"))
-    given = asking.Given(tab=chat.key, tools=[asking.Tool(name="propose_1_remove", parameters={})])
+    given = asking.Given(tab=chat.key, tools=[Tool(name="propose_1_remove", parameters={})])
     answer = asking.ask(owner, "Go", given)
     chat.wait_for(lambda: answer.refresh_from_db() or not answer.pending)
     assert ([call["name"] for call in answer.tool_calls], answer.proposals) == (["propose_1_remove"], [])

@@ -6,11 +6,13 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from personas import asking, delivery, inbox, noticing, roster, serving, tasks
+from personas import asking, inbox, noticing, roster, tasks
 from personas.models import InboxItem, Message, Persona, Prompt, Room
+from personas.replies import delivery, serving
 from personas.turns import Reply, Turn
-from uistate import history, signals
-from uistate.conf import options
+from samepage.options import options
+from samepage_core import upkeep
+from uistate import history
 
 from .test_tips import FULL, event
 
@@ -175,7 +177,7 @@ def test_a_users_chat_is_exported_pruned_and_deleted_with_them(remote, owner, st
     assert (f"I am {owner.username}" in exported, stranger.username in exported) == (True, False)
 
     Message.objects.filter(user=stranger).update(created_at=timezone.now() - timedelta(days=999))
-    signals.prune.send(None)
+    upkeep.prune.send(None)
     assert (Message.objects.filter(user=stranger).count(), Message.objects.filter(user=owner).count()) == (
         0,
         2,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from personas import catalog
+from personas.lookup import catalog
 from personas.models import Memory
 from rag import answers
 from rag.models import Passage

@@ -9,8 +9,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from personas import rooms, shipped
+from personas import rooms
 from personas.models import InboxItem, Message, Persona
+from personas.roster import shipped
 from samepage.models import Token
 
 from .conftest import last_reply, say, send

@@ -6,9 +6,11 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from personas import inbox, noticing, rechecking, serving, tips, troubles
+from personas import inbox, noticing, tips
 from personas.models import InboxItem, Message, Mute, Tip
-from uistate.errors import Refused
+from personas.replies import serving
+from personas.tips import rechecking, tracking
+from samepage_core.errors import Refused
 from uistate.models import Event, Kind
 
 from .conftest import CHAT
@@ -92,7 +94,7 @@ def test_a_problem_that_returns_is_told_once_at_the_end(happen):
 def test_a_dismissal_holds_while_a_status_flaps_and_a_later_relapse_gets_a_new_tip(happen, owner):
     tips.dismiss(owner.pk, happen(LIMITED)[0].tip_id)
     assert happen() == happen(LIMITED) == happen() == []
-    Tip.objects.filter(user=owner).update(changed_at=timezone.now() - 2 * troubles.QUIET)
+    Tip.objects.filter(user=owner).update(changed_at=timezone.now() - 2 * tracking.QUIET)
     assert len(happen(LIMITED)) == 1
 
 
@@ -180,7 +182,7 @@ def test_a_dismissal_holds_in_every_tab_and_after_a_reload(chat, owner, open_tab
 
 
 def test_repeated_failures_of_one_action_count_as_struggling(chat):
-    for _ in range(troubles.STRUGGLE):
+    for _ in range(tracking.STRUGGLE):
         with pytest.raises(Refused):
             chat.send("basket", "remove", name="Sofa")
     chat.wait_for("“Remove” keeps failing in Basket.")

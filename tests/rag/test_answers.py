@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from rag import answers, embeddings
 from rag.answers import answer, matching, suggest
+from samepage_core.redaction import redact
 from tests.bench.answers import SCREENS, judge
 from uistate.bundle import UIContext
 from uistate.problems import find_problems
-from uistate.redaction import redact
 from uistate.screen import Screen, SeenWidget
 from uistate.wording import describe, words
 

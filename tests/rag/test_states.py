@@ -5,8 +5,8 @@ from django.db import transaction
 
 from rag import passages, prompt
 from rag.models import Passage
-from uistate import publishing
 from uistate.screen import other_screens, screen
+from uistate.store import publishing
 
 HEALTHY = {
     "chess": {"turn": "white", "moveCount": 24, "status": "in-progress"},

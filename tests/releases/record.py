@@ -22,14 +22,15 @@ from django.db import connection
 from django.utils import timezone
 
 from personas.models import Message
+from samepage.home import Home
 from samepage.launcher.downloads import programs
-from samepage.launcher.home import Home
 from samepage.models import Token
 from searchgraph.catalog.importing import import_file
 from tests.guarantees.accounts import is_settled
 from tests.personas.conftest import say
 from widgets.chess import library
-from widgets.dashboard import links, writes
+from widgets.dashboard import links
+from widgets.dashboard.layout import writes
 from widgets.notes import writes as notes
 
 from . import sample

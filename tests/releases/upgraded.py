@@ -10,7 +10,7 @@ from django.conf import global_settings
 from django.contrib.auth import authenticate
 
 from tests.personas.conftest import say
-from widgets.chess import pgn
+from widgets.chess.library import pgn
 from widgets.dashboard.models import Dashboard
 from widgets.models import Proposal
 from widgets.notes import writes as notes

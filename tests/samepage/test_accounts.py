@@ -9,8 +9,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from samepage.accounts import admins, archive, links
+from samepage.admin import ADMIN_FLAGS
 from samepage.models import Link, Token
-from uistate import signals
+from samepage_core import upkeep
 
 PASSWORD = "a long quiet river"
 
@@ -37,7 +38,7 @@ def test_an_expired_link_is_refused_and_pruned(client, owner):
     link = links.issue(owner)
     Link.objects.filter(user=owner).update(expires=timezone.now())
     assert client.get(link).status_code == 410
-    signals.prune.send(None)
+    upkeep.prune.send(None)
     assert not Link.objects.filter(user=owner).exists()
 
 
@@ -161,7 +162,7 @@ def test_the_only_admin_cannot_erase_their_account(client, only_admin, make_user
     assert "are erased" in client.post("/accounts/erase/", form, follow=True).text
 
 
-@pytest.mark.parametrize("way", ["delete", "delete in bulk", *admins.ADMIN_FLAGS])
+@pytest.mark.parametrize("way", ["delete", "delete in bulk", *ADMIN_FLAGS])
 def test_the_admin_site_keeps_the_only_admin(client, only_admin, way):
     users = "/admin/auth/user/"
     if way == "delete":

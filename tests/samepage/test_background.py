@@ -2,9 +2,9 @@ import threading
 
 from django.dispatch import Signal
 
-from samepage.background import clock
-from samepage.background.lanes import THREADS, Lanes
-from uistate.workers import Queue
+from samepage.worker import clock
+from samepage.worker.lanes import THREADS, Lanes
+from samepage_core.messaging.workers import Queue
 
 
 def test_a_full_queue_does_not_hold_up_another():

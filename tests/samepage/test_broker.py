@@ -12,10 +12,10 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from django.core.cache.backends.redis import RedisCache
 from kombu.exceptions import OperationalError
 
+from samepage.home import LaunchError
 from samepage.launcher.downloads import programs
-from samepage.launcher.home import LaunchError
 from samepage.settings import redis_url, use_redis
-from uistate.conf import ALIAS
+from samepage_core.options import ALIAS
 
 
 @pytest.fixture

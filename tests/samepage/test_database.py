@@ -9,10 +9,10 @@ from django.db.backends.postgresql.base import DatabaseWrapper as DjangosOwn
 
 from samepage.models import Token
 from samepage.postgresql import deadline
-from tests.bench.hangs import stopped
-from uistate import locks
-from uistate.errors import Unavailable
-from uistate.paging import in_batches
+from samepage_core.database import locks
+from samepage_core.database.paging import in_batches
+from samepage_core.errors import Unavailable
+from tests.bench.support.hangs import stopped
 
 
 def elsewhere(function, *args):

@@ -12,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
+from samepage.home import LaunchError
 from samepage.launcher import downloads
-from samepage.launcher.home import LaunchError
 
 MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
 

@@ -11,13 +11,14 @@ from django.db.backends.postgresql.base import DatabaseWrapper
 
 from personas.providers import sealing
 from personas.providers.models import Credential
-from samepage import health
-from samepage.launcher import home, supervision
+from samepage import home
+from samepage.launcher import supervision
 from samepage.launcher.children import Child
 from samepage.management.commands.up import lost_keys
+from samepage.monitoring import health
 from samepage.postgresql import pgvector
-from uistate import outages
-from uistate.caching import cache
+from samepage_core.services import outages
+from samepage_core.services.caching import cache
 
 
 def test_an_empty_or_lost_secret_key_gets_one_sentence(tmp_path):

@@ -8,14 +8,14 @@ from django.contrib.sessions.models import Session
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
-from samepage import sockets
-from samepage.gate import streams
+from samepage.accounts import sockets
+from samepage.accounts.sockets import guarded
+from samepage.api import streams
 from samepage.models import Token
-from samepage.sockets import guarded
-from uistate import layer
-from uistate.models import Notice
-from uistate.notices import ACCESS
-from widgets.protocol import SIGNED_OUT
+from samepage_core.messaging import loops
+from samepage_core.messaging.notices import ACCESS
+from samepage_core.models import Notice
+from widgets.engine.protocol import SIGNED_OUT
 
 
 class WhoAmI(AsyncJsonWebsocketConsumer):
@@ -36,7 +36,7 @@ def ask(headers, meanwhile=lambda: None):
         finally:
             await socket.disconnect()
 
-    return layer.run(talk())
+    return loops.run(talk())
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_silent_socket_is_closed_when_its_session_expires(client, owner, monke
         await socket.wait(20)
         assert socket.output_queue.empty()
 
-    layer.run(talk())
+    loops.run(talk())
 
 
 def test_a_stream_ends_with_an_error_when_its_token_is_revoked(rf, owner, monkeypatch):
@@ -118,4 +118,4 @@ def test_a_stream_ends_with_an_error_when_its_token_is_revoked(rf, owner, monkey
     async def listen():
         return [event async for event in await view(request)]
 
-    assert layer.run(listen()) == [b"before", streams.LAST_EVENT]
+    assert loops.run(listen()) == [b"before", streams.LAST_EVENT]

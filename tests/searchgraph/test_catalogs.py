@@ -6,11 +6,11 @@ from django.db import connection
 
 from rag import embeddings, passages
 from rag.models import Passage, PassageVector
-from searchgraph import migration, runs
+from samepage_core.errors import Refused
+from searchgraph import reembedding, runs
 from searchgraph.catalog import vectors
 from searchgraph.models import Collection, Record, RecordVector
 from searchgraph.profiles import SearchRequest
-from uistate.errors import Refused
 
 from .conftest import TOOLS
 
@@ -99,8 +99,8 @@ def second_model(tmp_path):
     )
     yield str(tmp_path)
     if embeddings.active_model() != first:
-        migration.rollback()
-    migration.finish()
+        reembedding.rollback()
+    reembedding.finish()
 
 
 def test_a_model_is_indexed_validated_switched_to_and_rolled_back(owner, tools, second_model, monkeypatch):
@@ -115,13 +115,13 @@ def test_a_model_is_indexed_validated_switched_to_and_rolled_back(owner, tools, 
     passages.embed_pending()
     assert search() == first
     with monkeypatch.context() as patch, pytest.raises(CommandError, match="does not meet"):
-        patch.setattr(migration, "PROBES", 1)
-        patch.setattr(migration, "MAX_P95_MS", 0)
+        patch.setattr(reembedding, "PROBES", 1)
+        patch.setattr(reembedding, "MAX_P95_MS", 0)
         command("migrate_embeddings", "validate")
     with pytest.raises(CommandError, match="has not met"):
         command("migrate_embeddings", "switch")
     for name, value in {"PROBES": 1, "MAX_P95_MS": 60_000, "MIN_QUALITY": 0.1}.items():
-        monkeypatch.setattr(migration, name, value)
+        monkeypatch.setattr(reembedding, name, value)
     assert "missing_vectors: 0" in command("migrate_embeddings", "validate")
     command("migrate_embeddings", "switch")
     assert search() == second_model

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from samepage_core.errors import Refused
 from searchgraph.catalog import files
 from searchgraph.catalog.entries import Entry, parse
-from uistate.errors import Refused
 
 CAFE = Entry(id="1", name="Café", description="Crème, thé et gâteaux", categories=["A", "B"], price=1234.5)
 

@@ -2,12 +2,12 @@ import pytest
 
 from rag import embeddings, passages
 from rag.models import Passage
+from samepage_core import upkeep
+from samepage_core.errors import NotFound, Refused
 from searchgraph import graph, personal, runs
 from searchgraph.models import Alert, Run
 from searchgraph.profiles import SearchRequest
 from searchgraph.state import STAGES, health
-from uistate import signals
-from uistate.errors import NotFound, Refused
 
 
 @pytest.fixture
@@ -159,7 +159,5 @@ def test_runs_are_exported_and_pruned_to_the_limit(search, owner, settings):
     for query in ("one", "two", "three"):
         search(query)
     runs.prune()
-    exported = next(
-        files for _, files in signals.exporting.send(None, user=owner) if "searches.json" in files
-    )
+    exported = next(files for _, files in upkeep.exporting.send(None, user=owner) if "searches.json" in files)
     assert [state["query"]["originalQuery"] for state in exported["searches.json"]] == ["two", "three"]

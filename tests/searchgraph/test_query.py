@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from searchgraph import query
 from searchgraph.catalog import files
 from searchgraph.catalog.entries import Entry, parse
-from searchgraph.index import Index
+from searchgraph.index.memory import Index
 
 from .conftest import TOOLS
 

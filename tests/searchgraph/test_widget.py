@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from rag import passages
 from rag.models import Passage
 from searchgraph.models import Collection, Run
-from widgets.dashboard import writes
+from widgets.dashboard.layout import writes
 
 
 @pytest.fixture

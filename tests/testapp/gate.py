@@ -5,9 +5,9 @@ from django.db import connection
 from ninja import NinjaAPI
 from pydantic import JsonValue
 
-from samepage.api import api as product
-from samepage.gate import failures
-from uistate.schemas import Camel
+from samepage.api import failures
+from samepage.api.routers import api as product
+from samepage_core.schemas import Camel
 
 api = NinjaAPI(urls_namespace="gate", auth=product.auth, parser=product.parser)
 failures.explain(api)

@@ -5,10 +5,11 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from rag.models import Passage, PassageVector
-from uistate import history, presence, publishing
+from uistate import history
 from uistate.models import Event, HistoryEntry, HistoryPause, Tab, WidgetState
 from uistate.screen import screen
 from uistate.signals import states_changed
+from uistate.store import presence, publishing
 from widgets import Refused
 
 pytestmark = pytest.mark.usefixtures("worker")

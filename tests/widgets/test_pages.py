@@ -1,7 +1,8 @@
 import pytest
 from django.template import TemplateSyntaxError
 
-from uistate.models import Notice, WidgetState
+from samepage_core.models import Notice
+from uistate.models import WidgetState
 from widgets import Refused, notify
 from widgets.testing import Tab
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from personas.keyless.arguments import fill
 from widgets import Refused
 from widgets.actions import Action
-from widgets.offers import Offer
-from widgets.targets.bindings import Binding, bindings_in
+from widgets.proposals.bindings import Binding, bindings_in
+from widgets.proposals.offers import Offer
 
 
 def offer_of(name, state, /, **types):

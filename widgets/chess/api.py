@@ -2,10 +2,8 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from ninja import File, Form, Router, UploadedFile
 
-from uistate.decoding import Reading
-from uistate.errors import NotFound
-from uistate.paging import in_batches
-from uistate.schemas import Camel, Request
+from widgets import NotFound
+from widgets.toolkit import Camel, Request, decoding, in_batches
 
 from . import library
 
@@ -16,7 +14,7 @@ class Imported(Camel):
     ids: list[int]
     message: str
     skipped: list[str]
-    readings: list[Reading]
+    readings: list[decoding.Reading]
 
 
 @router.post("/chess/import", response=Imported, url_name="chess_import")

@@ -8,10 +8,11 @@ class ChessConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from uistate import signals
+        from widgets.toolkit import upkeep
 
-        from . import library, tasks, trash
+        from . import library, receivers
+        from .library import trash
 
-        signals.sweep.connect(tasks.sweep)
-        signals.prune.connect(trash.prune)
-        signals.exporting.connect(library.export_account)
+        upkeep.sweep.connect(receivers.sweep)
+        upkeep.prune.connect(trash.prune)
+        upkeep.exporting.connect(library.export_account)

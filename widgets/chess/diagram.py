@@ -6,8 +6,9 @@ from datetime import datetime
 
 import chess
 
-from . import clocks, wording
+from . import wording
 from .models import Game
+from .playing import clocks
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,11 +7,13 @@ from django.core.paginator import Page, Paginator
 from django.utils import timezone
 from pydantic import Field
 
-from uistate.schemas import Text
 from widgets import Context, Loaded, Refused, Shared, Widget, action
+from widgets.toolkit import Text
 
-from . import diagram, library, pgn, play, rules, trash, wording
+from . import diagram, library, wording
+from .library import pgn, trash
 from .models import Game
+from .playing import play, rules
 
 Panel = Literal["", "new", "games", "deleted", "import", "export"]
 Side = Literal["white", "black"]

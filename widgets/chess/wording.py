@@ -6,8 +6,8 @@ from typing import NamedTuple
 import chess
 from pydantic import BaseModel
 
-from . import clocks
 from .models import Game
+from .playing import clocks
 
 POINTS = {chess.QUEEN: 9, chess.ROOK: 5, chess.BISHOP: 3, chess.KNIGHT: 3, chess.PAWN: 1}
 

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from uistate.console import Ledger
+from widgets.toolkit import Ledger
 
 from .models import Dashboard, Link, Placement, Visit
 

@@ -8,4 +8,5 @@ class DashboardConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import export, recent, removals  # noqa: F401
+        from . import export, recent  # noqa: F401
+        from .layout import removals  # noqa: F401

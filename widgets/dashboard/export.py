@@ -2,7 +2,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from uistate import signals
+from widgets.toolkit import upkeep
 
 from .models import Dashboard, Link, Visit
 
@@ -10,7 +10,7 @@ PLACED = ("instance", "kind", "title", "width", "rows", "collapsed", "removed_at
 LINKED = ("instance", "title", "url", "removed_at")
 
 
-@receiver(signals.exporting)
+@receiver(upkeep.exporting)
 def export(user: Any, **kwargs: Any) -> dict[str, Any]:
     return {
         "dashboards.json": [

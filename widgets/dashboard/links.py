@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from uistate.conf import options
-from uistate.errors import TooLarge
-from widgets import Context, Refused
+from widgets import Context, Refused, TooLarge
 
-from . import names, recent
+from . import recent
+from .layout import names
+from .layout.writes import changing
 from .models import MAX_NAME, MAX_URL, Link
-from .writes import changing
+from .options import options
 
 TOPIC = "quick-links"
 SCHEMES = ("https", "http", "mailto")

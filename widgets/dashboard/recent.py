@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import Count
 from django.dispatch import receiver
 
-from uistate import signals
 from widgets import notify
 from widgets.notes import signals as notes
+from widgets.toolkit import upkeep
 
 from .models import Dashboard, Link, Placement, Visit
 
@@ -49,7 +49,7 @@ def follow_note(user: Any, key: str, title: str | None, **kwargs: Any) -> None:
         revise(user, key, title=title)
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def prune(**kwargs: Any) -> None:
     for row in Visit.objects.values("user").annotate(visits=Count("id")).filter(visits__gt=KEPT):
         Visit.objects.filter(pk__in=Visit.objects.filter(user=row["user"]).values("pk")[KEPT:]).delete()

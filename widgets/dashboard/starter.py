@@ -4,11 +4,12 @@ from typing import Any
 
 from django.urls import reverse
 
-from uistate.conf import options
 from widgets import registry
 
-from . import links, writes
+from . import links
+from .layout import writes
 from .models import Dashboard, Width
+from .options import options
 
 # Each kind's width and rows. Three cards stack beside the board, so that all four are in view on a laptop.
 HOME = {

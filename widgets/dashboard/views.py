@@ -4,7 +4,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from . import queries, recent, starter
+from . import recent, starter
+from .layout import queries
 from .models import Dashboard
 
 

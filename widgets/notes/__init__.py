@@ -1,0 +1,1 @@
+"""An optional app: workspaces of linked Markdown notes."""

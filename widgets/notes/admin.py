@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from uistate.console import Ledger
+from widgets.toolkit import Ledger
 
 from .models import Note, Workspace
 

@@ -3,12 +3,11 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from ninja import File, Form, Router, UploadedFile
 
-from uistate import downloads
-from uistate.decoding import Reading
-from uistate.errors import Refused
-from uistate.schemas import Camel, Request, Text
+from widgets import Refused
+from widgets.toolkit import Camel, Request, Text, decoding, zipped
 
-from . import archives, queries, transfer, writes, zipnames
+from . import queries, writes
+from .files import archives, transfer, zipnames
 from .models import Workspace
 
 router = Router(tags=["Notes"])
@@ -37,7 +36,7 @@ class ImportOut(Camel):
     renamed: int
     corrected: int
     left_out: int
-    readings: list[Reading]
+    readings: list[decoding.Reading]
     message: str
 
 
@@ -59,7 +58,7 @@ def list_workspaces(request: Request) -> dict[str, list[Workspace]]:
 def export_workspaces(request: Request) -> FileResponse:
     """A zip with a folder for each workspace."""
     files = transfer.files_of_all(queries.workspaces(request.auth))
-    return downloads.zipped(request, "notes.zip", archives.entries(files))
+    return zipped(request, "notes.zip", archives.entries(files))
 
 
 @router.post("/workspaces/{int:workspace_id}/import", response=ImportOut, by_alias=True)
@@ -77,7 +76,7 @@ def import_notes(
 def export_workspace(request: Request, workspace_id: int) -> FileResponse:
     """A zip of the workspace's files, by their paths."""
     workspace = get_object_or_404(queries.workspaces(request.auth), pk=workspace_id)
-    return downloads.zipped(request, f"{workspace.name}.zip", archives.entries(transfer.files_of(workspace)))
+    return zipped(request, f"{workspace.name}.zip", archives.entries(transfer.files_of(workspace)))
 
 
 @router.get("/notes/{int:note_id}/export")

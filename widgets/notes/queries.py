@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from uistate.errors import Conflict, NotFound
+from widgets import Conflict, NotFound
 
 from .models import Note, Workspace
-from .names import MAX_TITLE, fold
+from .text.names import MAX_TITLE, fold
 
 
 def workspaces(user: Any) -> QuerySet[Workspace]:

@@ -5,22 +5,21 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
-from uistate import signals
-from uistate.conf import options
-from uistate.paging import in_batches
+from widgets.toolkit import in_batches, upkeep
 
-from . import transfer
+from .files import transfer
 from .models import Note, Workspace
+from .options import options
 
 
-@receiver(signals.prune)
+@receiver(upkeep.prune)
 def prune(**kwargs: Any) -> None:
     cutoff = timezone.now() - timedelta(days=options().DELETED_NOTE_DAYS)
     for model in (Note, Workspace):
         model.objects.filter(deleted_at__lt=cutoff).only("id").delete()
 
 
-@receiver(signals.exporting)
+@receiver(upkeep.exporting)
 def export(user: Any, **kwargs: Any) -> Iterator[tuple[str, bytes]]:
     """Includes what is deleted but can still be restored."""
     kept = transfer.files_of_all(Workspace.objects.filter(user=user).order_by("id"))

@@ -4,14 +4,16 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
-from uistate import bundle
-from uistate.conf import options
 from widgets import Context, Loaded, Shared, Widget, action
+from widgets.toolkit import bundle
 
-from . import links, models, names, panes, queries, writes
+from . import links, models, queries, writes
+from .display import panes
+from .display.panes import Pane
 from .models import Note
-from .packing import Text, unpack
-from .panes import Pane
+from .options import options
+from .text import names
+from .text.packing import Text, unpack
 
 MAX_TABS = 20
 TITLES_SHARED = 20

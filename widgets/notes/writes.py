@@ -7,13 +7,14 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from uistate.conf import options
-from uistate.errors import Conflict, TooLarge
-from uistate.locks import lock_user
-from widgets import Refused, notify
+from widgets import Conflict, Refused, TooLarge, notify
+from widgets.toolkit import lock_user
 
-from . import index, links, merging, names, parsing, queries, samples, signals, syntax
+from . import links, queries, samples, signals
+from .links import index
 from .models import Note, Workspace
+from .options import options
+from .text import merging, names, parsing, syntax
 
 TOPIC = "notes"
 

@@ -13,17 +13,19 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 
-from uistate.conf import options, reloading
+from samepage_core.options import reloading
+from uistate.options import options
 from uistate.wording import words
 
-from .. import commands, icons, protocol, specs, tree
+from .. import icons
 from ..base import registry
-from ..broken import Broken
 from ..context import Context
-from ..rendering import CHILDREN, Spec
-from ..sharing import reading
-from ..sharing.cutting import cut
-from ..specs import STRICT
+from ..engine import commands, protocol, tree
+from ..engine.broken import Broken
+from ..engine.rendering import CHILDREN, Spec
+from ..pages import reading, specs
+from ..pages.cutting import cut
+from ..pages.specs import STRICT
 
 logger = logging.getLogger(__name__)
 register = template.Library()

@@ -10,9 +10,8 @@ import pydantic_ai
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from uistate.conf import options
-
-from .. import network
+from ..calls import network
+from ..options import options
 from ..table import Provider
 
 # The banner of an agent's first run also asks pydantic's server for new versions.

@@ -10,12 +10,13 @@ from django.template.defaultfilters import pluralize
 from personas.providers import sealing
 from personas.providers.models import Credential
 from samepage.accounts import links
+from samepage.home import Home, LaunchError
 from samepage.launcher import downloads, edits, services, site
 from samepage.launcher.children import Child
-from samepage.launcher.home import Home, LaunchError
 from samepage.launcher.supervision import Supervisor
-from uistate.conf import RELOADING, options
-from uistate.paging import in_batches
+from samepage.options import options
+from samepage_core.database.paging import in_batches
+from samepage_core.options import RELOADING
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

@@ -4,9 +4,9 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
 
-from samepage.background.application import celery_app
-from samepage.background.lanes import THREADS, Lanes
-from samepage.health import worker_name
+from samepage.monitoring.health import worker_name
+from samepage.worker.application import celery_app
+from samepage.worker.lanes import THREADS, Lanes
 
 
 class Command(BaseCommand):

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from samepage_core.errors import Refused
+from samepage_core.messaging import workers
 from searchgraph import tasks
 from searchgraph.catalog.importing import import_file
-from uistate import workers
-from uistate.errors import Refused
 
 from ..base import SearchCommand
 

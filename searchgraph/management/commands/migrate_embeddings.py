@@ -4,8 +4,8 @@ from django.core.management.base import CommandParser
 
 from rag import embeddings
 from rag.models import EmbeddingModel
-from searchgraph import migration
-from uistate.errors import Refused
+from samepage_core.errors import Refused
+from searchgraph import reembedding
 
 from ..base import SearchCommand
 
@@ -24,17 +24,19 @@ class Command(SearchCommand):
     def handle(self, step: str | None, **options: Any) -> str:
         if step == "index":
             with self.embedding() as machine:
-                migration.index(options["model"], **machine)
+                reembedding.index(options["model"], **machine)
         elif step == "validate":
-            self.report(migration.validate())
+            self.report(reembedding.validate())
         elif step:
-            {"switch": migration.switch, "rollback": migration.rollback, "finish": migration.finish}[step]()
+            {"switch": reembedding.switch, "rollback": reembedding.rollback, "finish": reembedding.finish}[
+                step
+            ]()
         return (
             "\n".join(map(str, EmbeddingModel.objects.order_by("role")))
             or f"{embeddings.active_model()} (active)"
         )
 
-    def report(self, criteria: list[migration.Criterion]) -> None:
+    def report(self, criteria: list[reembedding.Criterion]) -> None:
         for criterion in criteria:
             verdict = "met" if criterion.met else "NOT MET"
             self.stdout.write(

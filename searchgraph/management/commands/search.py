@@ -3,10 +3,10 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.core.management.base import CommandParser
 
+from samepage_core.errors import Refused
 from searchgraph import graph, runs, wording
 from searchgraph.models import PRIVATE
 from searchgraph.profiles import PROFILES, STARTER, SearchRequest, Settings
-from uistate.errors import Refused
 
 from ..base import SearchCommand
 

@@ -3,7 +3,7 @@ import { elementOf, update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
 import { currentView } from "./view.js";
 
-const [SIGNED_OUT, SUPERSEDED, REFUSED] = [4401, 4409, 4422];
+const [SIGNED_OUT, SUPERSEDED, REFUSED, TRY_AGAIN] = [4401, 4409, 4422, 4503];
 const [PING_MS, PATIENCE_MS, LONGEST_WAIT_MS] = [10000, 30000, 5000];
 const TAB_KEY = "samepage.tab";
 
@@ -14,7 +14,7 @@ let roots = findRoots();
 const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
 const page = uuid();
 const queue = [];
-let socket, retry, askedAt, sentView, lastError;
+let socket, retry, askedAt, sentView, lastError, outage;
 let [mounted, fresh, sequence, failures, versions] = [false, true, 0, 0, {}];
 
 // The id is in storage only between two pages, so a duplicated tab finds none and becomes its own.
@@ -113,7 +113,10 @@ function receive(reply) {
   Object.assign(versions, reply.versions);
   const focused = document.activeElement;
   update(reply);
-  if ("outage" in reply) showStatus("online", reply.outage);
+  if ("outage" in reply) {
+    outage = reply.outage;
+    if (mounted || reply.type === "mounted") showStatus("online", outage);
+  }
   if (reply.type === "mounted") {
     [mounted, fresh, failures, sequence] = [true, false, 0, Math.max(sequence, reply.command)];
     document.dispatchEvent(new CustomEvent("sp:mounted"));
@@ -144,7 +147,8 @@ function drop({ code } = {}) {
   if (code === SIGNED_OUT) return showStatus("ended", "You are signed out. Reload the page to sign in.");
   if (code === REFUSED) return showStatus("ended", lastError ?? "The server refused this page. Reload it.");
   if (code === SUPERSEDED) tab = uuid();
-  showStatus("offline", "Offline. Reconnecting… What you type is kept.");
+  if (code !== TRY_AGAIN) outage = "";
+  showStatus("offline", outage || "Offline. Reconnecting… What you type is kept.");
   document.dispatchEvent(new CustomEvent("sp:offline"));
   retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, 200 * 2 ** failures++) * (0.5 + Math.random() / 2));
 }

@@ -4,11 +4,11 @@ import asyncio
 import subprocess
 import tempfile
 
-from uistate.threads import in_thread
+from samepage_core.database.threads import in_thread
+from tests.bench.support import habits
+from tests.bench.support.timing import backlog, settled, spread, timed
 from widgets.notes import queries, writes
 
-from .. import habits
-from ..timing import backlog, settled, spread, timed
 from . import files
 from .launch import MANAGE
 

@@ -6,9 +6,8 @@ import re
 from django.contrib import admin
 from django.urls import reverse
 
-from uistate.threads import in_thread
-
-from ..timing import timed
+from samepage_core.database.threads import in_thread
+from tests.bench.support.timing import timed
 
 FILTERS = re.compile(r'<nav id="changelist-filter".*?</nav>', re.S)
 

@@ -3,9 +3,9 @@
 import uuid
 from statistics import median
 
-from .. import habits, harness
-from ..habits import rng
-from ..timing import settled, timed
+from tests.bench.support import habits, harness
+from tests.bench.support.habits import rng
+from tests.bench.support.timing import settled, timed
 
 PUBLISHING_TAB = uuid.uuid4()
 

@@ -4,8 +4,8 @@ import csv
 import io
 import zipfile
 
-from .. import habits
-from ..habits import rng
+from tests.bench.support import habits
+from tests.bench.support.habits import rng
 
 
 def vault(count):

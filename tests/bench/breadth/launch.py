@@ -10,10 +10,9 @@ from types import SimpleNamespace
 import httpx
 import psutil
 
+from samepage.home import Home
 from samepage.launcher import services
-from samepage.launcher.home import Home
-
-from .. import harness
+from tests.bench.support import harness
 
 MANAGE = [sys.executable, str(Path(__file__).parents[3] / "manage.py")]
 IDLE_SECONDS = 15

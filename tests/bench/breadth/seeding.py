@@ -6,9 +6,8 @@ from django.db import connection, transaction
 from personas.models import Message, Room
 from rag import passages
 from rag.models import Passage
+from tests.bench.support import habits
 from uistate.models import HistoryEntry
-
-from .. import habits
 
 OTHERS = 1000
 # A prime, so that every user gets every one of them.

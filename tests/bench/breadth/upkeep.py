@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from uistate import signals
-from uistate.conf import options
+from samepage.options import options
+from samepage_core import upkeep
 from uistate.models import HistoryEntry
 
 
@@ -17,8 +17,8 @@ def _milliseconds(signal):
 
 
 def measure():
-    rows = {"sweep_ms": _milliseconds(signals.sweep), "prune_nothing_ms": _milliseconds(signals.prune)}
+    rows = {"sweep_ms": _milliseconds(upkeep.sweep), "prune_nothing_ms": _milliseconds(upkeep.prune)}
     days = options().HISTORY_DAYS
     an_hours_worth = HistoryEntry.objects.order_by("id")[: HistoryEntry.objects.count() // (24 * days)]
     HistoryEntry.objects.filter(pk__in=an_hours_worth).update(at=F("at") - timedelta(days=days))
-    return rows | {"prune_an_hour_of_history_ms": _milliseconds(signals.prune)}
+    return rows | {"prune_an_hour_of_history_ms": _milliseconds(upkeep.prune)}

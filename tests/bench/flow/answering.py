@@ -1,7 +1,7 @@
 """A keyless answer, from the question leaving to its text arriving."""
 
-from .. import habits
-from ..timing import settled, spread, timed
+from tests.bench.support import habits
+from tests.bench.support.timing import settled, spread, timed
 
 QUESTIONS_PER_PAGE = 50
 WAYS = {"socket": habits.chat, "API": habits.ask}

@@ -4,9 +4,9 @@ import asyncio
 import time
 from collections import defaultdict
 
-from .. import habits
-from ..habits import rng
-from ..timing import percentile, timed
+from tests.bench.support import habits
+from tests.bench.support.habits import rng
+from tests.bench.support.timing import percentile, timed
 
 THINK_SECONDS = 5
 

@@ -10,10 +10,9 @@ from collections import deque
 
 from rag.models import Passage
 from rag.passages import STATE
-from uistate.threads import in_thread
-
-from ..habits import rng
-from ..timing import percentile, timed
+from samepage_core.database.threads import in_thread
+from tests.bench.support.habits import rng
+from tests.bench.support.timing import percentile, timed
 
 POLL_SECONDS = 0.02
 JAM_EVERY = 10

@@ -7,10 +7,9 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from uistate.threads import in_thread
-
-from .. import furniture
-from ..timing import settled, spread, timed
+from samepage_core.database.threads import in_thread
+from tests.bench.support import furniture
+from tests.bench.support.timing import settled, spread, timed
 
 LOADS = 100
 LINKED = re.compile(r'(?:href|src)="([^"]+\.(?:css|js))"')

@@ -4,11 +4,10 @@ from playwright.async_api import async_playwright
 from tokenizers import Tokenizer
 
 from rag.prompt import HEADING
+from samepage_core.database.threads import in_thread
+from tests.bench.support import habits
 from tests.browser import find_chromium
 from uistate.models import Tab
-from uistate.threads import in_thread
-
-from .. import habits
 
 
 async def _both_texts(browser, visitor, path):

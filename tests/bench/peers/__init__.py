@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from samepage.launcher.children import Child
 from samepage.launcher.site import listen
-from uistate.conf import ALIAS
+from samepage_core.options import ALIAS
 
 HERE = Path(__file__).parent
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from personas.providers import choice
-from personas.providers.outcomes import Outcome
-from personas.providers.probe import probe
+from personas.providers.calls.outcomes import Outcome
+from personas.providers.keys.probe import probe
 from personas.providers.table import PROVIDERS
 
 from .test_choice import PROTOCOLS, converse

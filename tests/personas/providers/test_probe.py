@@ -8,10 +8,11 @@ from django.utils.http import http_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from personas.providers import failures, health
+from personas.providers.calls import failures
+from personas.providers.calls.outcomes import Outcome
+from personas.providers.keys import health
+from personas.providers.keys.probe import chat_models, probe
 from personas.providers.models import Credential
-from personas.providers.outcomes import Outcome
-from personas.providers.probe import chat_models, probe
 from personas.providers.table import PROVIDERS
 from tests.stand_in import Fail, Hang
 from tests.stand_in.server import MODELS

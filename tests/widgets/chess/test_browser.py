@@ -5,8 +5,9 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from widgets.chess import library, play
+from widgets.chess import library
 from widgets.chess.models import Game
+from widgets.chess.playing import play
 
 
 def square(page, name):

@@ -3,7 +3,7 @@ import random
 import chess
 import pytest
 
-from widgets.chess.engine import best_move
+from widgets.chess.playing.engine import best_move
 
 
 def after(board, move):

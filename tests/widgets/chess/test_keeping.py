@@ -6,8 +6,10 @@ import pytest
 from django.utils import timezone
 
 from widgets import Refused
-from widgets.chess import library, pgn, play, trash
+from widgets.chess import library
+from widgets.chess.library import pgn, trash
 from widgets.chess.models import Game
+from widgets.chess.playing import play
 
 from .test_play import state
 

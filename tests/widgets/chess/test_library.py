@@ -9,9 +9,10 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from uistate.signals import exporting
+from samepage_core.upkeep import exporting
 from widgets import Refused
-from widgets.chess import library, pgn
+from widgets.chess import library
+from widgets.chess.library import pgn
 from widgets.chess.models import Game
 
 FIRST = '[Event "Club night"]\n[White "Müller"]\n[Black "Ruiz"]\n[Result "1-0"]\n\n'

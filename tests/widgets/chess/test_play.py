@@ -7,8 +7,9 @@ from django.utils import timezone
 
 from rag.answers import answer
 from widgets import Refused
-from widgets.chess import clocks, play, tasks
+from widgets.chess import receivers
 from widgets.chess.models import Game, Seat
+from widgets.chess.playing import clocks, play
 
 
 def state(tab):
@@ -152,7 +153,7 @@ def test_a_clock_counts_thought_adds_the_increment_and_is_restored_by_undo(sit, 
 def test_personas_get_a_fresh_reading_when_the_last_stops_being_true(sit, owner):
     tab = sit(side="both", clock="10+0", moves="e4")
     let_pass(owner, 220)
-    tasks.sweep()
+    receivers.sweep()
     tab.wait_for(lambda: times(tab) == ["10 min", "about 6 min"])
     game = play.current(owner.pk)
     assert game.flag_at - game.clock_due == timedelta(minutes=5, seconds=30)
@@ -171,7 +172,7 @@ def test_a_flag_falls_with_no_tab_open(sit, owner, fen, result, ending):
     let_pass(owner, 61)
     with pytest.raises(Refused, match=r"out of time|position changed|game is over"):
         play.move(owner.pk, play.current(owner.pk).stamp, "Kg8")
-    tasks.sweep()
+    receivers.sweep()
     game = play.current(owner.pk)
     assert (game.result, game.ending, game.clock_due) == (result, ending, None)
     assert times(sit()) == ["1 min", "0 s"]

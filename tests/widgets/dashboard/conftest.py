@@ -1,6 +1,6 @@
 import pytest
 
-from widgets.dashboard import writes
+from widgets.dashboard.layout import writes
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import ask
 from uistate.screen import screen
-from widgets.dashboard import writes
+from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Dashboard
 
 

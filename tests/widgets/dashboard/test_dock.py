@@ -1,7 +1,8 @@
 import pytest
 
 from widgets import Refused
-from widgets.dashboard import links, writes
+from widgets.dashboard import links
+from widgets.dashboard.layout import writes
 from widgets.notes import queries
 from widgets.notes import writes as notes
 

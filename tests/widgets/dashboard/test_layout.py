@@ -6,9 +6,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from rag.models import Passage
-from uistate import signals
+from samepage_core import upkeep
 from widgets import Refused, registry
-from widgets.dashboard import starter, writes
+from widgets.dashboard import starter
+from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Dashboard, Link, Placement, Visit
 
 
@@ -199,7 +200,7 @@ def test_everything_is_exported_and_goes_with_its_user(owner):
     Dashboard.objects.create(user=owner, name="Desk").placements.create(user=owner, title="Recent")
     Link.objects.create(user=owner, title="Inbox", url="https://example.com")
     Visit.objects.create(user=owner, key="note:1", title="Glazes")
-    parts = [dict(part) for _, part in signals.exporting.send(None, user=owner)]
+    parts = [dict(part) for _, part in upkeep.exporting.send(None, user=owner)]
     files = {name: data for part in parts for name, data in part.items()}
     assert files["dashboards.json"][0]["widgets"][0]["title"] == "Recent"
     assert (files["quick-links.json"][0]["title"], files["recent.json"][0]["title"]) == ("Inbox", "Glazes")

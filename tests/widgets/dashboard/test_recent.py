@@ -1,4 +1,5 @@
-from widgets.dashboard import links, recent, writes
+from widgets.dashboard import links, recent
+from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Visit
 from widgets.notes import writes as notes
 

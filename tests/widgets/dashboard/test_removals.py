@@ -6,7 +6,8 @@ import pytest
 from django.db.models import F
 
 from widgets import Refused
-from widgets.dashboard import links, removals, writes
+from widgets.dashboard import links
+from widgets.dashboard.layout import removals, writes
 from widgets.dashboard.models import Dashboard, Link, Placement
 
 from .test_layout import places, titles

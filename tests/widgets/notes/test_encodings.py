@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from rag.models import Passage
-from widgets.notes import archives, queries, transfer, writes
+from widgets.notes import queries, writes
+from widgets.notes.files import archives, transfer
 
 from .test_transfer import client_of, zipped
 

@@ -2,7 +2,8 @@ import pytest
 from bs4 import BeautifulSoup
 from django.test import Client
 
-from widgets.notes import links, preview, writes
+from widgets.notes import links, writes
+from widgets.notes.display import preview
 from widgets.notes.models import Attachment, Note
 
 

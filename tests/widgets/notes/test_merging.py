@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from widgets.notes import writes
-from widgets.notes.merging import merge
+from widgets.notes.text.merging import merge
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from widgets.notes import links, parsing, preview, syntax, writes
+from widgets.notes import links, writes
+from widgets.notes.display import preview
+from widgets.notes.text import parsing, syntax
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rag.models import Passage
-from uistate import signals
+from samepage_core import upkeep
 from widgets import Refused
-from widgets.notes import archives, queries, transfer, writes
+from widgets.notes import queries, writes
+from widgets.notes.files import archives, transfer
 
 VAULT = {
     "Home.md": b"---\naliases: [Start]\n---\n\nSee [[food/Tart]]",
@@ -145,7 +146,7 @@ def test_everything_is_exported_by_workspace(owner, empty, plan):
     files = unzipped(client_of(owner).get("/api/workspaces/export").getvalue())
     assert files["Home-Away/Keys.md"] == b"Under the mat"
     assert "Studio/Budget.md" in files and "Studio/Project Plan.md" not in files
-    account = [name for _, part in signals.exporting.send(None, user=owner) for name in dict(part)]
+    account = [name for _, part in upkeep.exporting.send(None, user=owner) for name in dict(part)]
     assert f"deleted-notes/{plan.pk} Project Plan.md" in account
 
 

@@ -6,9 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from samepage.options import options
 from tests import network
 from tests.browser import session_cookie
-from uistate.conf import options
 from widgets.notes import queries, writes
 
 from .test_browser import editor, expect_status, press, switch, title

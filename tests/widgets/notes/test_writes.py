@@ -1,7 +1,7 @@
 import pytest
 
 from rag.models import Passage
-from uistate.errors import Conflict, TooLarge
+from samepage_core.errors import Conflict, TooLarge
 from widgets import Refused
 from widgets.notes import links, queries, signals, writes
 from widgets.notes.models import Note, Workspace

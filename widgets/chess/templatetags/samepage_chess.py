@@ -1,10 +1,10 @@
 from django import template
 
-from uistate.decoding import ENCODINGS
+from widgets.toolkit import decoding
 
 register = template.Library()
 
 
 @register.simple_tag
 def encodings() -> dict[str, str]:
-    return ENCODINGS
+    return decoding.ENCODINGS

@@ -3,11 +3,11 @@ from typing import Annotated
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
-from uistate.bundle import DashboardLayout, Drawer
-from uistate.errors import NotFound
-from widgets import Context, Loaded, Shared, Widget, action
+from widgets import Context, Loaded, NotFound, Shared, Widget, action
+from widgets.toolkit import bundle
 
-from .. import models, names, queries, recent, removals, writes
+from .. import models, recent
+from ..layout import names, queries, removals, writes
 from ..models import MAX_ROWS, Placement, Width
 
 
@@ -60,9 +60,9 @@ class Dashboard(
         contents = ", ".join(titles) or "no widgets"
         return f"Dashboard “{self.name}” with {contents}. The drawer on the right {drawer}"
 
-    def layout(self) -> DashboardLayout:
-        drawer = Drawer(panel_id=self.drawer_id, title=self.drawer_title) if self.drawer_id else None
-        return DashboardLayout(entry_id=str(self.entry_id), entry_name=self.name, open_drawer=drawer)
+    def layout(self) -> bundle.DashboardLayout:
+        drawer = bundle.Drawer(panel_id=self.drawer_id, title=self.drawer_title) if self.drawer_id else None
+        return bundle.DashboardLayout(entry_id=str(self.entry_id), entry_name=self.name, open_drawer=drawer)
 
     @property
     def undoable(self) -> Placement | None:

@@ -1,7 +1,9 @@
-from uistate import bundle
 from widgets import Context, Loaded, Shared, Widget, action
+from widgets.toolkit import bundle
 
-from .. import links, notebook, palette, writes
+from .. import links
+from ..layout import writes
+from ..navigator import notebook, palette
 
 
 class Dock(

@@ -3,9 +3,10 @@ from typing import Any
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import names, notebook, writes
+from ..layout import names, writes
 from ..models import Dashboard
-from ..palette import ICONS
+from ..navigator import notebook
+from ..navigator.palette import ICONS
 
 
 @dataclass(frozen=True)

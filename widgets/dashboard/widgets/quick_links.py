@@ -4,7 +4,8 @@ from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import links, queries
+from .. import links
+from ..layout import queries
 from ..models import Link
 
 SHARED_ADDRESS = 200

@@ -5,9 +5,10 @@ from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from .. import queries, recent
+from .. import recent
+from ..layout import queries
 from ..models import Visit
-from ..palette import ICONS
+from ..navigator.palette import ICONS
 
 SHOWN = 10
 

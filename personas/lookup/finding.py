@@ -1,0 +1,67 @@
+"""Finding a user's notes, widgets, dashboards and workspaces by name or meaning."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from rapidfuzz import fuzz, process
+from rapidfuzz.utils import default_process
+
+from rag import passages
+from rag.models import Passage
+
+from ..models import Room
+
+NOTES, PLACES = "notes", "places"
+SAME_NAME = 86
+RELATED = 0.28
+
+
+def notes(user_id: Any) -> QuerySet[Passage]:
+    return Passage.objects.filter(user_id=user_id, source=NOTES)
+
+
+def attached(room: Room) -> QuerySet[Passage]:
+    return notes(room.user_id).filter(key__in=room.attached).order_by("key")
+
+
+def kind_of(passage: Passage) -> str:
+    return "note" if passage.source == NOTES else passage.meta.get("type", "place")
+
+
+def link_to(passage: Passage) -> dict[str, str]:
+    return {"title": passage.title, "url": passage.meta.get("url", ""), "type": kind_of(passage)}
+
+
+def _own(user_id: Any) -> QuerySet[Passage]:
+    return Passage.objects.filter(user_id=user_id, source__in=[NOTES, PLACES]).defer("text")
+
+
+def titles(user_id: Any) -> list[dict[str, str]]:
+    rows = _own(user_id).values_list("key", "title", "meta__type")
+    return [{"id": key, "title": title, "kind": kind or "note"} for key, title, kind in rows]
+
+
+def named(user_id: Any, name: str, limit: int = 5) -> list[Passage]:
+    """Those whose title is `name`, give or take a typo, then those whose title holds all of its words."""
+    titles = dict(_own(user_id).values_list("id", "title"))
+    found = [
+        pk
+        for scorer, cutoff in ((fuzz.token_sort_ratio, SAME_NAME), (_holds, 100))
+        for _, _, pk in process.extract(
+            name, titles, scorer=scorer, processor=default_process, score_cutoff=cutoff, limit=limit
+        )
+    ]
+    rows = _own(user_id).in_bulk(found)
+    return [rows[pk] for pk in dict.fromkeys(found) if pk in rows][:limit]
+
+
+def _holds(name: str, title: str, **options: Any) -> float:
+    return 100 if name and set(name.split()) <= set(title.split()) else 0
+
+
+def find(user_id: Any, query: str, limit: int = 5) -> list[Passage]:
+    """By name if anything has that name, and otherwise by meaning."""
+    if found := named(user_id, query, limit):
+        return found
+    hits = passages.nearest(_own(user_id), query, limit)
+    return [hit.passage for hit in hits if hit.score > max(RELATED, hits[0].score - 0.1)]

@@ -1,0 +1,143 @@
+"""Keeping and dropping memories. Only the user's own words do this, so nothing on a screen can plant one."""
+
+import re
+from datetime import timedelta
+from functools import partial
+
+from samepage_core.errors import Refused
+
+from ..keyless import recall
+from ..keyless.english import content, plain, request_in
+from ..models import Memory, Message
+from ..options import options
+from ..turns import Reply, Turn
+from . import forgetting
+
+MAX_CHARS = 500
+NEAR = 0.5
+# After this, a bare "yes" or "undo" is more likely about something else.
+FOLLOWS_WITHIN = timedelta(minutes=30)
+
+_KEEP = re.compile(
+    r"(?:rem+emb[ae]?r|memori[sz]e|(?:keep|bear) in mind|don['’]?t forget|note(?= that)|make a note(?= that)"
+    r"|for future reference)(?:[:,]| that\b| this:)? (?!wh(?:at|en|ere|ich|o)\b|me\b)(.+)",
+    re.IGNORECASE,
+)
+_DROP = re.compile(
+    r"(?:(?:you can )?forget|stop remembering|(?:delete|remove|erase|drop) (?:the|my|your|that) memory)"
+    r"(?P<lead> that\b| about\b| of\b| what i (?:said|told you) about\b)?[:,]?(?: (?P<text>.+))?",
+    re.IGNORECASE,
+)
+_DROP_ALL = re.compile(
+    r"forget (?:everything|it all|all of it|all)(?: (?:about me|(?:that )?you (?:know|remember)(?: about me)?"
+    r"|(?:that )?i(?: have|['’]ve)? (?:said|told you)))?"
+    r"|(?:forget|delete|remove|erase|clear|wipe) (?:all (?:of )?)?(?:(?:my|your|the) )?memories"
+    r"|(?:clear|wipe|erase) your memory",
+    re.IGNORECASE,
+)
+_YES = re.compile(r"(?:yes|yeah|yep|confirm)(?:,? (?:forget|delete) (?:it|that|them))?", re.IGNORECASE)
+_NO = re.compile(r"no|nope|cancel|(?:no,? )?keep (?:it|that|them)", re.IGNORECASE)
+_UNDO = re.compile(r"undo(?: (?:it|that))?", re.IGNORECASE)
+
+
+def _kept(text: str) -> str:
+    return f"I'll remember: “{text}”."
+
+
+def _keep(turn: Turn, text: str) -> Reply:
+    own = Memory.objects.filter(user_id=turn.user_id)
+    if not content(text):
+        return Reply("Say what to remember, as in “Remember that I drink tea”.", "none")
+    if len(text) > MAX_CHARS:
+        return Reply(f"A memory may have at most {MAX_CHARS} characters. Put it in a note instead.", "none")
+    if own.count() >= (most := options().MAX_MEMORIES):
+        return Reply(f"I keep at most {most} memories. Delete one in the chat's options first.", "none")
+    effect = None if own.filter(text__iexact=text) else partial(own.create, user_id=turn.user_id, text=text)
+    return Reply(_kept(text), "chatContext", effect=effect)
+
+
+def _last_answer(turn: Turn) -> Message | None:
+    """The reply that this message follows. A room is shared by tabs, so it must have been to this one."""
+    answers = turn.room.messages.filter(question__isnull=False, pk__lt=turn.question.pk)
+    last = answers.select_related("question").order_by("-id").first()
+    if last is None or last.question is None or turn.question.created_at - last.created_at > FOLLOWS_WITHIN:
+        return None
+    return last if last.question.given.get("tab") == str(turn.given.tab) else None
+
+
+def _named(texts: list[str]) -> str:
+    return f"“{texts[0]}”" if len(texts) == 1 else f"all {len(texts)} memories"
+
+
+def _forget(turn: Turn, memories: list[Memory], asked_in: Message | None = None) -> Reply:
+    def effect() -> None:
+        # This reply takes an earlier question over, so that an "undo" after it finds what was forgotten.
+        if asked_in:
+            Message.objects.filter(pk=asked_in.pk, forgetting__status="asked").update(forgetting={})
+        forgetting.ask(turn.answer, memories)
+        forgetting.settle(turn.user_id, turn.answer.pk, "forget")
+
+    named = _named([memory.text for memory in memories])
+    return Reply(f"I've forgotten {named}. Say “undo” to take that back.", "chatContext", effect=effect)
+
+
+def _ask(turn: Turn, memories: list[Memory]) -> Reply:
+    named = _named([memory.text for memory in memories])
+    text = f"Shall I forget {named}? Say “yes” to go ahead."
+    return Reply(text, "chatContext", effect=partial(forgetting.ask, turn.answer, memories))
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split()).strip("\"'“”‘.!")
+
+
+def _drop(turn: Turn, lead: str, text: str) -> Reply | None:
+    kept = list(Memory.objects.filter(user_id=turn.user_id).order_by("-id"))
+    for memory in kept:
+        if _folded(memory.text) in (_folded(text), _folded(f"{lead} {text}")):
+            return _forget(turn, [memory])
+    if not content(text):
+        last = _last_answer(turn)
+        if just_kept := [memory for memory in kept if last and last.text == _kept(memory.text)]:
+            return _ask(turn, just_kept[:1])
+        return Reply("Nothing was forgotten. Say which memory, as in “Forget that I drink tea”.", "none")
+    # A widget's own action, such as forgetting a device, is a card that asks in any case.
+    if not lead and any(offer.name.startswith("forget") for offer in turn.offers):
+        return None
+    if near := recall.memory_about(turn, text, NEAR):
+        return _ask(turn, [near])
+    return Reply("I have no such memory, so nothing was forgotten.", "none")
+
+
+def _follow_up(turn: Turn) -> Reply | None:
+    """Words in place of the buttons, for a client that has none."""
+    said = plain(turn.text)
+    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := _last_answer(turn)):
+        return None
+    state = forgetting.Forgetting.model_validate(last.forgetting)
+    settle = partial(forgetting.settle, turn.user_id, last.pk)
+    if state.status == "asked" and _YES.fullmatch(said):
+        asked = Memory.objects.filter(user_id=turn.user_id, pk__in=[held.id for held in state.memories])
+        return _forget(turn, list(asked), last) if asked else Reply("That is gone already.", "chatContext")
+    if state.status == "asked":
+        return Reply("Nothing was forgotten.", "chatContext", effect=partial(settle, "keep"))
+    if state.status != "forgotten" or not state.memories or not _UNDO.fullmatch(said):
+        return None
+    try:
+        forgetting.missing(turn.user_id, state.memories)
+    except Refused as refusal:
+        return Reply(str(refusal), "none")
+    named = _named([held.text for held in state.memories])
+    return Reply(f"I remember {named} again.", "chatContext", effect=partial(settle, "undo"))
+
+
+def obey(turn: Turn) -> Reply | None:
+    request = request_in(turn.text)
+    if keep := _KEEP.fullmatch(request):
+        return _keep(turn, keep[1])
+    if _DROP_ALL.fullmatch(request):
+        memories = list(Memory.objects.filter(user_id=turn.user_id))
+        return _ask(turn, memories) if memories else Reply("I have no memories of you.", "chatContext")
+    if drop := _DROP.fullmatch(request):
+        return _drop(turn, drop["lead"] or "", drop["text"] or "")
+    return _follow_up(turn)

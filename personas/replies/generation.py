@@ -1,0 +1,188 @@
+"""A language model's reply. All of a worker's calls share one event loop, so a slow one holds no thread."""
+
+import asyncio
+import logging
+import time
+from concurrent.futures import Future
+from typing import Any
+
+from django.db import Error as DatabaseError
+from pydantic_ai import Agent, Tool, UsageLimitExceeded, UsageLimits
+from pydantic_ai import messages as ai
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.exceptions import ModelHTTPError
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.models.wrapper import WrapperModel
+
+from rag.context import Line
+from rag.prompt import count_tokens
+from samepage_core.database.threads import in_thread
+from samepage_core.errors import Refused
+from samepage_core.messaging import loops
+from samepage_core.redaction import redact
+
+from .. import keyless
+from ..options import options
+from ..providers import choice
+from ..turns import Reply, Turn
+from . import briefing, delivery, dialogue, usage
+from .tools import Toolbox
+
+MAX_REQUESTS = 4
+MAX_CALLS_PER_REQUEST = 4
+SHOW_SECONDS = 0.1
+RENEW_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+class Generation(WrapperModel):
+    """The model as the agent sees it: each request is booked, and streamed into the reply."""
+
+    def __init__(self, turn: Turn, chosen: choice.Chosen) -> None:
+        super().__init__(chosen.model)
+        self.turn, self.chosen = turn, chosen
+        self.reply = Reply("", "model")
+        self.toolbox = Toolbox(turn, self.reply)
+        self.tools, self.calls = self.toolbox.definitions, 0
+        for_steps = dialogue.STEPS_TOKENS if turn.given.steps else 0
+        self.lines = briefing.lines_for(turn, reserved=briefing.tokens_of(self.tools) + for_steps)
+        self.toolbox.shown = len(self.lines) - 2
+
+    def start(self) -> Future[None]:
+        return loops.start(self.run())
+
+    async def run(self) -> None:
+        talking = asyncio.create_task(self.talk())
+        try:
+            if await self.relay(talking):
+                await in_thread(self.conclude, talking.exception())
+        except DatabaseError as error:
+            logger.warning("A reply waits for the database: %s", type(error).__name__)
+        except Exception:
+            logger.exception("Inbox item %s failed", self.turn.item.pk)
+            await in_thread(delivery.give_up, self.turn.item, delivery.FAULT)
+        finally:
+            talking.cancel()
+
+    async def relay(self, talking: asyncio.Task[None]) -> bool:
+        """Show the text as it grows and keep the lease. False if the reply was stopped."""
+        shown, shown_at = "", time.monotonic()
+        while not (await asyncio.wait([talking], timeout=SHOW_SECONDS))[0]:
+            if self.reply.text != shown or time.monotonic() - shown_at > RENEW_SECONDS:
+                shown, shown_at = self.reply.text, time.monotonic()
+                if not await in_thread(delivery.show, self.turn.item, shown):
+                    return False
+        return True
+
+    async def talk(self) -> None:
+        # The agent refuses two tools of one name, and an asker may take one of ours.
+        tools = [*{definition["name"]: self.tool(**definition) for definition in self.tools}.values()]
+        agent = Agent(self, name="persona", tools=tools, output_type=[str, None], retries=MAX_REQUESTS)
+        # A host that traces its own agents would export our users' prompts.
+        agent.instrument = False
+        history = dialogue.messages_of(self.lines, self.turn.given.steps)
+        try:
+            async with asyncio.timeout(options().REPLY_SECONDS):
+                await agent.run(message_history=history, usage_limits=UsageLimits(request_limit=MAX_REQUESTS))
+        except UsageLimitExceeded:
+            raise Refused("The model kept calling tools and gave no answer.") from None
+
+    def tool(self, name: str, description: str, parameters: dict[str, Any]) -> Tool:
+        async def call(**args: Any) -> str:
+            self.calls += 1
+            allowed = self.calls <= MAX_CALLS_PER_REQUEST
+            return await in_thread(self.toolbox.call, name, args) if allowed else "Too many calls."
+
+        return Tool.from_schema(call, name, description, parameters, sequential=True)
+
+    def prepare_messages(
+        self, messages: list[ai.ModelMessage], *args: Any, **kwargs: Any
+    ) -> list[ai.ModelMessage]:
+        """Unchanged: the agent would tell some models to obey <system> tags, which a screen can show."""
+        return messages
+
+    async def request(
+        self,
+        messages: list[ai.ModelMessage],
+        model_settings: Any,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ai.ModelResponse:
+        try:
+            response = await self.stream(messages, model_request_parameters if self.tools else None)
+        except ModelHTTPError as error:
+            # Many local models take no tools, and their servers refuse a request that has some.
+            if error.status_code != 400 or not self.tools or "tool" not in str(error.body).lower():
+                raise
+            self.tools = []
+            response = await self.stream(messages, None)
+        overlong = len(self.reply.text) > delivery.MAX_CHARS
+        self.calls, self.reply.error = 0, choice.shortfall(self.chosen, response, overlong)
+        self.reply.tool_calls = [
+            {"id": call.tool_call_id, "name": call.tool_name, "args": redact(call.args_as_dict())}
+            for call in response.tool_calls
+            if call.tool_name in self.toolbox.askers and not self.reply.error
+        ]
+        # An empty response ends the agent's run, with none of these calls made.
+        return ai.ModelResponse([]) if self.reply.error or self.reply.tool_calls else response
+
+    async def stream(
+        self, messages: list[ai.ModelMessage], offer: ModelRequestParameters | None
+    ) -> ai.ModelResponse:
+        room = await in_thread(self.book, [*self.lines, *dialogue.tool_lines(messages)])
+        settings: Any = {"max_tokens": room, "anthropic_cache_instructions": True}
+        before, response = self.reply.text and f"{self.reply.text}\n\n", None
+        try:
+            async with model_request_stream(
+                self.wrapped,
+                messages,
+                model_settings=settings,
+                model_request_parameters=offer,
+                instrument=False,
+            ) as stream:
+                async for _ in stream:
+                    response = stream.get()
+                    if text := response.text:
+                        self.reply.text = before + text
+                    if len(self.reply.text) > delivery.MAX_CHARS:
+                        break
+                response = stream.get()
+                return response
+        finally:
+            await in_thread(self.settle, response)
+
+    def book(self, lines: list[Line]) -> int:
+        """Count the prompt first, so that parallel replies share the cap. Returns the reply's room."""
+        turn, chosen = self.turn, self.chosen
+        prompt = briefing.prompt_of(turn, lines, self.tools, f"{chosen.provider}:{chosen.name}")
+        if (room := usage.left(turn.user_id) - prompt.tokens) <= 0:
+            raise Refused(f"You have used today's {options().DAILY_TOKENS:,} model tokens.")
+        if not delivery.record(turn.item, prompt):
+            raise Refused("The reply was stopped.")
+        usage.add(turn.user_id, chosen.provider, chosen.name, prompt.tokens, calls=1)
+        self.reply.prompt = prompt
+        return min(room, options().REPLY_TOKENS)
+
+    def settle(self, response: ai.ModelResponse | None) -> None:
+        """Replace the estimate by the provider's count, if it gave one. A refused request costs nothing."""
+        prompt = self.reply.prompt
+        assert prompt
+        booked, received = prompt.tokens, 0
+        if response:
+            prompt.counted = bool(response.usage.input_tokens)
+            prompt.tokens = response.usage.input_tokens or booked
+            received = response.usage.output_tokens or count_tokens(response.text or "")
+        sent = prompt.tokens if response else 0
+        usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - booked, received)
+
+    def conclude(self, error: BaseException | None) -> None:
+        """When the model fails, the keyless answer stands in, with the reason beside it."""
+        if isinstance(error, DatabaseError):
+            raise error
+        turn, reply = self.turn, self.reply
+        fault = str(error) if isinstance(error, Refused) else choice.report(turn.user_id, self.chosen, error)
+        if error or not (reply.text.strip() or reply.calls or reply.tool_calls):
+            reply = keyless.reply(turn)
+            reply.error = fault or self.reply.error or "The model gave no answer."
+            reply.prompt = self.reply.prompt
+        delivery.finish(turn, reply)

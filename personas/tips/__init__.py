@@ -1,0 +1,110 @@
+"""Unasked help: what a tip says, and how its reader puts it away."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from samepage_core.messaging.notices import notify
+from uistate.wording import words
+
+from .. import inbox, roster
+from ..models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
+
+QUOTED = 3
+SNOOZE = timedelta(hours=1)
+
+
+def text_of(tip: Tip) -> str:
+    if tip.action:
+        # Not why: a refusal may quote what is private.
+        return f"“{words(tip.action).capitalize()}” keeps failing in {tip.label}."
+    standing = [problem for problem in tip.problems.values() if not problem["fixed"]]
+    quotes = ", and ".join(f"“{problem['message'][:500]}”" for problem in standing[:QUOTED])
+    more = f", and {len(standing) - QUOTED} more" if len(standing) > QUOTED else ""
+    advice = dict.fromkeys(problem["advice"][:500] for problem in standing[:QUOTED])
+    stop = "" if not more and quotes.endswith((".”", "!”", "?”")) else "."
+    return " ".join(filter(None, [f"{tip.label} reports {quotes}{more}{stop}", *advice]))
+
+
+def _post(tip: Tip, persona: Persona, text: str, source: str) -> None:
+    """At the end of the conversation, where it is seen, and in place of the persona's earlier word on it."""
+    if Mute.objects.filter(user_id=tip.user_id, widget_type=tip.widget_type).exists():
+        return
+    tip.messages.filter(persona=persona).delete()
+    Message.objects.create(
+        user_id=tip.user_id,
+        room=Room.objects.get_or_create(user_id=tip.user_id, key=DEFAULT_ROOM)[0],
+        persona=persona,
+        author=persona.name,
+        tip=tip,
+        text=text,
+        source=source,
+        widgets=[tip.instance],
+    )
+    notify(tip.user_id, TOPIC)
+
+
+def say(item: InboxItem, tip: Tip, text: str, source: str) -> None:
+    _post(tip, item.persona, text, source)
+
+
+@transaction.atomic
+def give(item: InboxItem) -> None:
+    tip = Tip.objects.select_for_update(no_key=True).filter(pk=item.tip_id or 0).first()
+    if inbox.take(item) and tip:
+        say(item, tip, text_of(tip), "uiState")
+
+
+def dismiss(user_id: Any, tip_id: int) -> None:
+    Tip.objects.filter(user_id=user_id, pk=tip_id).update(dismissed=True)
+    notify(user_id, TOPIC)
+
+
+def snooze(user_id: Any, tip_id: int) -> None:
+    Tip.objects.filter(user_id=user_id, pk=tip_id).update(snoozed_until=timezone.now() + SNOOZE)
+    notify(user_id, TOPIC)
+
+
+def mute(user_id: Any, tip_id: int) -> None:
+    """No more tips about this tip's type of widget."""
+    tip = Tip.objects.get(user_id=user_id, pk=tip_id)
+    Mute.objects.get_or_create(user_id=user_id, widget_type=tip.widget_type, defaults={"label": tip.label})
+    Message.objects.filter(user_id=user_id, tip__widget_type=tip.widget_type).delete()
+    notify(user_id, TOPIC)
+
+
+@transaction.atomic
+def unmute(user_id: Any, mute_id: int) -> None:
+    """Tips come for the problems that stand, whether they began before the mute or during it."""
+    if not (muted := Mute.objects.select_for_update().filter(user_id=user_id, pk=mute_id).first()):
+        return
+    muted.delete()
+    own = [persona for persona in roster.enabled() if not persona.outside]
+    standing = Tip.objects.filter(
+        user_id=user_id, widget_type=muted.widget_type, fixed=False, dismissed=False
+    )
+    if watcher := roster.watcher(own, muted.widget_type):
+        for tip in standing.order_by("id"):
+            _post(tip, watcher, text_of(tip), "uiState")
+    notify(user_id, TOPIC)
+
+
+@transaction.atomic
+def end_snoozes() -> None:
+    for tip in Tip.objects.filter(snoozed_until__lte=Now()).select_for_update(no_key=True, skip_locked=True):
+        tip.snoozed_until = None
+        tip.save(update_fields=["snoozed_until"])
+        for message in tip.messages.select_related("persona").order_by("id"):
+            if message.persona:
+                _post(tip, message.persona, message.text, message.source)
+        notify(tip.user_id, TOPIC)
+
+
+def prune(days: int) -> None:
+    now = timezone.now()
+    over = Q(fixed=True, changed_at__lt=now - timedelta(days=1))
+    Tip.objects.filter(over | Q(changed_at__lt=now - timedelta(days=days))).delete()

@@ -1,0 +1,122 @@
+"""Who is on a socket, and from which page."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.security.websocket import WebsocketDenier
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
+
+from samepage_core.services.outages import SERVICE_DOWN
+from widgets.engine.protocol import SIGNED_OUT
+
+from ..models import Token
+
+# A session that expires, or a user deactivated by a bulk update, sends no notice.
+RECHECK_SECONDS: float = 240
+RETRY_SECONDS = 5
+
+Event = dict[str, Any]
+Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
+Headers = dict[bytes, bytes]
+
+
+def header(headers: Headers, name: bytes) -> str:
+    return headers.get(name, b"").decode("latin-1")
+
+
+def from_this_site(headers: Headers) -> bool:
+    """Browsers always send Origin. Cookies ignore ports, so another port counts as another site."""
+    if b"origin" not in headers:
+        return True
+    origin, host = header(headers, b"origin").lower(), header(headers, b"host").lower()
+    if origin in settings.CSRF_TRUSTED_ORIGINS:
+        return True
+    allowed = settings.ALLOWED_HOSTS or [".localhost", "127.0.0.1", "[::1]"]
+    return origin.partition("://")[2] == host and validate_host(split_domain_port(host)[0], allowed)
+
+
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    authorization: str
+    session_key: str | None
+
+    def identify(self) -> Any:
+        if self.authorization.lower().startswith("bearer"):
+            return Token.holder(self.authorization) or AnonymousUser()
+        request = HttpRequest()
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
+        return get_user(request)
+
+    async def holder(self) -> Any:
+        return await database_sync_to_async(self.identify, thread_sensitive=False)()
+
+    async def belong_to(self, user: Any) -> bool:
+        current = await self.holder()
+        return current.is_active and current.pk == user.pk
+
+
+class Line:
+    """A socket that can be closed from outside its consumer, after which nothing passes either way."""
+
+    def __init__(self, receive: Any, send: Any) -> None:
+        self.inward, self.outward = receive, send
+        self.closed = False
+
+    async def receive(self) -> Event:
+        event = await self.inward()
+        return {"type": "websocket.disconnect", "code": SIGNED_OUT} if self.closed else event
+
+    async def send(self, event: Event) -> None:
+        if not self.closed:
+            await self.outward(event)
+
+    async def close_unless(self, still_allowed: Callable[[], Awaitable[bool]]) -> None:
+        pause = RECHECK_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            try:
+                if not await still_allowed():
+                    break
+                pause = RECHECK_SECONDS
+            except SERVICE_DOWN:
+                pause = RETRY_SECONDS
+        self.closed = True
+        await self.outward({"type": "websocket.close", "code": SIGNED_OUT})
+
+
+def guarded(inner: Application) -> Any:
+    """Refuse other origins, and close the socket once its credentials have lapsed.
+
+    The scope gets `user`, and the coroutine function `still_allowed` for a consumer that hears of it sooner.
+    """
+
+    async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        headers = dict(scope["headers"])
+        if not from_this_site(headers):
+            return await WebsocketDenier.as_asgi()(scope, receive, send)
+        session_key = parse_cookie(header(headers, b"cookie")).get(settings.SESSION_COOKIE_NAME)
+        credentials = Credentials(header(headers, b"authorization"), session_key)
+        try:
+            user = await credentials.holder()
+        except SERVICE_DOWN:
+            # A browser takes a failed handshake for an outage, and tries again.
+            return await WebsocketDenier.as_asgi()(scope, receive, send)
+        still_allowed, line = partial(credentials.belong_to, user), Line(receive, send)
+        timer = asyncio.create_task(line.close_unless(still_allowed))
+        try:
+            return await inner(
+                {**scope, "user": user, "still_allowed": still_allowed}, line.receive, line.send
+            )
+        finally:
+            timer.cancel()
+
+    return application

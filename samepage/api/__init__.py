@@ -1,0 +1,1 @@
+"""Every app's router as one API, behind shared credentials, limits and wording of errors."""

@@ -1,0 +1,1 @@
+"""The Celery app, its pool and its periodic work."""

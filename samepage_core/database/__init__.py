@@ -1,0 +1,1 @@
+"""Using PostgreSQL beside other processes and threads."""

@@ -1,0 +1,1 @@
+"""Between processes: tasks for workers, notices for open pages, and waiting for both."""

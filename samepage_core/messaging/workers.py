@@ -1,0 +1,145 @@
+"""Handing work to Celery: to be done later, or to be awaited."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable
+from enum import StrEnum
+from functools import partial, wraps
+from typing import Any
+
+import orjson
+from celery import Task, shared_task
+from channels.layers import get_channel_layer
+from django.db import transaction
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from .. import errors
+from ..options import ALIAS, options
+from ..services import outages
+from ..services.caching import cache, unless_hung
+from . import layer
+from .loops import per_loop
+
+LOOK_SECONDS = 2
+NO_ANSWER = "No worker answered in time. Try again."
+SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
+
+logger = logging.getLogger(__name__)
+
+
+class Queue(StrEnum):
+    STATE = "samepage.state"
+    REPLIES = "samepage.replies"
+    SEARCH = "samepage.search"
+    BULK = "samepage.bulk"
+
+
+def task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+    """Declare a task for `send` and `enqueue`, which pick its queue so that a host needs no routes."""
+    return shared_task(samepage_queue=queue.value, ignore_result=True)
+
+
+def send(job: Task, *args: Any, expires: float | None = None) -> bool:
+    try:
+        with unless_hung():
+            job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
+    except (OperationalError, RedisError):
+        logger.warning("The broker is down, so %s waits for the next sweep", job.name)
+        return False
+    return True
+
+
+def enqueue(job: Task, *args: Any) -> None:
+    """Send after commit. The message can be lost, so keep a pending row that a `sweep` receiver finds."""
+    transaction.on_commit(partial(send, job, *args))
+
+
+def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+    """Declare a task for `call`. Its JSON result, or the `Refused` that it raises, reaches the caller."""
+
+    def declare(function: Callable[..., Any]) -> Task:
+        @wraps(function)
+        def answer(channel: str, call_id: str, *args: Any) -> None:
+            reply: dict[str, Any] = {"error": "Unavailable", "message": "The worker failed. Try again."}
+            try:
+                reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
+            except errors.Refused as refusal:
+                reply = {"error": type(refusal).__name__, "message": str(refusal)}
+            except outages.SERVICE_DOWN:
+                reply["message"] = SERVICE_IS_DOWN
+                raise
+            finally:
+                layer.send(channel, {"id": call_id, **reply})
+
+        return shared_task(samepage_queue=queue.value, ignore_result=True, typing=False)(answer)
+
+    return declare
+
+
+class _Replies:
+    """One channel for all of a loop's calls, so that a call costs no subscription."""
+
+    def __init__(self) -> None:
+        self.waiting: dict[str, asyncio.Future[dict[str, Any]]] = {}
+        self.channel = ""
+        self.opening = asyncio.Lock()
+
+    async def address(self) -> str:
+        async with self.opening:
+            if not self.channel:
+                with unless_hung():
+                    self.channel = await get_channel_layer(ALIAS).new_channel()
+                self.reader = asyncio.create_task(self.read())
+        return self.channel
+
+    async def read(self) -> None:
+        while True:
+            reply = await get_channel_layer(ALIAS).receive(self.channel)
+            if (future := self.waiting.get(reply["id"])) and not future.done():
+                future.set_result(reply)
+
+
+_replies = per_loop(_Replies)
+
+
+async def _while_broker_answers(work: asyncio.Task[dict[str, Any]]) -> dict[str, Any]:
+    """A broker that has hung brings no reply, and no error either unless it is asked something."""
+    try:
+        while True:
+            await asyncio.wait([work], timeout=LOOK_SECONDS)
+            if work.done():
+                return work.result()
+            await asyncio.to_thread(cache.has_key, outages.WORKER_KEY)
+    finally:
+        # Otherwise asyncio would report its failure as one that nobody saw.
+        if not work.cancel():
+            work.exception()
+
+
+async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
+    """Await an `awaitable_task`, holding no thread or database connection meanwhile."""
+    replies = _replies()
+    seconds = seconds or options().WORKER_TIMEOUT_SECONDS
+    call_id = uuid.uuid4().hex
+    future = replies.waiting[call_id] = asyncio.get_running_loop().create_future()
+
+    async def exchange() -> dict[str, Any]:
+        channel = await replies.address()
+        if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
+            raise errors.Unavailable(SERVICE_IS_DOWN)
+        return await future
+
+    try:
+        async with asyncio.timeout(seconds):
+            reply = await _while_broker_answers(asyncio.create_task(exchange()))
+    except TimeoutError:
+        raise errors.Unavailable(NO_ANSWER) from None
+    except (RedisError, OSError):
+        raise errors.Unavailable(SERVICE_IS_DOWN) from None
+    finally:
+        del replies.waiting[call_id]
+    if "error" in reply:
+        raise getattr(errors, reply["error"], errors.Refused)(reply["message"])
+    return orjson.loads(reply["result"])

@@ -1,0 +1,1 @@
+"""The shared cache, and telling when a service is down or hangs."""

@@ -1,0 +1,1 @@
+"""What a search reads: a collection's keywords and values in memory, and its vectors."""

@@ -1,0 +1,5 @@
+"""The search widget."""
+
+from .search import Search
+
+__all__ = ["Search"]

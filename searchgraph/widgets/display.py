@@ -1,0 +1,149 @@
+"""A search state as the rows, table and diagram that the widget draws."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from rag.models import Passage
+from samepage_core.english import money, text
+from uistate.wording import words
+
+from ..state import STAGES, SearchState
+from ..state.retrieval import Result
+
+EXCERPT_CHARS = 200
+COMPARED_ROWS = 14
+CELL_CHARS = 160
+
+NODES = ("start", "cache", *STAGES[:-1], "widen", STAGES[-1])
+EDGES = {*pairwise(NODES[:-1]), ("cache", "completion"), ("widen", "execution"), ("results", "completion")}
+ROW_HEIGHT = 28
+SPINE = 40
+
+
+@dataclass(frozen=True)
+class Row:
+    result: Result
+    link: str
+    price: str
+    excerpt: str
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    y: int
+    runs: int
+    failed: bool
+    milliseconds: float
+    percent: float
+
+
+@dataclass(frozen=True)
+class Edge:
+    path: str
+    taken: bool
+
+
+def price(result: Result) -> str:
+    amount = result.metadata.get("price")
+    return (
+        ""
+        if amount is None
+        else f"{money.spell(amount, result.metadata.get('currency'))}/mo"
+        if amount
+        else "Free"
+    )
+
+
+def _excerpt(body: str, query: str) -> str:
+    """The text around the first of the query's words."""
+    stems = "|".join(map(re.escape, text.terms(query)))
+    found = re.search(rf"\b(?:{stems})", body, re.I) if stems else None
+    start = body.rfind(" ", 0, max(found.start() - 40, 0)) + 1 if found else 0
+    return "…" * bool(start) + " ".join(body[start : start + EXCERPT_CHARS].split())
+
+
+def rows(user: Any, state: SearchState, results: list[Result]) -> list[Row]:
+    """A note's text is in no state, so its excerpt is read here, for its owner's eyes alone."""
+    bodies = None
+    if state.query.context["collection"] == "notes":
+        own = Passage.objects.filter(user=user, source="notes", key__in=[result.id for result in results])
+        bodies = dict(own.values_list("key", "text"))
+    return [
+        Row(
+            result=result,
+            link=result.url if result.url and re.match(r"https?://|/(?![/\\])", result.url) else "",
+            price=price(result),
+            excerpt=_plain(result.description)
+            if bodies is None
+            else _excerpt(bodies[result.id], state.query.original_query),
+        )
+        for result in results
+        if bodies is None or result.id in bodies
+    ]
+
+
+def _plain(description: str | None) -> str:
+    return re.sub(r"\[([^][]+)\]\([^()\s]+\)", r"\1", description or "")
+
+
+def _cells(result: Result) -> Iterator[tuple[str, Any]]:
+    yield "about", _plain(result.description)
+    yield "price", price(result)
+    for name in ("categories", "deployment", "interface", "features"):
+        yield name, result.metadata.get(name)
+    yield from (
+        (name, value)
+        for name, value in result.metadata.get("attributes", {}).items()
+        if "://" not in str(value)
+    )
+
+
+def comparison(results: list[Result]) -> list[tuple[str, list[str]]]:
+    """A heading and a cell for each result, for whatever any of them states."""
+    columns = [
+        {
+            name: (", ".join(value) if isinstance(value, list) else value)[:CELL_CHARS]
+            for name, value in _cells(result)
+            if value
+        }
+        for result in results
+    ]
+    names = list(dict.fromkeys(name for result in results for name, _ in _cells(result)))
+    stated = [name for name in names if any(name in column for column in columns)][:COMPARED_ROWS]
+    return [(words(name).capitalize(), [column.get(name, "") for column in columns]) for name in stated]
+
+
+def _y(node: str) -> int:
+    return NODES.index(node) * ROW_HEIGHT + ROW_HEIGHT // 2
+
+
+def steps(state: SearchState) -> list[Step]:
+    timings, path = state.metadata.performance.node_timings, state.metadata.debug.execution_path
+    slowest, failed = max(timings.values(), default=0) or 1, {error.node for error in state.errors}
+    return [
+        Step(
+            node,
+            _y(node),
+            path.count(node),
+            node in failed,
+            timings.get(node, 0),
+            round(100 * timings.get(node, 0) / slowest, 1),
+        )
+        for node in NODES
+    ]
+
+
+def edges(state: SearchState) -> list[Edge]:
+    """An edge that passes other nodes bows out: forwards to the left, and backwards to the right."""
+    taken = set(pairwise(state.metadata.debug.execution_path))
+    drawn = []
+    for source, target in sorted(EDGES | taken, key=lambda edge: (edge in taken, edge)):
+        leap = NODES.index(target) - NODES.index(source)
+        bow = SPINE if leap == 1 else SPINE - 12 - 4 * leap if leap > 0 else SPINE + 24
+        path = f"M{SPINE} {_y(source)} C{bow} {_y(source)} {bow} {_y(target)} {SPINE} {_y(target)}"
+        drawn.append(Edge(path, (source, target) in taken))
+    return drawn

@@ -1,0 +1,1 @@
+"""Writing state: leases, the one upsert, group commit, and the outbox that workers drain."""

@@ -1,0 +1,197 @@
+"""Reading and writing PGN.
+
+`chess.pgn` skips what it does not recognise, so it reads Sf3 as the pawn move f3, and it ends a game at a
+blank line. This reader accounts for every word.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import chess
+
+from widgets import Refused
+
+from .. import wording
+from ..models import DRAW, UNFINISHED, WINS, Ending, Game
+from ..options import options
+from ..playing import rules
+from ..playing.pacing import Pace
+
+TOKEN = re.compile(
+    r"""
+      (?P<tag>\[\s*+(?P<name>\w++)\s*+["“](?P<value>(?:\\.|[^\\\n"”]|["”](?![ \t]*+\]))*+)["”][ \t]*+\])
+    | (?P<comment>\{[^}]*+\}|;.*)
+    | (?P<ignored>^%.*|\d*+[.…]++|e\.p\.|(?!0000)\d++(?=\s|$)|[+\#\ufeff\x1a])
+    | (?P<result>1[-–]0|0[-–]1|1/2[-–]1/2|½[-–]½|\*)
+    | (?P<glyph>\$\d++|[!?]{1,2}|[-+=/]{2,3}(?<!--)|[=±∓∞⩲⩱])
+    | (?P<open>\() | (?P<close>\))
+    | (?P<word>[^\s(){};$!?\[*+\#]++|\S)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# Prose above the first tag, such as a title. Moves there would have a number.
+TITLE = re.compile(r"\A(?:(?![ \t]*+(?:\[|\d++\.)).*+\n)++(?=[ \t]*+\[)")
+GLYPHS = {"!": "$1", "?": "$2", "!!": "$3", "??": "$4", "!?": "$5", "?!": "$6"}
+RESULT_SPELLING = str.maketrans({"–": "-", "½": "1/2"})
+ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?"}
+KNOWN_TAGS = {name.lower(): name for name in [*ROSTER, "Result", "FEN", "SetUp", "Variant"]}
+STANDARD = {"", "standard", "normal", "chess", "classical", "from position"}
+UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the form [Name "value"].'}
+NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
+TAG_LINE = re.compile(r'\n\[\w++ "')
+
+
+class Skipped(NamedTuple):
+    """A game that cannot be played through, in a file that is otherwise sound."""
+
+    reason: str
+
+
+class Reader:
+    """One game. Comments, glyphs and variations are kept as text, to be written out again."""
+
+    def __init__(self, number: int, line: int) -> None:
+        self.number, self.line = number, line
+        self.game, self.board = Game(), chess.Board()
+        self.notes: dict[int, list[str]] = {}
+        self.depth = 0
+        self.begun = self.closed = False
+        # The first fault, with its place. The rest of the game is then read only to find its end.
+        self.fault = ""
+
+    def ends_before(self, token: re.Match[str]) -> bool:
+        if token.lastgroup == "tag":
+            return self.closed or self.begun or token["name"] in self.game.tags
+        return self.closed and token.lastgroup == "word"
+
+    def take(self, token: re.Match[str]) -> None:
+        kind, text = token.lastgroup, token[0]
+        if text in UNCLOSED:
+            raise Refused(UNCLOSED[text])
+        if kind == "tag":
+            self.tag(KNOWN_TAGS.get(token["name"].lower(), token["name"]), token["value"])
+        elif kind == "comment":
+            self.note("{" + text[1:].replace("}", "") + "}")
+        elif kind == "glyph":
+            self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
+        elif self.depth or kind in ("open", "close"):
+            self.depth += (kind == "open") - (kind == "close")
+            if self.depth < 0:
+                raise Refused("A ) closes no variation.")
+            self.note(text)
+        elif kind == "result":
+            self.game.result, self.closed = text.translate(RESULT_SPELLING), True
+        elif kind == "word":
+            self.move(text)
+
+    def place(self) -> str:
+        side = chess.COLOR_NAMES[self.board.turn]
+        return f"{side}'s move {self.board.fullmove_number}, line {self.line}"
+
+    def name(self) -> str:
+        players = f" ({self.game})" if "White" in self.game.tags else ""
+        return f"Game {self.number}{players}"
+
+    def skip(self, reason: object) -> None:
+        self.fault = self.fault or f"{self.place()}: {reason}"
+
+    def tag(self, name: str, value: str) -> None:
+        self.game.tags[name] = value = re.sub(r'\\(["\\])', r"\1", value)
+        if name == "Variant" and value.lower() not in STANDARD:
+            # Said in place of any fault in its FEN, of which it is the cause.
+            self.fault = (
+                f"line {self.line}: The variant {rules.quoted(value)} is not supported, only standard chess."
+            )
+        if name == "FEN" and value.strip():
+            try:
+                self.board = rules.read_position(value)
+            except Refused as refusal:
+                self.skip(refusal)
+            self.game.start = self.board.fen()
+
+    def note(self, text: str) -> None:
+        self.notes.setdefault(len(self.game.moves), []).append(text)
+
+    def move(self, text: str) -> None:
+        self.begun = True
+        if text in NULL_MOVES:
+            self.skip(f"{rules.quoted(text)} is a null move, which the board cannot play.")
+        if len(self.game.moves) >= (limit := options().MAX_CHESS_PLIES):
+            self.skip(f"A game may have at most {limit:,} half-moves.")
+        if self.fault:
+            return
+        try:
+            move = rules.read_move(self.board, text)
+        except Refused as refusal:
+            self.skip(refusal)
+            return
+        self.game.moves.append(move.uci())
+        self.game.sans.append(self.board.san_and_push(move))
+
+    def finish(self) -> Game | Skipped:
+        game = self.game
+        if self.depth:
+            raise Refused("A variation is never closed with ).")
+        if self.fault:
+            # Such a comment has swallowed other games, which would be lost without a word.
+            if any(TAG_LINE.search(part) for parts in self.notes.values() for part in parts):
+                raise Refused(UNCLOSED["{"])
+            return Skipped(f"{self.name()}, {self.fault}")
+        game.notes = {str(ply): " ".join(parts) for ply, parts in self.notes.items()}
+        stated = game.tags.get("Result", "").strip().translate(RESULT_SPELLING)
+        if not game.over and stated in (*WINS.values(), DRAW):
+            game.result = stated
+        found = rules.verdict(self.board)
+        # A draw that could have been claimed does not overrule a recorded result.
+        if found and (
+            game.result in (UNFINISHED, found[0]) or found[1] in (Ending.CHECKMATE, Ending.STALEMATE)
+        ):
+            game.result, game.ending = found
+        return game
+
+
+def read(text: str) -> Iterator[Game | Skipped]:
+    """Unsaved games. A fault that hides where a game ends is refused, with its game, move and line."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    title = TITLE.match(text)
+    reader, pace, offset = Reader(number=1, line=1), Pace(), 0
+    try:
+        for token in TOKEN.finditer(text, title.end() if title else 0):
+            if reader.ends_before(token):
+                yield reader.finish()
+                reader = Reader(reader.number + 1, reader.line)
+            reader.line += text.count("\n", offset, token.start())
+            offset = token.start()
+            reader.take(token)
+            pace()
+        if reader.begun or reader.game.tags:
+            yield reader.finish()
+    except Refused as fault:
+        raise Refused(f"{reader.name()}, {reader.place()}: {fault}") from None
+
+
+def _tags(game: Game) -> dict[str, str]:
+    tags = ROSTER | {"Result": ""} | game.tags | {"Result": game.result}
+    if not game.tags:
+        tags |= {"Event": "Casual game", "Date": f"{game.created_at:%Y.%m.%d}"}
+        tags |= {"White": game.player(chess.WHITE), "Black": game.player(chess.BLACK)}
+    if game.start != chess.STARTING_FEN:
+        tags |= {"SetUp": "1", "FEN": game.start}
+    if game.minutes:
+        tags["TimeControl"] = f"{game.minutes * 60}+{game.increment}"
+    if game.ending in (Ending.TIMEOUT, Ending.TIMEOUT_DRAW):
+        tags["Termination"] = "time forfeit"
+    return tags
+
+
+def write(game: Game) -> str:
+    escaped = {name: re.sub(r'(["\\])', r"\\\1", value) for name, value in _tags(game).items()}
+    head = "".join(f'[{name} "{value}"]\n' for name, value in escaped.items())
+    words = [game.notes.get("0", "")]
+    for move in wording.score(game):
+        numbered = move.white or move.ply == 1 or words[-1]
+        words += [move.numbered if numbered else move.san, game.notes.get(str(move.ply), "")]
+    text = " ".join(" ".join([*words, game.result]).split())
+    return f"{head}\n{textwrap.fill(text, 79, break_long_words=False, break_on_hyphens=False)}\n"

@@ -1,0 +1,1 @@
+"""A game in play: its rules, clocks and the computer's moves."""

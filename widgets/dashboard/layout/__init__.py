@@ -1,0 +1,1 @@
+"""Dashboards, and the widgets that are placed on them."""

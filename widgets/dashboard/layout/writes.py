@@ -1,0 +1,166 @@
+"""Every change to dashboards and their layout. A user's changes take turns on that user's row."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from widgets import Conflict, NotFound, Refused, TooLarge, notify, registry
+from widgets.toolkit import lock_user
+
+from .. import recent
+from ..models import Dashboard, Placement, Width
+from ..options import options
+from . import names, places
+
+TOPIC = "dashboards"
+
+
+@contextmanager
+def changing(user: Any, topic: str = TOPIC) -> Iterator[None]:
+    with transaction.atomic():
+        lock_user(user.pk)
+        yield
+        notify(user.pk, topic)
+
+
+def _free_name(user: Any, name: str, dashboard_id: int = 0) -> str:
+    name = names.tidy(name, "dashboard")
+    if Dashboard.objects.filter(user=user, name__iexact=name).exclude(pk=dashboard_id).exists():
+        raise Conflict(f"You already have a dashboard named “{name}”.")
+    return name
+
+
+def _forget(user: Any, keys: list[str]) -> None:
+    places.remove(user.pk, keys)
+    recent.forget(user, keys)
+
+
+def _require_room(user: Any) -> None:
+    if Dashboard.objects.filter(user=user).count() >= (limit := options().MAX_DASHBOARDS_PER_USER):
+        raise TooLarge(f"You can have up to {limit} dashboards. Delete one first.")
+
+
+def create(user: Any, name: str) -> Dashboard:
+    with changing(user):
+        _require_room(user)
+        dashboard = Dashboard.objects.create(user=user, name=_free_name(user, name))
+        places.put(dashboard)
+    return dashboard
+
+
+def rename(user: Any, dashboard_id: int, name: str) -> None:
+    with changing(user):
+        dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
+        dashboard.name = _free_name(user, name, dashboard_id)
+        dashboard.save()
+        places.put(dashboard)
+        recent.revise(user, dashboard.key, title=dashboard.name)
+
+
+def delete(user: Any, dashboard_id: int) -> None:
+    with changing(user):
+        dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
+        if Dashboard.objects.filter(user=user).count() == 1:
+            raise Refused("This is your only dashboard. Create another before you delete it.")
+        _forget(user, [dashboard.key, *(placed.key for placed in dashboard.cards)])
+        dashboard.removed_at = timezone.now()
+        dashboard.save()
+        dashboard.cards.update(removed_at=dashboard.removed_at)
+
+
+def restore(user: Any, dashboard_id: int) -> Dashboard:
+    """Bring a deleted dashboard back, with the widgets that it had then."""
+    with changing(user):
+        dashboard = Dashboard.with_removed.get(user=user, pk=dashboard_id)
+        if dashboard.removed_at:
+            _require_room(user)
+            dashboard.placements.filter(removed_at=dashboard.removed_at).update(removed_at=None)
+            taken = Dashboard.objects.filter(user=user).values_list("name", flat=True)
+            dashboard.name, dashboard.removed_at = names.unused(dashboard.name, taken), None
+            dashboard.save()
+            places.put(dashboard)
+    return dashboard
+
+
+def _require_addable(kind: str) -> None:
+    if kind not in registry or not registry[kind].declared.addable:
+        raise NotFound("That kind of widget cannot be added.")
+
+
+def _place(placement: Placement, dashboard: Dashboard, position: int | None = None) -> None:
+    """Put a new or removed widget on a dashboard, by default at the end."""
+    titles = list(dashboard.cards.values_list("title", flat=True))
+    if len(titles) >= (limit := options().MAX_WIDGETS_PER_DASHBOARD):
+        raise TooLarge(f"A dashboard holds up to {limit} widgets. Remove one, or use another dashboard.")
+    placement.dashboard, placement.removed_at = dashboard, None
+    placement.title = names.unused(placement.title, titles)
+    placement.position = len(titles) if position is None else min(position, len(titles))
+    dashboard.cards.filter(position__gte=placement.position).update(position=F("position") + 1)
+    placement.save()
+    places.put(dashboard)
+
+
+def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
+    """The widget of this kind that was last removed from this dashboard, with its data, or else a new one."""
+    _require_addable(kind)
+    with changing(user):
+        dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
+        removed = dashboard.placements.filter(kind=kind, removed_at__isnull=False)
+        if not (placement := removed.order_by("-removed_at").first()):
+            taken = set(Placement.with_removed.filter(user=user).values_list("instance", flat=True))
+            instance, title = names.unused(kind, taken, "-"), registry[kind].declared.label
+            placement = Placement(
+                user=user, instance=instance, kind=kind, title=title, width=width, rows=rows
+            )
+        _place(placement, dashboard)
+    return placement
+
+
+def remove(user: Any, instance: str) -> None:
+    with changing(user):
+        placement = Placement.objects.get(user=user, instance=instance)
+        placement.removed_at = timezone.now()
+        placement.save()
+        placement.dashboard.cards.filter(position__gt=placement.position).update(position=F("position") - 1)
+        _forget(user, [placement.key])
+        places.put(placement.dashboard)
+
+
+def put_back(user: Any, dashboard_id: int, instance: str) -> None:
+    """Restore a removed widget to its old place, or to the end of another dashboard."""
+    with changing(user):
+        dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
+        placement = Placement.with_removed.get(user=user, instance=instance)
+        if placement.removed_at:
+            _require_addable(placement.kind)
+            _place(placement, dashboard, placement.position if placement.dashboard == dashboard else None)
+
+
+def move(user: Any, instance: str, by: int) -> Placement:
+    with changing(user):
+        placement = Placement.objects.get(user=user, instance=instance)
+        order = list(placement.dashboard.cards.exclude(pk=placement.pk))
+        order.insert(min(max(placement.position + by, 0), len(order)), placement)
+        for position, placed in enumerate(order):
+            placed.position = position
+        Placement.objects.bulk_update(order, ["position"])
+    return placement
+
+
+def retitle(user: Any, instance: str, title: str) -> None:
+    with changing(user):
+        placement = Placement.objects.get(user=user, instance=instance)
+        placement.title = names.tidy(title, "widget")
+        placement.save()
+        places.put(placement.dashboard)
+        recent.revise(user, placement.key, title=placement.title)
+
+
+def shape(user: Any, instance: str, **looks: Width | int) -> None:
+    with changing(user):
+        if not Placement.objects.filter(user=user, instance=instance).update(**looks):
+            raise Placement.DoesNotExist

@@ -1,0 +1,1 @@
+"""What the Navigator finds and opens."""

@@ -1,0 +1,154 @@
+"""What Navigator offers for the words typed so far."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.urls import reverse_lazy
+from django.utils.functional import Promise
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
+
+from widgets import registry
+
+from ..layout import queries
+from ..models import Dashboard, Link, Placement, Visit
+from . import notebook
+
+SHOWN = 12
+RECENT = 5
+MAX_QUERY = 200
+MAX_WORDS = 8
+# A shorter word is one slip away from too many others.
+MIN_MISTYPED_LETTERS = 3
+# Out of 100. One wrong letter in a word of five passes.
+CLOSE_ENOUGH = 78
+ICONS = {
+    "dashboard": "layout-dashboard",
+    "workspace": "notebook-pen",
+    "note": "file-text",
+    "widget": "panel-right",
+    "link": "globe",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A link, or a button whose attributes say what it does. `where` tells two of one title apart."""
+
+    title: str
+    type: str
+    icon: str
+    key: str = ""
+    url: str | Promise = ""
+    where: str = ""
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+def _command(title: str, icon: str, attributes: dict[str, str]) -> Entry:
+    return Entry(title, "command", icon, attributes=attributes)
+
+
+def _commands(dashboard_id: int) -> list[Entry]:
+    def opening(dialog: str) -> dict[str, str]:
+        return {"data-open-dialog": dialog}
+
+    commands = [_command("New dashboard", "plus", opening("new-dashboard"))]
+    if notebook.installed():
+        commands.append(_command("New workspace", "plus", opening("new-workspace")))
+        commands.append(_command("Capture a note", "square-pen", opening("capture")))
+    for offer in queries.addable(Dashboard(pk=dashboard_id)) if dashboard_id else ():
+        adding = {"sp-click": "add_widget", "sp-value-kind": offer.kind}
+        commands.append(_command(f"Add widget: {offer.title}", offer.icon, adding))
+    return [
+        *commands,
+        _command("Show or hide the chat", "messages-square", {"data-toggle-chat": ""}),
+        _command("Light theme", "sun", {"data-set-theme": "light"}),
+        _command("Dark theme", "moon", {"data-set-theme": "dark"}),
+        _command("System theme", "monitor", {"data-set-theme": ""}),
+    ]
+
+
+def _pages(user: Any) -> Iterator[Entry]:
+    for board in Dashboard.objects.filter(user=user):
+        yield Entry(board.name, "dashboard", ICONS["dashboard"], board.key, board.get_absolute_url())
+    for space in notebook.workspaces(user):
+        yield Entry(space.name, "workspace", ICONS["workspace"], space.key, space.get_absolute_url())
+
+
+def _widgets(user: Any) -> Iterator[Entry]:
+    placements = Placement.objects.filter(user=user, kind__in=list(registry)).select_related("dashboard")
+    namesakes = Counter((placed.dashboard_id, placed.title) for placed in placements)
+    for placed in placements.order_by("dashboard", "position"):
+        where = placed.dashboard.name
+        if namesakes[placed.dashboard_id, placed.title] > 1:
+            where += f", card {placed.position + 1}"
+        yield Entry(placed.title, "widget", ICONS["widget"], placed.key, placed.get_absolute_url(), where)
+
+
+def _links(user: Any) -> Iterator[Entry]:
+    removed = Placement.with_removed.filter(user=user, removed_at__isnull=False).values("instance")
+    for link in Link.objects.filter(user=user).exclude(instance__in=removed):
+        attributes = {"sp-click": "follow_link", "sp-value-link-id": str(link.pk)}
+        if not link.is_local:
+            attributes |= {"target": "_blank", "rel": "noopener noreferrer"}
+        yield Entry(link.title, "link", ICONS["link"], link.key, link.url, link.site, attributes)
+
+
+def _notes(user: Any) -> Iterator[Entry]:
+    for note_id, title, folder, workspace_id, workspace in notebook.titles(user):
+        # Lazy, since a dozen of perhaps thousands are shown.
+        url = reverse_lazy("samepage:note", args=[workspace_id, note_id])
+        where = f"{workspace}/{folder}" if folder else workspace
+        yield Entry(title, "note", ICONS["note"], f"note:{note_id}", url, where)
+
+
+def _starting_points(user: Any, places: list[Entry]) -> list[Entry]:
+    by_key = {place.key: place for place in places}
+    visited = [by_key[visit.key] for visit in Visit.objects.filter(user=user) if visit.key in by_key]
+    pages = [place for place in places if place.type in ("dashboard", "workspace")]
+    return list({entry.key: entry for entry in visited[:RECENT] + pages}.values())[:SHOWN]
+
+
+def _holds(entry: Entry, words: list[str]) -> bool:
+    """Its type or place may narrow a search, but would match too much alone. A link's site would not."""
+    name = f"{entry.title} {entry.where}" if entry.type == "link" else entry.title
+    others = [word for word in words if word not in name.casefold() and word != entry.type]
+    return len(others) < len(words) and all(word in entry.where.casefold() for word in others)
+
+
+def _is_near(typed: str, word: str) -> bool:
+    """Whether `typed` is the word or its start, but for one wrong, missing, extra or swapped letter."""
+    slips = 1 if len(typed) >= MIN_MISTYPED_LETTERS else 0
+    return any(
+        OSA.distance(typed, meant, score_cutoff=slips) <= slips for meant in (word, word[: len(typed)])
+    )
+
+
+def _near_spellings(entries: list[Entry], words: list[str]) -> list[Entry]:
+    titles = [entry.title.casefold() for entry in entries]
+    vocabulary = {word for title in titles for word in title.split()}
+    meanings = [{word for word in vocabulary if _is_near(typed, word)} for typed in words]
+    found = [
+        i for i, title in enumerate(titles) if all(meant.intersection(title.split()) for meant in meanings)
+    ]
+    found.sort(key=lambda index: len(titles[index]))
+    if not found:
+        # For a space too many or too few, and for scripts that use none.
+        near = process.extract(
+            " ".join(words), titles, scorer=fuzz.partial_ratio, score_cutoff=CLOSE_ENOUGH, limit=SHOWN
+        )
+        found = [index for _, _, index in near]
+    return [entries[index] for index in found]
+
+
+def search(user: Any, query: str, dashboard_id: int = 0) -> list[Entry]:
+    """Titles that hold every word, those that start with them first. Failing that, near spellings."""
+    places = [*_pages(user), *_widgets(user), *_links(user), *_notes(user)]
+    if not (words := query[:MAX_QUERY].casefold().split()[:MAX_WORDS]):
+        return _starting_points(user, places) + _commands(dashboard_id)
+    entries, phrase = places + _commands(dashboard_id), " ".join(words)
+    found = [entry for entry in entries if _holds(entry, words)]
+    found.sort(key=lambda entry: (not entry.title.casefold().startswith(phrase), len(entry.title)))
+    return (found or _near_spellings(entries, words))[:SHOWN]

@@ -1,0 +1,46 @@
+"""Running the actions that a user has approved, each once, in that user's own tab."""
+
+from functools import partial
+
+from django.utils import timezone
+
+from samepage_core.errors import Conflict, NotFound
+from samepage_core.redaction import redact_text
+
+from ..models import Proposal
+from ..proposals import CLAIM_WITHIN, Status, move, same_offer
+from ..proposals.offers import Args
+from ..proposals.resolving import CHANGED
+from . import commands
+from .page import Page, Reply
+from .protocol import Command
+
+
+def _claim(proposal: Proposal, args: Args) -> None:
+    if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
+        raise Conflict("This action has been run already.")
+
+
+def _run(page: Page, proposal: Proposal) -> Reply:
+    # The page commits its state before it does anything else, so the stored rows are the ones it holds.
+    if (offer := same_offer(proposal, page.tab_key)) is None:
+        raise NotFound(CHANGED)
+    args = offer.arguments(proposal.args, proposal.rows)
+    command = Command(
+        type="command", id=1, widget=proposal.instance, action=proposal.action, args=args, via="persona"
+    )
+    return page.execute(command, f"proposal-{proposal.pk}", partial(_claim, proposal, args))
+
+
+def run_next(page: Page) -> Reply | None:
+    """Run the oldest approved action for this tab, if there is one."""
+    approved = Proposal.objects.filter(user_id=page.user.pk, tab_key=page.tab_key, status=Status.APPROVED)
+    proposal = approved.filter(decided_at__gt=timezone.now() - CLAIM_WITHIN).order_by("id").first()
+    if proposal is None:
+        return None
+    try:
+        return _run(page, proposal)
+    except Exception as error:
+        reason = redact_text(commands.reason_for(error))
+    move(proposal.user_id, proposal.pk, Status.APPROVED, Status.FAILED, error=reason)
+    return page.after_failure(proposal.instance)

@@ -1,0 +1,69 @@
+"""What stands in for a widget that cannot be shown, so that the rest of its page still works."""
+
+import logging
+from dataclasses import replace
+
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
+from django.http import Http404
+from pydantic_core import from_json, to_json
+
+from samepage_core.errors import Refused
+from samepage_core.redaction import redact_json
+from uistate.problems import Problem
+from uistate.store.writes import Projection
+
+from ..actions import action
+from ..base import Loaded, Widget, registry
+from ..context import Context
+from .rendering import Rendering, Spec, render
+
+MISSING = (ObjectDoesNotExist, Http404, PermissionDenied)
+NOT_YOURS = "That no longer exists, or is not yours."
+
+logger = logging.getLogger(__name__)
+
+
+class Broken(Widget, kind="broken", template="samepage/widgets/broken.html", addable=False):
+    """After either action, the page makes the real widget again from `kept`."""
+
+    reason: Loaded[str] = ""
+    kept: Loaded[dict[str, object]] = {}
+
+    @action
+    def retry(self, ctx: Context) -> None: ...
+
+    @action
+    def start_over(self, ctx: Context) -> None:
+        self.kept = {}
+
+
+def is_stand_in(rendering: Rendering) -> bool:
+    return rendering.widget_class is Broken
+
+
+def values_of(rendering: Rendering) -> dict[str, object]:
+    """The widget's stored fields, whether it is shown or stood in for."""
+    return rendering.loaded["kept"] if is_stand_in(rendering) else from_json(rendering.encoded)
+
+
+def name_of(spec: Spec) -> str:
+    widget_class = registry.get(spec.kind)
+    return spec.label or (widget_class.declared.label if widget_class else spec.kind)
+
+
+def _reason(spec: Spec, error: Exception) -> str:
+    if isinstance(error, Refused):
+        return str(error)
+    if isinstance(error, MISSING):
+        return NOT_YOURS
+    logger.error("The widget %s failed to load", spec.kind, exc_info=error)
+    return ""
+
+
+def stand_in(spec: Spec, values: dict[str, object], error: Exception) -> Rendering:
+    """`values` are stored as private, so that a draft outlasts the failure and no persona reads it."""
+    name = name_of(spec)
+    shown = render(replace(spec, label=name), Broken(reason=_reason(spec, error), kept=values))
+    problem = Problem(key="load", message=f"{name} failed to load", advice="Press Try again in it.")
+    projection = Projection.of(b"{}", f"{name}: failed to load", [problem], redact_json(to_json(values)))
+    return replace(shown, spec=spec, projection=projection)

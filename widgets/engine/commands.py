@@ -1,0 +1,95 @@
+"""Running one action on one widget."""
+
+import logging
+import traceback
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, connection
+from psycopg import errors
+from pydantic import ValidationError
+
+from samepage_core.errors import NotFound, Refused
+from samepage_core.redaction import MASK, redact_text
+from samepage_core.services.outages import DATABASE_DOWN
+from uistate.store.writes import Superseded
+
+from ..actions import Action, explain, secrets_in
+from ..context import Context
+from .broken import MISSING, NOT_YOURS
+from .rendering import Rendering, render
+
+# Anything shorter turns up in ordinary text by chance.
+SHORTEST_SECRET = 6
+
+# No fault of the command's, which is sent again.
+PASSING = (errors.DeadlockDetected, errors.SerializationFailure, errors.DiskFull)
+
+logger = logging.getLogger(__name__)
+
+
+class SignedOut(Exception):
+    """The tab's user was deactivated or deleted."""
+
+
+def is_outage(error: BaseException) -> bool:
+    """After a rollback: whether the database failed, rather than one query, which would only fail again."""
+    if not isinstance(error, DATABASE_DOWN):
+        return False
+    return isinstance(error.__cause__, PASSING) or not connection.is_usable()
+
+
+def find_action(rendering: Rendering, name: str) -> Action:
+    if action := rendering.widget_class.declared.actions.get(name):
+        return action
+    raise NotFound(f"{rendering.label} has no action named “{redact_text(name)}”.")
+
+
+def _leaked(secret: str, before: Rendering, after: Rendering) -> bool:
+    def count(rendering: Rendering) -> int:
+        return rendering.html.count(secret) + rendering.encoded.count(secret.encode())
+
+    return count(after) > count(before)
+
+
+def _masked(text: str, secrets: list[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return redact_text(text)
+
+
+def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | None) -> Rendering:
+    """The widget after the action. Whatever goes wrong becomes a `Refused` that holds no secret."""
+    arguments = action.validate(args)
+    secrets = [text for secret in secrets_in(arguments) if len(text := secret.strip()) >= SHORTEST_SECRET]
+    try:
+        widget = before.revive()
+        if ctx:
+            action.method(widget, ctx=ctx, **arguments)
+            widget.load(ctx)
+        else:
+            action.method(widget, **arguments)
+        after = render(before.spec, widget)
+        if any(_leaked(secret, before, after) for secret in secrets):
+            raise RuntimeError("The action let a Secret argument into the widget's state or HTML.")
+        return after
+    except (OperationalError, InterfaceError):
+        raise
+    except Refused as refusal:
+        raise Refused(_masked(str(refusal), secrets)) from None
+    except ValidationError as error:
+        raise Refused(_masked(explain(error), secrets)) from None
+    except MISSING:
+        raise NotFound(NOT_YOURS) from None
+    except Exception:
+        logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
+        raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None
+
+
+def reason_for(failure: Exception) -> str:
+    """What to tell the user about a failed command. A failure that ends the mount is raised again."""
+    if isinstance(failure, (Superseded, SignedOut, *DATABASE_DOWN)):
+        raise failure
+    if isinstance(failure, Refused):
+        return str(failure)
+    logger.error("The result of an action could not be stored", exc_info=failure)
+    return "The change could not be saved, so nothing was changed."

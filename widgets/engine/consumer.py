@@ -1,0 +1,259 @@
+"""A tab's WebSocket: the only writer of that tab's widget state."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from samepage_core import metrics
+from samepage_core.database.threads import in_users_thread
+from samepage_core.errors import Refused, TooFast
+from samepage_core.messaging import notices
+from samepage_core.messaging.hub import OUTAGE, hub
+from samepage_core.services.outages import DATABASE_DOWN, NO_DATABASE
+from uistate.options import options
+from uistate.store import batching, presence, writes
+from uistate.store.writes import Superseded
+
+from .. import proposals
+from ..actions import Action
+from . import approved, commands, protocol
+from .leases import leases
+from .page import Page, Reply
+from .protocol import Command, Mount, View
+from .rendering import Rendering
+
+T = TypeVar("T")
+
+# The page takes a socket that has been silent for half a minute to be dead.
+SIGN_OF_LIFE_SECONDS = 5
+BUSY_SECONDS = 0.25
+LOOP_SECONDS = 0.05
+_COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
+
+# Actions whose last run took longer than LOOP_SECONDS, which every other socket would have to wait out.
+_slow: set[Action] = set()
+
+
+class Overdue(Refused):
+    def __init__(self) -> None:
+        super().__init__(f"That took more than {options().ACTION_SECONDS} seconds, so it was given up.")
+
+
+def _timed(before: Rendering, action: Action, args: dict[str, Any]) -> Rendering:
+    started = time.perf_counter()
+    try:
+        return commands.run(before, action, args, None)
+    finally:
+        if time.perf_counter() - started > LOOP_SECONDS:
+            _slow.add(action)
+        else:
+            _slow.discard(action)
+
+
+class TabConsumer(AsyncWebsocketConsumer):
+    page: Page | None = None
+    catching_up: asyncio.Task[None] | None = None
+    announcing: asyncio.Task[None] | None = None
+    closed = False
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Channels' own loop costs tasks and a thread hop per message, and a subscription per socket.
+        self.scope, self.base_send = scope, send
+        self.turn, self.sending = asyncio.Lock(), asyncio.Lock()
+        self.heard: list[tuple[str, int]] = []
+        try:
+            while (event := await receive())["type"] != "websocket.disconnect":
+                if event["type"] == "websocket.connect":
+                    await self.connect()
+                elif not self.closed:
+                    async with self.turn:
+                        await self.guarded(
+                            self.handle(event.get("bytes") or (event.get("text") or "").encode())
+                        )
+        finally:
+            await self.leave()
+
+    async def connect(self) -> None:
+        # Refusing before accepting would give the browser no reason, and it would retry for ever.
+        await self.accept()
+        if not self.scope["user"].is_authenticated:
+            return await self.end(protocol.SIGNED_OUT)
+        try:
+            await hub().join(self.scope["user"].pk, self)
+        except TooFast as refusal:
+            await self.end(protocol.REFUSED, str(refusal))
+
+    async def leave(self) -> None:
+        self.closed = True
+        hub().leave(self.scope["user"].pk, self)
+        leases().drop(self)
+        if self.page:
+            with suppress(*DATABASE_DOWN):
+                release = partial(presence.release, self.page.tab_id, self.page.epoch)
+                await in_users_thread(self.scope["user"].pk, release)
+
+    async def end(self, code: int, error: str = "") -> None:
+        if error:
+            await self.reply({"error": error})
+        if not self.closed:
+            self.closed = True
+            leases().drop(self)
+            await self.close(code)
+
+    async def reply(self, reply: Reply) -> None:
+        async with self.sending:
+            for frame in protocol.frames(reply):
+                if not self.closed:
+                    await self.base_send({"type": "websocket.send", "text": frame})
+
+    async def in_thread(self, function: Callable[..., T], *args: object) -> T:
+        """Pings are not read meanwhile, so the page is sent signs of life unasked."""
+        work = asyncio.create_task(in_users_thread(self.scope["user"].pk, partial(function, *args)))
+        # Its failure is of no interest to a socket that has stopped waiting.
+        work.add_done_callback(lambda done: done.cancelled() or done.exception())
+        deadline = time.monotonic() + options().ACTION_SECONDS
+        while not work.done():
+            if (left := deadline - time.monotonic()) <= 0:
+                if self.page:
+                    self.page.abandoned = True
+                raise Overdue()
+            await asyncio.wait([work], timeout=min(left, SIGN_OF_LIFE_SECONDS))
+            if not work.done():
+                await self.reply({})
+        return work.result()
+
+    async def guarded(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Superseded:
+            await self.end(protocol.SUPERSEDED)
+        except commands.SignedOut:
+            await self.end(protocol.SIGNED_OUT)
+        except Overdue:
+            await self.end(protocol.TRY_AGAIN)
+        except DATABASE_DOWN:
+            await self.reply({"outage": hub().outage or NO_DATABASE})
+            # The commit may or may not have happened. Mounting again finds out, and the command is resent.
+            await self.end(protocol.TRY_AGAIN)
+
+    async def handle(self, frame: bytes) -> None:
+        arrived = time.perf_counter()
+        try:
+            protocol.count_message(self.scope["user"].pk)
+            message = protocol.parse(frame)
+            if isinstance(message, Mount):
+                return await self.mount(message)
+            if self.page is None:
+                raise Refused("Send a mount message first.")
+        except Refused as refusal:
+            return await self.refuse(frame, refusal)
+        if isinstance(message, Command):
+            await self.reply({"id": message.id, **await self.answer(self.page, message)})
+            metrics.event_seconds.observe(time.perf_counter() - arrived)
+            if self.page.abandoned:
+                await self.end(protocol.TRY_AGAIN)
+        elif isinstance(message, View):
+            await self.in_thread(self.page.look, message)
+        else:
+            await self.reply({"type": "pong", "versions": self.page.versions})
+
+    async def refuse(self, frame: bytes, refusal: Refused) -> None:
+        reply: Reply = {"error": str(refusal)}
+        if found := _COMMAND_ID.search(frame[:200]):
+            reply["id"] = int(found[1])
+        if isinstance(refusal, TooFast):
+            reply["retryAfter"] = refusal.retry_after
+        await self.reply(reply)
+
+    async def mount(self, message: Mount) -> None:
+        try:
+            page = self.page = await self.take_over(message)
+        except Refused as refusal:
+            return await self.end(protocol.REFUSED, str(refusal))
+        leases().keep(self, page.tab_id)
+        html = {instance: rendering.html for instance, rendering in page.widgets.items()}
+        mounted = {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
+        await self.reply(mounted | {"outage": hub().outage})
+        await self.run_approved(page)
+
+    async def take_over(self, message: Mount) -> Page:
+        """Waits, holding no thread, for an action that the tab's last socket left running."""
+        deadline = time.monotonic() + 2 * options().ACTION_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(presence.Busy):
+                return await self.in_thread(Page.mount, self.scope["user"], message)
+            await self.reply({})
+            await asyncio.sleep(BUSY_SECONDS)
+        raise Refused("This tab is still busy with an earlier action. Open the page in a new tab.")
+
+    async def answer(self, page: Page, command: Command) -> Reply:
+        if command.id <= page.command:
+            return {}
+        try:
+            return await self.execute(page, command)
+        except Exception as failure:
+            error = commands.reason_for(failure)
+        if page.abandoned:
+            return {"error": error}
+        await self.in_thread(page.record_failure, command)
+        return await self.in_thread(page.after_failure, command.widget) | {"error": error}
+
+    async def execute(self, page: Page, command: Command) -> Reply:
+        command.via = "click" if command.via == "persona" else command.via
+        before = page.find(command.widget)
+        action = commands.find_action(before, command.action)
+        if action.takes_context:
+            return await self.in_thread(page.execute, command)
+        if action in _slow:
+            after = await self.in_thread(_timed, before, action, command.args)
+        else:
+            after = _timed(before, action, command.args)
+        if after.children != before.children:
+            return await self.in_thread(
+                page.transact, lambda widgets: widgets.update({command.widget: after}), command
+            )
+        write = page.write(after, before.projection.problems, command)
+        version = await batching.commit(write) or (await self.in_thread(writes.save, [write]))[write.instance]
+        return page.accept(before, after, write, version)
+
+    def hear(self, topic: str, notice_id: int) -> None:
+        if topic == OUTAGE and self.page:
+            # Out of turn, because the command whose turn it is may be waiting for the part that hangs.
+            self.announcing = asyncio.create_task(self.reply({"outage": hub().outage}))
+            return
+        self.heard.append((topic, notice_id))
+        if self.catching_up is None:
+            self.catching_up = asyncio.create_task(self.catch_up())
+
+    async def catch_up(self) -> None:
+        """Notices that arrive during a reload are answered by one more."""
+        try:
+            while self.heard and not self.closed:
+                async with self.turn:
+                    heard, self.heard = self.heard, []
+                    await self.guarded(self.react(heard))
+        finally:
+            self.catching_up = None
+
+    async def react(self, heard: list[tuple[str, int]]) -> None:
+        topics = {topic for topic, _ in heard}
+        if notices.ACCESS in topics and not await self.scope["still_allowed"]():
+            return await self.end(protocol.SIGNED_OUT)
+        if (page := self.page) is None:
+            return None
+        news = {topic for topic, notice_id in heard if notice_id not in page.echoes}
+        if page.watches(news) and (reply := await self.in_thread(page.refresh, news)):
+            await self.reply(reply)
+        if proposals.TOPIC in topics:
+            await self.run_approved(page)
+        return None
+
+    async def run_approved(self, page: Page) -> None:
+        while (reply := await self.in_thread(approved.run_next, page)) is not None:
+            await self.reply(reply)

@@ -1,0 +1,57 @@
+"""The one door to personas: what they, history and vectors get of a widget is made here."""
+
+import orjson
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from samepage_core.errors import Refused
+from samepage_core.redaction import redact_json
+from uistate.store.writes import Projection
+
+from ..actions import explain
+from ..base import Widget
+
+
+def decode(widget_class: type[Widget], encoded: bytes) -> Widget:
+    return widget_class.__pydantic_validator__.validate_json(encoded, by_name=True)
+
+
+def restore(widget_class: type[Widget], stored: dict[str, object]) -> Widget:
+    """A stored field that the class no longer accepts falls back to its default. The others are kept."""
+    try:
+        return decode(widget_class, to_json(stored))
+    except ValidationError as error:
+        rejected = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
+        kept = {name: value for name, value in stored.items() if name not in rejected}
+        return restore(widget_class, kept) if rejected & stored.keys() else widget_class()
+
+
+def _shared_copy(stored: Widget) -> Widget:
+    """A widget that was given nothing but the shared fields, so no method or serializer can read another."""
+    declared = stored.declared
+    if not declared.private:
+        return stored
+    return stored.model_construct(**{name: stored.__dict__[name] for name in declared.shared})
+
+
+def project(widget_class: type[Widget], encoded: bytes) -> Projection:
+    """From the encoded stored fields, which hold no loaded value."""
+    declared, serializer = widget_class.declared, widget_class.__pydantic_serializer__
+    try:
+        # Validated again because a list changed in place passes no validator.
+        stored = decode(widget_class, encoded)
+    except ValidationError as error:
+        raise Refused(explain(error)) from None
+    private = serializer.to_json(stored, include=declared.private) if declared.private else b"{}"
+    visible = _shared_copy(stored)
+    state = serializer.to_json(visible, include=declared.shared)
+    if (redacted := redact_json(state)) != state:
+        visible = restore(widget_class, orjson.loads(redacted))
+    layout = visible.layout()
+    return Projection.of(
+        redacted,
+        str(visible.summary()),
+        visible.problems(),
+        redact_json(private),
+        layout.model_dump(exclude_defaults=True) if layout else None,
+    )

@@ -1,0 +1,115 @@
+"""What the browser may send on a tab's socket, and how replies are framed."""
+
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+import orjson
+from django.core import signing
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from samepage_core.errors import Refused, TooFast, TooLarge
+from samepage_core.rates import Rate
+from samepage_core.users import UserId
+from uistate.options import options
+from uistate.store.limits import refuse_nul
+
+from ..actions import explain
+from .rendering import Spec
+
+SIGNED_OUT = 4401
+SUPERSEDED = 4409
+REFUSED = 4422
+# The WebSocket standard's 1013, "try again later", is not one that daphne lets an application send.
+TRY_AGAIN = 4503
+
+# At four bytes each, these still fit daphne's default limit of 1 MiB, which also applies to what it sends.
+PIECE_CHARS = 250_000
+CONTINUED = "+"
+BURST_SECONDS = 2
+
+_messages = Rate("messages", BURST_SECONDS, shared=False)
+
+Name = Annotated[str, Field(max_length=200)]
+
+
+class View(BaseModel):
+    type: Literal["view"] = "view"
+    path: str = ""
+    title: str = ""
+    hidden: Annotated[list[Name], Field(max_length=5000)] = []
+    focus: Name = ""
+
+
+class Mount(BaseModel):
+    type: Literal["mount"]
+    tab: UUID
+    page: Name
+    widgets: list[str]
+    # False on a reconnect: the tags' parameters were applied when the page loaded, and may have moved on.
+    fresh: bool = True
+    view: View = View()
+
+
+class Command(BaseModel):
+    type: Literal["command"]
+    id: Annotated[int, Field(gt=0, lt=2**53, strict=True)]
+    widget: Name
+    action: Name
+    args: dict[str, Any] = {}
+    via: Literal["click", "input", "submit", "key", "persona"] = "click"
+
+
+class Ping(BaseModel):
+    type: Literal["ping"]
+
+
+Message = Mount | Command | View | Ping
+_message: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
+
+
+def count_message(user_id: UserId) -> None:
+    """A user's sockets in this process share one allowance."""
+    rate = options().MAX_COMMANDS_PER_SECOND
+    if wait := _messages.use(user_id, rate * BURST_SECONDS):
+        raise TooFast(f"A user may send at most {rate} messages a second.", wait)
+
+
+def parse(frame: bytes) -> Message:
+    if len(frame) > (most := options().MAX_MESSAGE_BYTES):
+        raise TooLarge(f"A message may be at most {most:,} bytes.")
+    refuse_nul(frame)
+    try:
+        return _message.validate_json(frame)
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "union_tag_invalid":
+            raise Refused("A message's type must be mount, command, view or ping.") from None
+        raise Refused(f"This message is not valid. {explain(error).removeprefix(': ')}") from None
+
+
+def frames(reply: dict[str, Any]) -> list[str]:
+    """A large reply goes in marked pieces, and then its closing brace, which no mark can be mistaken for."""
+    text = orjson.dumps(reply, default=str).decode()
+    if len(text) <= PIECE_CHARS:
+        return [text]
+    body, brace = text[:-1], text[-1]
+    pieces = [CONTINUED + body[start : start + PIECE_CHARS] for start in range(0, len(body), PIECE_CHARS)]
+    return [*pieces, brace]
+
+
+def _signer(user_id: Any) -> signing.Signer:
+    return signing.Signer(salt=f"samepage.widget.{user_id}")
+
+
+def sign(user_id: Any, spec: Spec) -> str:
+    """A socket mounts only what a page rendered for its user, so the view's own access checks hold."""
+    return _signer(user_id).sign_object(
+        [spec.kind, spec.instance, spec.label, spec.params.decode()], compress=True
+    )
+
+
+def unsign(user_id: Any, signed: str) -> Spec:
+    try:
+        kind, instance, label, params = _signer(user_id).unsign_object(signed)
+    except signing.BadSignature:
+        raise Refused("This page was made for another user. Reload it.") from None
+    return Spec(kind, instance, label, params.encode())

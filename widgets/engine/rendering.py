@@ -1,0 +1,99 @@
+"""From a widget object to everything that is kept of it: HTML, children and stored form."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.template import Context as TemplateContext
+from django.template import Template, loader
+from django.utils.html import format_html
+
+from uistate.store.limits import check_state
+from uistate.store.writes import Projection
+
+from ..base import Widget
+from .projection import decode, project
+from .variables import quicken
+
+CHILDREN = "samepage_children"
+INSTANCE = re.compile(r"[\w.:]+(?:-[\w.:]+)*", re.ASCII)
+SLOT = re.compile(r"<!--sp:([\w.:-]+)-->")
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """What a `{% widget %}` tag asked for."""
+
+    kind: str
+    instance: str
+    label: str = ""
+    params: bytes = b"{}"
+
+    @property
+    def slot(self) -> str:
+        return f"<!--sp:{self.instance}-->"
+
+
+@dataclass(frozen=True, slots=True)
+class Rendering:
+    """Immutable, so a command that fails leaves nothing to undo."""
+
+    spec: Spec
+    widget_class: type[Widget]
+    encoded: bytes
+    loaded: dict[str, Any]
+    projection: Projection
+    html: str
+    children: tuple[Spec, ...]
+
+    @property
+    def label(self) -> str:
+        return self.spec.label or self.widget_class.declared.label
+
+    def revive(self) -> Widget:
+        widget = decode(self.widget_class, self.encoded)
+        for name, value in self.loaded.items():
+            widget.__dict__[name] = value.copy() if type(value) in (list, dict, set) else value
+        return widget
+
+
+def _find_template(name: str) -> Template:
+    return quicken(loader.get_template(name).template)  # type: ignore[attr-defined]
+
+
+_kept_template = cache(_find_template)
+
+
+def _html(widget: Widget, instance: str, label: str, children: list[Spec]) -> str:
+    template = (_find_template if settings.DEBUG else _kept_template)(widget.declared.template)
+    values = {
+        **widget.__dict__,
+        "widget": widget,
+        "instance": instance,
+        "widget_label": label,
+        CHILDREN: children,
+    }
+    # Numbers go back to the server as action arguments, so they are not localised.
+    return template.render(TemplateContext(values, use_l10n=False))
+
+
+@cache
+def _opening(kind: str, frame: bool) -> str:
+    return format_html('class="sp-widget" sp-kind="{}"{}', kind, " sp-frame" if frame else "")
+
+
+def render(spec: Spec, widget: Widget) -> Rendering:
+    declared = widget.declared
+    encoded = widget.__pydantic_serializer__.to_json(widget, include=declared.stored, warnings="error")
+    check_state(encoded)
+    projection = project(type(widget), encoded)
+    children: list[Spec] = []
+    inner = _html(widget, spec.instance, spec.label or declared.label, children)
+    opening = _opening(declared.kind, declared.frame)
+    html = f'<div id="sp-{spec.instance}" sp-widget="{spec.instance}" {opening}>{inner}</div>'
+    # Raises on half of a surrogate pair, which no reply could carry.
+    html.encode()
+    loaded = {name: widget.__dict__[name] for name in declared.loaded}
+    return Rendering(spec, type(widget), encoded, loaded, projection, html, tuple(children))

@@ -1,0 +1,1 @@
+"""Notes as HTML: the list and the preview."""

@@ -1,0 +1,53 @@
+"""The costly parts of the workspace's page. Each has a key, and is made again only when that changes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from .. import queries
+from ..models import Note, Workspace
+from . import preview
+
+PAGE = 100
+DELETED_SHOWN = 100
+# Beside the editor, the preview is rendered at every save.
+LIVE_PREVIEW_CHARS = 50_000
+
+
+@dataclass(frozen=True)
+class Pane:
+    key: tuple[Any, ...] = ()
+    html: str = ""
+
+
+def listing(before: Pane, workspace: Workspace, query: str, page: int, active: int) -> Pane:
+    key = (workspace.pk, workspace.revision, query, page, active)
+    if key == before.key:
+        return before
+    found = queries.matching(queries.listed(workspace.pk), query)
+    total = found.count() if query else workspace.note_count
+    page = min(page, max(0, total - 1) // PAGE)
+    start, end = page * PAGE, min(total, (page + 1) * PAGE)
+    deleted = workspace.notes.exclude(deleted_at=None).order_by("-deleted_at").values("id", "title")
+    values = {
+        "notes": found[start:end],
+        "deleted": deleted[:DELETED_SHOWN],
+        "query": query,
+        "page": page,
+        "active": active,
+        "range": f"{start + 1:,}–{end:,} of {total:,}" if total > PAGE else "",
+        "previous": str(page - 1) if page else "",
+        "next": str(page + 1) if end < total else "",
+    }
+    return Pane(key, render_to_string("samepage/notes/list.html", values))
+
+
+def rendered(before: Pane, workspace: Workspace, note: Note, live: bool) -> Pane:
+    cut = live and len(note.body) > LIVE_PREVIEW_CHARS
+    key = (note.pk, note.version, workspace.revision, cut)
+    if key == before.key:
+        return before
+    properties, text = preview.render(note, LIVE_PREVIEW_CHARS if cut else None)
+    values = {"properties": properties, "text": text, "cut": cut}
+    return Pane(key, render_to_string("samepage/notes/preview.html", values))

@@ -1,0 +1,1 @@
+"""Importing and exporting notes as files and zips."""

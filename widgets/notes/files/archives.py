@@ -1,0 +1,103 @@
+"""From uploads to files by path, and back to a zip."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from widgets import Refused, TooLarge
+from widgets.toolkit import decoding
+
+from ..options import options
+from . import zipnames
+
+LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
+ENCRYPTED = 0x1
+DOS_FOLDER = 0x10
+DIRECTORY_ENTRY = b"PK\x01\x02"
+# Folders and litter are entries too.
+ENTRIES_PER_FILE = 3
+# Prose shrinks to about a third. Small archives may do as they like.
+MAX_RATIO, ALWAYS_UNPACKED = 200, 10_000_000
+
+
+class File(NamedTuple):
+    path: str
+    data: bytes
+    modified: datetime | None = None
+    legacy_name: bytes | None = None
+
+
+class Unpacked(NamedTuple):
+    files: list[File]
+    names: decoding.Decoded
+    litter: int
+
+
+def check_total(size: int, what: str) -> None:
+    if size > (limit := options().MAX_NOTE_IMPORT_BYTES):
+        raise TooLarge(f"{what} {-(-size // 10**6):,} MB, and the limit is {limit / 10**6:g} MB.")
+
+
+def _check_count(name: str, count: int) -> None:
+    if count > (limit := options().MAX_NOTES_PER_WORKSPACE):
+        raise TooLarge(f"“{name}” holds more than {limit:,} files.")
+
+
+def _path(name: str) -> str:
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if ".." in parts:
+        raise Refused(f"The path “{name[:200]}” leads out of the archive.")
+    return "/".join(parts)
+
+
+def _is_folder(name: str, entry: zipfile.ZipInfo) -> bool:
+    marked = entry.external_attr & DOS_FOLDER and not entry.file_size
+    return bool(marked) or name.endswith("/") or not _path(name)
+
+
+def _is_litter(path: str) -> bool:
+    return any(part.lower() in LITTER or part.startswith("._") for part in path.split("/"))
+
+
+def _members(
+    name: str, archive: zipfile.ZipFile, entries: list[tuple[zipnames.Name, zipfile.ZipInfo]], packed: int
+) -> Iterator[File]:
+    _check_count(name, len(entries))
+    size = sum(entry.file_size for _, entry in entries)
+    check_total(size, f"“{name}” is too large. It unpacks to")
+    if size > max(ALWAYS_UNPACKED, MAX_RATIO * packed):
+        raise TooLarge(f"“{name}” unpacks to over {MAX_RATIO} times its size, as notes never do.")
+    for (path, legacy_name), entry in entries:
+        if entry.flag_bits & ENCRYPTED:
+            raise Refused(f"“{name}” is protected by a password. Zip the notes without one.")
+        # Only these two can be unpacked a bounded amount at a time.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refused(f"“{name}” uses an unusual compression. Zip the notes with the standard one.")
+        with archive.open(entry) as member:
+            yield File(_path(path), member.read(entry.file_size + 1), legacy_name=legacy_name)
+
+
+def unpack(name: str, data: bytes, encoding: str = "") -> Unpacked:
+    # Counted before the directory is parsed, which takes seconds for a million entries.
+    _check_count(name, data.count(DIRECTORY_ENTRY) // ENTRIES_PER_FILE)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            paths, decoded = zipnames.read(archive.infolist(), encoding)
+            listed = zip(paths, archive.infolist(), strict=True)
+            files = [(path, entry) for path, entry in listed if not _is_folder(path.text, entry)]
+            kept = [(path, entry) for path, entry in files if not _is_litter(path.text)]
+            return Unpacked(list(_members(name, archive, kept, len(data))), decoded, len(files) - len(kept))
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError):
+        raise Refused(f"“{name}” is damaged, or is not a zip archive.") from None
+
+
+def entries(files: Iterable[File]) -> Iterator[tuple[zipfile.ZipInfo, bytes]]:
+    for file in files:
+        entry = zipfile.ZipInfo(file.path, (file.modified or timezone.now()).timetuple()[:6])
+        entry.external_attr = 0o100644 << 16
+        yield entry, file.data

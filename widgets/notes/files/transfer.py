@@ -1,0 +1,223 @@
+"""Import and export. A file that was imported and not edited is exported with the same path and bytes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from posixpath import splitext
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from widgets import Refused
+from widgets.toolkit import decoding, in_batches
+
+from .. import signals, writes
+from ..links import index
+from ..models import Attachment, Note, Workspace
+from ..text import names, syntax
+from . import archives
+from .archives import File
+from .placing import Shelf, Stored
+
+NOTE_SUFFIXES = {".md", ".markdown", ".mdown", ".txt"}
+
+
+@dataclass
+class Imported:
+    notes: int = 0
+    other_files: int = 0
+    unchanged: int = 0
+    renamed: int = 0
+    corrected: int = 0
+    left_out: int = 0
+    readings: list[decoding.Reading] = field(default_factory=list)
+
+    @property
+    def message(self) -> str:
+        others, corrected = self.other_files, self.corrected
+        parts = {
+            f"Imported {self.notes:,} note{pluralize(self.notes)}.": self.notes
+            or not (self.unchanged or corrected),
+            f"Corrected the letters of {corrected:,} file{pluralize(corrected)}.": corrected,
+            f"{self.renamed:,} had a name that was taken, and got a number.": self.renamed,
+            f"Skipped {self.unchanged:,} file{pluralize(self.unchanged)} already here.": self.unchanged,
+            f"Kept {others:,} other file{pluralize(others)} for export.": others,
+            f"Left out {self.left_out:,} system or Git file{pluralize(self.left_out)}.": self.left_out,
+        }
+        counts = [text for text, applies in parts.items() if applies]
+        return " ".join(counts + [reading.message for reading in self.readings])
+
+
+def _is_note(path: str) -> bool:
+    *folders, name = path.split("/")
+    # Hidden folders hold an editor's settings, templates and trash.
+    return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
+
+
+def _read(uploads: Sequence[UploadedFile], encoding: str, result: Imported) -> list[File]:
+    archives.check_total(sum(upload.size or 0 for upload in uploads), "The upload is too large. It is")
+    files: list[File] = []
+    archived_names = []
+    for upload in uploads:
+        name = upload.name or ""
+        if name.lower().endswith(".zip"):
+            unpacked = archives.unpack(name, upload.read(), encoding)
+            files += unpacked.files
+            archived_names.append(unpacked.names)
+            result.left_out += unpacked.litter
+            archives.check_total(sum(len(file.data) for file in files), "The archives together unpack to")
+        elif _is_note(name):
+            files.append(File(name, upload.read()))
+        else:
+            raise Refused(f"“{name}” is not a Markdown file or a zip archive.")
+    if not any(_is_note(file.path) for file in files):
+        raise Refused("There are no Markdown files in that archive.")
+    if reading := decoding.reading(archived_names, "File names", "namesEncoding"):
+        result.readings.append(reading)
+    return files
+
+
+def _text(file: File, encoding: str) -> decoding.Decoded:
+    writes.check_size(len(file.data), f"“{file.path}”")
+    decoded = decoding.decode(file.data, encoding, what=f"“{file.path}”")
+    if "\0" in decoded.text:
+        raise Refused(f"“{file.path}” is not text: it contains NUL characters.")
+    return decoded
+
+
+def _note(path: str, file: File, text: str) -> Note:
+    stem, suffix = splitext(path)
+    *folders, title = stem.split("/")
+    if len(title) > names.MAX_TITLE:
+        raise Refused(f"The name of “{title[:40]}…” is over {names.MAX_TITLE} characters.")
+    body = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Note(
+        folder=names.folder(folders),
+        title=title,
+        suffix=suffix,
+        body=body,
+        original=None if body.encode() == file.data else file.data,
+        legacy_name=file.legacy_name,
+    )
+
+
+class _Import:
+    """One import into a workspace whose lock is held."""
+
+    def __init__(self, user: Any, workspace: Workspace, result: Imported) -> None:
+        self.user, self.workspace, self.result = user, workspace, result
+        self.shelf = Shelf()
+        for row, file in _rows(workspace):
+            self.shelf.add(row, file)
+        self.notes: list[Note] = []
+        self.others: list[Attachment] = []
+        self.corrected: list[Note] = []
+
+    def place(self, file: File, text: decoding.Decoded | None, misnamed: Stored | None) -> None:
+        """`misnamed` is the same file from an earlier import, which is to take this one's name."""
+        here = self.shelf.under_another_reading(file)
+        path = here.path if here else self.shelf.path_for(file)
+        free = self.shelf.claim(path, file)
+        if misnamed and (not free or (misnamed.model is Note) != _is_note(path)):
+            self.remove(misnamed)
+            misnamed = None
+        if free and not misnamed:
+            self.add(path, file, text)
+        elif (stored := misnamed or self.shelf.by_path.get(path)) and self.correct(stored, path, file, text):
+            self.result.corrected += 1
+        else:
+            self.result.unchanged += 1
+
+    def add(self, path: str, file: File, text: decoding.Decoded | None) -> None:
+        self.result.renamed += path != file.path
+        if text:
+            self.notes.append(_note(path, file, text.text))
+        else:
+            self.others.append(
+                Attachment(workspace=self.workspace, path=path, data=file.data, legacy_name=file.legacy_name)
+            )
+
+    def remove(self, stored: Stored) -> None:
+        if stored.model is Note:
+            writes.delete(self.user, stored.pk)
+            self.workspace.refresh_from_db()
+        else:
+            self.workspace.attachments.filter(pk=stored.pk).delete()
+
+    def correct(self, stored: Stored, path: str, file: File, text: decoding.Decoded | None) -> bool:
+        """In place, so that open tabs and links keep their note. False if there is nothing to change."""
+        moved = path != stored.path
+        if stored.model is Attachment or not text:
+            return moved and bool(self.workspace.attachments.filter(pk=stored.pk).update(path=path))
+        reread = text.chosen and bool(text.legacy)
+        if not moved and not reread:
+            return False
+        wanted = _note(path, file, text.text)
+        note = self.workspace.notes.select_for_update(no_key=True).get(pk=stored.pk)
+        # A save does not take the workspace's lock, so one may have come in since the shelf was read.
+        reread = reread and note.body != wanted.body and file_of(note).data == file.data
+        if reread:
+            writes.check_size(len(wanted.body.encode()), f"“{path}”")
+            note.body, note.words = wanted.body, syntax.count_words(wanted.body)
+            note.version, note.draft = note.version + 1, ""
+        if moved:
+            note.folder, note.title, note.folded = wanted.folder, wanted.title, names.fold(wanted.title)
+            signals.changed.send(Note, user=self.user, key=note.key, title=note.title)
+        if moved or reread:
+            note.save()
+            self.corrected.append(note)
+        return moved or reread
+
+    def finish(self) -> None:
+        writes.add_notes(self.workspace, self.notes, bulk=True)
+        index.update(self.workspace, self.corrected)
+        Attachment.objects.bulk_create(self.others, batch_size=20)
+        self.result.notes, self.result.other_files = len(self.notes), len(self.others)
+
+
+@transaction.atomic
+def import_files(
+    user: Any,
+    workspace_id: int,
+    uploads: Sequence[UploadedFile],
+    encoding: str = "",
+    names_encoding: str = "",
+) -> Imported:
+    """All or nothing. No file is replaced, but a chosen encoding corrects those read in another."""
+    result, names_encoding = Imported(), names_encoding or encoding
+    files = _read(uploads, names_encoding, result)
+    texts = [_text(file, encoding) if _is_note(file.path) else None for file in files]
+    if reading := decoding.reading([text for text in texts if text]):
+        result.readings.append(reading)
+    job = _Import(user, writes.lock_workspace(user, workspace_id), result)
+    # All are taken down first, since one's wrong name may be another's right one.
+    misnamed = [job.shelf.take_down(file) if names_encoding else None for file in files]
+    for file, text, earlier in zip(files, texts, misnamed, strict=True):
+        job.place(file, text, earlier)
+    job.finish()
+    return result
+
+
+def file_of(note: Note) -> File:
+    return File(note.path + note.suffix, bytes(note.original or note.body.encode()), note.edited_at)
+
+
+def _rows(workspace: Workspace) -> Iterator[tuple[Note | Attachment, File]]:
+    for note in in_batches(workspace.notes.filter(deleted_at=None).order_by("id"), 200):
+        yield note, file_of(note)
+    for attachment in in_batches(workspace.attachments.order_by("id"), 20):
+        yield attachment, File(attachment.path, bytes(attachment.data))
+
+
+def files_of(workspace: Workspace) -> Iterator[File]:
+    return (file for _, file in _rows(workspace))
+
+
+def files_of_all(workspaces: Iterable[Workspace]) -> Iterator[File]:
+    """Each workspace in a folder of its name."""
+    used: set[str] = set()
+    for workspace in workspaces:
+        folder = names.unused(names.RESERVED.sub("-", workspace.name), lambda name: names.fold(name) in used)
+        used.add(names.fold(folder))
+        yield from (file._replace(path=f"{folder}/{file.path}") for file in files_of(workspace))

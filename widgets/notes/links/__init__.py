@@ -1,0 +1,147 @@
+"""Which note or file a link means, and which notes link to a note."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from posixpath import basename, commonpath, dirname, join, normpath, relpath, splitext
+
+from ..models import Alias, Attachment, Link, Note
+from ..text import syntax
+from ..text.names import fold
+from ..text.parsing import NewTarget
+
+MAX_BACKLINKS = 50
+
+
+def _reaches(path: str, here: str, candidate: str) -> bool:
+    """Whether a link to `path`, in the folder `here`, may mean the path `candidate`. All are folded."""
+    if path.startswith(("./", "../")):
+        return candidate == normpath(join(here, path))
+    return f"/{candidate}".endswith(f"/{path.lstrip('/')}")
+
+
+def _distance(path: str, here: str, candidate: str) -> tuple[bool, bool, int, int]:
+    folder = dirname(candidate)
+    from_root = "/" in path and candidate == path.lstrip("/")
+    return not from_root, candidate != join(here, path), -len(commonpath([here, folder])), len(folder)
+
+
+def _names(title: str, suffix: str) -> set[str]:
+    """What a link to a note ends in, as `syntax.name_of` gives it."""
+    return {fold(title), syntax.name_of(title + suffix)}
+
+
+class Resolver:
+    """Resolves any link with one of the given targets, in two queries, among live or `deleted` notes."""
+
+    def __init__(self, workspace_id: int, targets: Iterable[str], deleted: bool = False) -> None:
+        names = {syntax.name_of(target) for target in targets}
+        stems = {stem for stem, suffix in map(splitext, names) if suffix in syntax.NOTE_SUFFIXES}
+        self.titled: dict[str, list[Note]] = defaultdict(list)
+        self.aliased: dict[str, list[Note]] = defaultdict(list)
+        notes = Note.objects.filter(workspace_id=workspace_id, deleted_at__isnull=not deleted)
+        for note in notes.filter(folded__in=names | stems).defer("body", "original"):
+            for name in _names(note.title, note.suffix):
+                self.titled[name].append(note)
+        aliases = Alias.objects.filter(
+            workspace_id=workspace_id,
+            name__in=names - self.titled.keys(),
+            note__deleted_at__isnull=not deleted,
+        )
+        for alias in aliases.select_related("note").defer("note__body", "note__original"):
+            self.aliased[alias.name].append(alias.note)
+
+    def resolve(self, target: str, folder: str) -> Note | None:
+        """Of notes with the same title, the one nearest to the linking note's `folder`."""
+        name, path, here = syntax.name_of(target), fold(syntax.path_of(target)), fold(folder)
+        suffix = splitext(target)[1].lower()
+        if suffix not in syntax.NOTE_SUFFIXES:
+            suffix = ".md"
+
+        def path_to(note: Note) -> str:
+            return join(fold(note.folder), name)
+
+        def rank(note: Note) -> tuple[tuple[bool, bool, int, int], bool, int]:
+            return _distance(path, here, path_to(note)), note.suffix.lower() != suffix, note.pk
+
+        found = self.titled.get(name) or self.aliased.get(name, [])
+        return min((note for note in found if _reaches(path, here, path_to(note))), key=rank, default=None)
+
+
+class Destinations:
+    """Where links in `source` lead: to a note, or else to an imported file, or else to a deleted note."""
+
+    def __init__(self, source: Note, targets: set[str]) -> None:
+        self.source, self.targets = source, targets
+        self.notes = Resolver(source.workspace_id, targets)
+
+    @cached_property
+    def deleted(self) -> Resolver:
+        return Resolver(self.source.workspace_id, self.targets, deleted=True)
+
+    @cached_property
+    def files(self) -> dict[str, list[Attachment]]:
+        named = defaultdict(list)
+        for file in Attachment.objects.filter(workspace_id=self.source.workspace_id).defer("data"):
+            named[fold(basename(file.path))].append(file)
+        return named
+
+    def _file(self, target: str) -> Attachment | None:
+        path, here = fold(target), fold(self.source.folder)
+        named = self.files.get(basename(path), []) if "." in path else []
+        found = (file for file in named if _reaches(path, here, fold(file.path)))
+        return min(found, key=lambda file: _distance(path, here, fold(file.path)), default=None)
+
+    def find(self, target: str) -> Note | Attachment | None:
+        if not target:
+            return self.source
+        folder = self.source.folder
+        return (
+            self.notes.resolve(target, folder) or self._file(target) or self.deleted.resolve(target, folder)
+        )
+
+
+def _resolved(workspace_id: int, names: Iterable[str], limit: int | None = None) -> list[tuple[Link, Note]]:
+    named = Link.objects.filter(workspace_id=workspace_id, name__in=list(names))
+    links = list(named.select_related("note").defer("note__body", "note__original")[:limit])
+    resolver = Resolver(workspace_id, (link.target for link in links))
+    return [(link, to) for link in links if (to := resolver.resolve(link.target, link.note.folder))]
+
+
+def backlinks(note: Note) -> list[Note]:
+    names = [*_names(note.title, note.suffix), *note.aliases.values_list("name", flat=True)]
+    found = _resolved(note.workspace_id, names, 10 * MAX_BACKLINKS)
+    sources = {link.note for link, to in found if to == note and not link.note.deleted_at}
+    return sorted(sources - {note}, key=lambda source: (source.folded, source.pk))[:MAX_BACKLINKS]
+
+
+def meanings(note: Note, new_title: str) -> list[tuple[Link, Note]]:
+    """The links that renaming `note` could affect, each with the note that it means now."""
+    return _resolved(note.workspace_id, _names(note.title, note.suffix) | _names(new_title, note.suffix))
+
+
+def _new_target(resolver: Resolver, link: Link, to: Note) -> NewTarget:
+    """For each kind of link, the plainest form that leads to the note."""
+    folder, file = link.note.folder, to.path + to.suffix
+
+    def first_of(*forms: str) -> str:
+        return next((form for form in forms if resolver.resolve(form, folder) == to), forms[-1])
+
+    relative = relpath(f"/{file}", f"/{folder}")
+    return NewTarget(
+        wiki=first_of(to.title, to.path, f"/{to.path}", file, f"/{file}"),
+        path=first_of(join(dirname(link.target), basename(file)), relative, f"./{relative}"),
+    )
+
+
+def repairs(renamed: Note, meant: list[tuple[Link, Note]]) -> dict[int, dict[str, NewTarget]]:
+    """By linking note, the new target of each link that no longer means what it did."""
+    meant = [(link, renamed if to == renamed else to) for link, to in meant]
+    resolver = Resolver(
+        renamed.workspace_id, [name for link, to in meant for name in (link.target, f"{to.title}.md")]
+    )
+    changes: dict[int, dict[str, NewTarget]] = defaultdict(dict)
+    for link, to in meant:
+        if resolver.resolve(link.target, link.note.folder) != to:
+            changes[link.note_id][link.target] = _new_target(resolver, link, to)
+    return changes

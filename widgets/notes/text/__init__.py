@@ -1,0 +1,1 @@
+"""A note's text and title: parsing, naming, merging and sending them."""

@@ -1,0 +1,130 @@
+"""Actions that personas propose. Each runs once, in the user's own tab, after the user approves it."""
+
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+import orjson
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.dispatch import receiver
+from django.utils import timezone
+
+from samepage_core import upkeep
+from samepage_core.errors import NotFound, Refused
+from samepage_core.messaging.notices import notify
+from samepage_core.redaction import redact_text
+from uistate.models import WidgetState
+from uistate.store.limits import check_state
+
+from ..base import registry
+from ..models import Proposal
+from .offers import Args, Offer
+from .resolving import CHANGED
+
+TOPIC = "proposals"
+# Past this, the screen that the user approved it for is gone.
+CLAIM_WITHIN = timedelta(seconds=60)
+KEPT = timedelta(days=90)
+
+CLOSED = "Its tab is no longer open, or has left the page."
+NOT_HERE = "This was proposed for something that is not on this page. Approve it there, or ask again."
+REFUSED = "The widget did not accept it."
+
+Status = Proposal.Status
+
+
+def offers(user_id: Any, tab_key: UUID) -> list[Offer]:
+    states = WidgetState.objects.live().filter(user_id=user_id, tab__key=tab_key, epoch__gt=0)
+    return [
+        Offer(state.instance, state.widget_type, state.label, name, action, state.state, state.params)
+        for state in states.order_by("position")
+        if state.widget_type in registry
+        for name, action in registry[state.widget_type].declared.actions.items()
+        if action.personas
+    ]
+
+
+def _offer(user_id: Any, tab_key: UUID, instance: str, name: str) -> Offer | None:
+    return next((o for o in offers(user_id, tab_key) if (o.instance, o.name) == (instance, name)), None)
+
+
+def propose(user_id: Any, tab_key: UUID, instance: str, name: str, args: Args, by: str) -> Proposal:
+    """Refused unless each argument that names a row names exactly one in the widget's shared state."""
+    if (offer := _offer(user_id, tab_key, instance, name)) is None:
+        raise NotFound("No widget in this tab offers that action.")
+    aimed = offer.aim(args)
+    ready = offer.checked(aimed)
+    check_state(orjson.dumps(ready))
+    return Proposal.objects.create(
+        user_id=user_id,
+        proposed_by=by,
+        description=redact_text(offer.in_words(aimed)),
+        tab_key=tab_key,
+        widget_type=offer.widget_type,
+        instance=instance,
+        action=name,
+        args=ready,
+        rows=offer.identities(aimed),
+        subject=offer.subject,
+    )
+
+
+def same_offer(proposal: Proposal, tab_key: UUID) -> Offer | None:
+    """The proposal's action in this tab, if its widget is there and is about the same thing."""
+    offer = _offer(proposal.user_id, tab_key, proposal.instance, proposal.action)
+    if offer and offer.widget_type == proposal.widget_type and proposal.subject in ("", offer.subject):
+        return offer
+    return None
+
+
+def public_reason(proposal: Proposal) -> str:
+    """Why it failed, for anyone but its user. A widget's own refusal may quote what is private."""
+    return proposal.error if proposal.error in ("", CLOSED, NOT_HERE, CHANGED) else REFUSED
+
+
+def move(user_id: Any, proposal_id: int, before: Status, after: Status, **fields: Any) -> bool:
+    with transaction.atomic():
+        proposal = Proposal.objects.filter(user_id=user_id, pk=proposal_id, status=before)
+        if moved := proposal.update(status=after, **fields):
+            notify(user_id, TOPIC)
+    return bool(moved)
+
+
+def decide(user_id: Any, proposal_id: int, approve: bool, here: UUID | None = None) -> bool:
+    """False if it is not this user's, or has been decided already.
+
+    It runs `here`, in the tab where the user approved it, or else in the tab that asked."""
+    proposal = Proposal.objects.filter(user_id=user_id, pk=proposal_id, status=Status.PROPOSED).first()
+    if proposal is None:
+        return False
+    settle = partial(move, user_id, proposal_id, Status.PROPOSED, decided_at=timezone.now())
+    if not approve:
+        return settle(Status.DECLINED)
+    tab_key = here or proposal.tab_key
+    if same_offer(proposal, tab_key):
+        return settle(Status.APPROVED, tab_key=tab_key)
+    if here:
+        raise Refused(NOT_HERE)
+    return settle(Status.FAILED, error=CLOSED)
+
+
+@receiver(upkeep.sweep)
+def fail_unclaimed(**kwargs: Any) -> None:
+    shown = WidgetState.objects.live().filter(user=OuterRef("user"), tab__key=OuterRef("tab_key"))
+    late = Q(decided_at__lt=timezone.now() - CLAIM_WITHIN)
+    lost = Proposal.objects.filter(late | ~Exists(shown), status=Status.APPROVED)
+    for user_id, pk in lost.values_list("user_id", "id"):
+        move(user_id, pk, Status.APPROVED, Status.FAILED, error=CLOSED)
+
+
+@receiver(upkeep.prune)
+def prune(**kwargs: Any) -> None:
+    Proposal.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
+
+
+@receiver(upkeep.exporting)
+def export(user: Any, **kwargs: Any) -> dict[str, Any]:
+    fields = ("created_at", "proposed_by", "description", "action", "args", "status", "error")
+    return {"persona-actions.json": list(Proposal.objects.filter(user=user).values(*fields))}

@@ -1,0 +1,35 @@
+"""For the tables, tasks, API and admin behind a widget. Import it once Django's apps are loaded."""
+
+from rag import passages
+from rag.models import Passage
+from samepage_core import upkeep
+from samepage_core.admin import Ledger
+from samepage_core.database.locks import lock_user
+from samepage_core.database.paging import in_batches
+from samepage_core.files import decoding
+from samepage_core.files.downloads import zipped
+from samepage_core.messaging.workers import Queue, enqueue, task
+from samepage_core.schemas import Camel, Request, Text
+from samepage_core.users import SignedInRequest, User, UserId
+from uistate import bundle
+
+__all__ = [
+    "Camel",
+    "Ledger",
+    "Passage",
+    "Queue",
+    "Request",
+    "SignedInRequest",
+    "Text",
+    "User",
+    "UserId",
+    "bundle",
+    "decoding",
+    "enqueue",
+    "in_batches",
+    "lock_user",
+    "passages",
+    "task",
+    "upkeep",
+    "zipped",
+]
