@@ -173,7 +173,7 @@ def test_the_admin_site_keeps_the_only_admin(client, only_admin, way):
         )
     else:
         form = {"username": only_admin.username, "date_joined_0": "2026-01-01", "date_joined_1": "12:00"}
-        form |= {flag: "on" for flag in admins.ADMIN_FLAGS if flag != way}
+        form |= {flag: "on" for flag in ADMIN_FLAGS if flag != way}
         reply = client.post(f"{users}{only_admin.pk}/change/", form)
     assert admins.LAST_ADMIN in reply.text
     assert only_admin in links.admins().filter(is_staff=True)
