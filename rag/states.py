@@ -7,14 +7,14 @@ from django.db.models import CharField, Max, QuerySet
 from django.db.models.functions import Cast
 from django.dispatch import receiver
 
+from samepage_core.english import failure
 from uistate import signals
 from uistate.models import Event, HistoryEntry, Kind, Snapshot, WidgetState
 
 from . import embeddings, passages
 from .models import Passage
 
-# "Rate-limited" is not near "problem" in meaning. A query that is near these lifts every troubled state.
-TROUBLE = ["errors and problems", "something is wrong, broken or failing", "the user is stuck or struggling"]
+# "Rate-limited" is not near "problem" in meaning. A query nearer to failure than this lifts troubled states.
 UNRELATED = 0.3
 
 
@@ -65,7 +65,7 @@ def forget_history(entries: QuerySet[HistoryEntry], **kwargs: Any) -> None:
 
 def _rank(own: QuerySet[Passage], query: str, limit: int) -> list[passages.Hit]:
     hits = passages.nearest(own, query, limit)
-    asked, *trouble = embeddings.embed([query, *TROUBLE])
+    asked, *trouble = embeddings.embed([query, *failure.PHRASES])
     concern = (max(float(asked @ vector) for vector in trouble) - UNRELATED) / (1 - UNRELATED)
     if concern <= 0:
         return hits

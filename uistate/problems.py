@@ -4,23 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from samepage_core.english import failure
 from samepage_core.schemas import Camel
 
 from .wording import identify, name_of, words
 
 MAX_PROBLEMS = 20
 
-_ERROR_FIELD = re.compile(r"(?:\w+ )?(?:error|failure|problem|exception)s?(?: messages?| text| list)?")
 _STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|availability|phase)$")
-_FAILING = re.compile(
-    r"\b(?:fail(?:ed|ing|ure)?|error(?:ed)?|invalid|rejected|declined|denied|rate limit(?:ed)?|throttled"
-    r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|broken|crash(?:ed)?|expired|overdue"
-    r"|(?<!shut )(?<!scaled )(?<!counting )(?<!cooling )down|timed? ?out|blocked|degraded|disconnected"
-    r"|critical|out of (?:credit|stock|memory|space|paper|ink|order)|bounced|stalled|jam(?:med)?|stuck"
-    r"|faulty?|outage|aborted|refused|suspended|revoked|corrupt(?:ed)?|overheat(?:ed|ing)"
-    r"|not (?:responding|working|connected)|past due)\b"
-)
-_NEGATED = re.compile(r"^(?:no|not|none|never|without|0|ok|null|n/a)\b(?:$| (?:error|fail|problem|block))")
 
 
 class Problem(Camel):
@@ -32,8 +23,7 @@ class Problem(Camel):
 
 
 def is_failing(status: str) -> bool:
-    text = words(status)
-    return bool(_FAILING.search(text)) and not _NEGATED.search(text)
+    return failure.is_stated(words(status))
 
 
 def _verb(status: str) -> str:
@@ -43,7 +33,7 @@ def _verb(status: str) -> str:
 
 
 def _messages(value: Any) -> Iterator[str]:
-    if isinstance(value, str) and value.strip() and not _NEGATED.search(words(value)):
+    if isinstance(value, str) and value.strip() and not failure.is_denied(words(value)):
         yield value
     elif isinstance(value, list):
         for item in value:
@@ -62,7 +52,7 @@ def _find(value: Any, subject: str, is_row: bool = False) -> Iterator[Problem]:
             yield from _find(item, name or subject, is_row=bool(name))
     elif isinstance(value, dict):
         subject = name_of(value) or subject
-        errors = [field for field in value if _ERROR_FIELD.fullmatch(words(field))]
+        errors = [field for field in value if failure.ERROR_FIELD.fullmatch(words(field))]
         messages = [message for field in errors for message in _messages(value[field])]
         failing = [
             (field, item)

@@ -6,6 +6,7 @@ from samepage_core import upkeep
 from samepage_core.admin import Ledger
 from samepage_core.database.locks import lock_user
 from samepage_core.database.paging import in_batches
+from samepage_core.english import typos
 from samepage_core.files import decoding
 from samepage_core.files.downloads import zipped
 from samepage_core.messaging.workers import Queue, enqueue, task
@@ -30,6 +31,7 @@ __all__ = [
     "lock_user",
     "passages",
     "task",
+    "typos",
     "upkeep",
     "zipped",
 ]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rag.answers.lexicon import split, stem
 from rag.embeddings import embed
+from samepage_core.english.text import split, stem
 from samepage_core.errors import Refused
 from uistate.wording import words
 from widgets.proposals.offers import Offer

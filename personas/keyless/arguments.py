@@ -7,7 +7,7 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
-from rag.answers.lexicon import split
+from samepage_core.english.text import split
 from uistate.wording import name_of, words
 from widgets.proposals.offers import Offer
 from widgets.proposals.pointers import Pointer

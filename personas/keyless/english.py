@@ -2,7 +2,8 @@
 
 import re
 
-from rag.answers.lexicon import FUNCTION_WORDS, split, stem
+from rag.answers.lexicon import FUNCTION_WORDS
+from samepage_core.english.text import split, stem
 
 _COURTESY = re.compile(
     r"^(?:(?:please|pls|hey|hi|sorry|ok(?:ay)?|now|just|kindly|also|and|go ahead and|let['’]?s|help me"
@@ -45,7 +46,3 @@ def content(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     return set(map(stem, content(text)))
-
-
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -10,8 +10,8 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
-from rag.answers.lexicon import split, stem
 from rag.embeddings import embed
+from samepage_core.english.text import split, stem
 
 from .english import content, frame_and_topic, plain, stems
 

@@ -2,9 +2,11 @@
 
 import re
 
+from samepage_core.english.text import listing
+
 from ..lookup import finding
 from ..turns import Reply, Turn
-from .english import listed, plain
+from .english import plain
 
 _KINDS = r"\b(?P<kind>note|dashboard|workspace|widget|doc(?:ument)?)s?\b"
 _SEEKING = re.compile(
@@ -41,4 +43,4 @@ def seek(turn: Turn, *, answered: bool) -> Reply | None:
     if not passages:
         return None
     names = [f"the {finding.kind_of(p)} “{p.title[:60]}”" for p in passages[:3]]
-    return Reply(f"I found {listed(names)}.", "app", links=[finding.link_to(p) for p in passages[:3]])
+    return Reply(f"I found {listing(names)}.", "app", links=[finding.link_to(p) for p in passages[:3]])

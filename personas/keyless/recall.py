@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from rag.embeddings import embed
+from samepage_core.english.text import listing
 
 from ..models import Memory, Message
 from ..turns import Reply, Turn
-from .english import listed, stems
+from .english import stems
 
 LOOKED_AT = 20
 # The one further fetch that need_context allows.
@@ -79,5 +80,5 @@ def remembered(turn: Turn, topic: str) -> Reply | None:
         return Reply("Nothing yet. Start a message with “Remember that…”.", "chatContext")
     more = f" {len(kept) - 5} more are in the chat's options." if len(kept) > 5 else ""
     return Reply(
-        f"You asked me to remember {listed([_quoted(m.text) for m in kept[:5]])}.{more}", "chatContext"
+        f"You asked me to remember {listing([_quoted(m.text) for m in kept[:5]])}.{more}", "chatContext"
     )

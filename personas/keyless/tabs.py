@@ -3,10 +3,11 @@
 import re
 
 from rag import answers
+from samepage_core.english.text import listing
 from uistate.screen import Screen
 
 from ..turns import Reply, Turn
-from .english import listed, stems
+from .english import stems
 
 _ELSEWHERE = re.compile(
     r"\b(?:in|on|from) (?:an?|my|the|any|some)? ?(?:an)?(?:other|different|second|separate) (?:browser )?\w+",
@@ -20,7 +21,7 @@ def _labels(screen: Screen) -> list[str]:
 
 
 def _name(screen: Screen) -> str:
-    return f"“{screen.title}”" if screen.title else listed(_labels(screen)[:3]) or "a page"
+    return f"“{screen.title}”" if screen.title else listing(_labels(screen)[:3]) or "a page"
 
 
 def _overlap(here: Screen, others: list[Screen]) -> str:
@@ -28,8 +29,8 @@ def _overlap(here: Screen, others: list[Screen]) -> str:
         return f"Yes, this page is also open in {'another tab' if count == 1 else f'{count} other tabs'}."
     types = {widget.widget_type for other in others for widget in other.widgets}
     if shared := [w.label for w in here.widgets if w.widget_type in types and not w.frame][:3]:
-        return f"Yes, another tab also shows {listed(shared)}."
-    return f"No, it is only open here. Elsewhere you have {listed([_name(other) for other in others])}."
+        return f"Yes, another tab also shows {listing(shared)}."
+    return f"No, it is only open here. Elsewhere you have {listing([_name(other) for other in others])}."
 
 
 def _named(others: list[Screen], text: str, topic: str) -> Reply | None:
@@ -69,4 +70,4 @@ def elsewhere(turn: Turn, topic: str) -> Reply | None:
     if topic:
         return Reply("I can't see that in your other tabs.", "none")
     count = "one other tab" if len(others) == 1 else f"{len(others)} other tabs"
-    return Reply(f"You have {count} open, with {listed([_name(other) for other in others])}.", "uiState")
+    return Reply(f"You have {count} open, with {listing([_name(other) for other in others])}.", "uiState")

@@ -1,6 +1,7 @@
 """Whether a request asks for an action and nothing else. By words, since opposites are near in meaning."""
 
-from rag.answers.lexicon import FUNCTION_WORDS, split, stem
+from rag.answers.lexicon import FUNCTION_WORDS
+from samepage_core.english.text import split, stem
 from uistate.wording import words
 from widgets.proposals.offers import Offer
 

@@ -3,16 +3,14 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from rapidfuzz import fuzz, process
-from rapidfuzz.utils import default_process
 
 from rag import passages
 from rag.models import Passage
+from samepage_core.english import typos
 
 from ..models import Room
 
 NOTES, PLACES = "notes", "places"
-SAME_NAME = 86
 RELATED = 0.28
 
 
@@ -44,19 +42,9 @@ def titles(user_id: Any) -> list[dict[str, str]]:
 def named(user_id: Any, name: str, limit: int = 5) -> list[Passage]:
     """Those whose title is `name`, give or take a typo, then those whose title holds all of its words."""
     titles = dict(_own(user_id).values_list("id", "title"))
-    found = [
-        pk
-        for scorer, cutoff in ((fuzz.token_sort_ratio, SAME_NAME), (_holds, 100))
-        for _, _, pk in process.extract(
-            name, titles, scorer=scorer, processor=default_process, score_cutoff=cutoff, limit=limit
-        )
-    ]
+    found = typos.named(name, titles, limit)
     rows = _own(user_id).in_bulk(found)
-    return [rows[pk] for pk in dict.fromkeys(found) if pk in rows][:limit]
-
-
-def _holds(name: str, title: str, **options: Any) -> float:
-    return 100 if name and set(name.split()) <= set(title.split()) else 0
+    return [rows[pk] for pk in found if pk in rows]
 
 
 def find(user_id: Any, query: str, limit: int = 5) -> list[Passage]:

@@ -1,13 +1,9 @@
 """General English: function words, set phrases, classes of related words, and what adjectives measure."""
 
-FUNCTION_WORDS = """
-a about actually again all already also am an and any anybody anyone anything anywhere approximately are as at
-basically be been being both but by bye can could did do does each either else even ever every everyone
-everything exactly far for from had has have having he hello her here hers hey hi him his hmm how i if in into
-is it its kind kindly like many may me might mine much must my never no nobody none not nothing of oh okay on
-one ones or our ours per please pls really roughly shall she should so some somebody someone something sort
-still such tell than thank thanks that the their them then there these they this those to too us very was we
-were what whats when where whether which who whom whose why will with without would yet you your
+# Beside the function words that every reader skips.
+FILLER_WORDS = """
+actually anybody anywhere approximately basically bye everyone everything exactly far having hers hmm kind
+kindly mine nobody none nothing oh okay ones ours pls really roughly shall somebody sort thank whats whom
 """
 
 # Words that help when the screen has them and cost nothing when it does not.
@@ -372,9 +368,5 @@ bpm cm days gb grams hours kb kg km kmh kph kw kwh lbs liters litres mb mbps mg 
 mph ms sec seconds tb years
 """
 
-TROUBLE = """
-alert amiss bad blocked blocker blocking broke broken complaining concern concerned error fail failure fault
-fix glitch holding issue problem red stopping stuck trouble warning worried worry wrong
-"""
 CHANGES = {"up": 1, "gained": 1, "rose": 1, "rising": 1, "down": -1, "dropped": -1, "fell": -1, "falling": -1}
 UNSAVED = "unsaved save saved saving dirty uncommitted unapplied unpublished"

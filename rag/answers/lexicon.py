@@ -1,38 +1,22 @@
 """Splitting text into words, and looking them up in `english`."""
 
 import re
-import threading
-import unicodedata
 from collections import defaultdict
 from datetime import date
 from functools import lru_cache
 
-import Stemmer
+from samepage_core.english import failure
+from samepage_core.english.text import FUNCTION_WORDS as COMMON_WORDS
+from samepage_core.english.text import split, stem
 
 from . import english
 
-_TOKEN = re.compile(r"[^\W_]+(?:[.:]\d+)*")
 _PHRASE = re.compile(
     r"\b(?:" + "|".join(f"(?P<{word}>{phrase})" for word, phrase in english.PHRASES.items()) + r")\b"
 )
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CLOCK = re.compile(r"(\d\d?)(:\d\d)")
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    with _stemming:
-        return str(_stemmer.stemWord(word))
-
-
-def split(text: str) -> list[str]:
-    """Lower-case words without accents."""
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return _TOKEN.findall(text.lower().replace("%", " percent"))
 
 
 def join_phrases(words: list[str]) -> list[str]:
@@ -85,11 +69,11 @@ _MEMBER_OF = _index([(members[0], members) for members, _ in _CLASSES])
 _HINTS_AT = _index([(members[0], hints) for members, hints in _CLASSES])
 _OPPOSITES = [pair.split() for pair in english.OPPOSITES.split(",")]
 
-FUNCTION_WORDS = frozenset(english.FUNCTION_WORDS.split())
+FUNCTION_WORDS = COMMON_WORDS | frozenset(english.FILLER_WORDS.split())
 LIGHT_WORDS = frozenset(english.LIGHT_WORDS.split())
 ATTRIBUTES = frozenset(members[0] for members, _ in _lines(english.ATTRIBUTES))
 STATES = frozenset(english.STATES.split())
-TROUBLE = stems(english.TROUBLE)
+TROUBLE = frozenset(map(stem, failure.COMPLAINTS))
 UNSAVED = stems(english.UNSAVED)
 MEMBERS = sorted({word for members, _ in _CLASSES for word in members})
 SCALES = {
@@ -99,7 +83,7 @@ SCALES = {
 }
 KNOWN = frozenset().union(
     FUNCTION_WORDS, LIGHT_WORDS, MEMBERS, SCALES, english.IRREGULAR, english.ORDINALS,
-    *(hints for _, hints in _CLASSES), f"{english.TROUBLE} {english.UNSAVED} {english.NUMBERS}".split(),
+    *(hints for _, hints in _CLASSES), failure.COMPLAINTS, f"{english.UNSAVED} {english.NUMBERS}".split(),
 )  # fmt: skip
 
 

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from samepage_core.english import typos
 
 from . import english, lexicon
 from .lexicon import FUNCTION_WORDS, KNOWN, LIGHT_WORDS, SCALES, graded, stem
@@ -116,7 +115,7 @@ def _respell(word: str, vocabulary: Collection[str]) -> list[str]:
         return [word]
     for choices in (vocabulary, *_SPELLINGS):
         slips = 2 if len(word) > 7 and choices is vocabulary else 1
-        for other, _, _ in process.extract(word, choices, scorer=OSA.distance, score_cutoff=slips):
+        for other in typos.within(slips, word, choices):
             swapped = sorted(word) == sorted(other)
             # One changed letter turns a short word into another real word too often.
             shortened = len(word) < len(other) and (len(word) > 3 or other in FUNCTION_WORDS)

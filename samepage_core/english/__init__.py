@@ -1,1 +1,1 @@
-"""Reading English words and amounts."""
+"""Reading English: words and their stems, typos, words for failure, and amounts of money."""

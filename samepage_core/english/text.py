@@ -1,4 +1,4 @@
-"""Text as the words that keyword search and name look-up compare."""
+"""Text as the words that searches, look-ups and answers compare."""
 
 import re
 import threading
@@ -9,6 +9,7 @@ import Stemmer
 # Chinese and Japanese have no spaces, so each character is a word. `C++` and `C#` differ from `C`.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?:\+\+|#)(?!\w))?")
+_TOKEN = re.compile(r"[^\W_]+(?:[.:]\d+)*")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 
@@ -16,19 +17,23 @@ def wordset(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Function words, and the courtesies of a request.
-STOP_WORDS = wordset("""
-    a able about above across after again against all almost along already also although always am among an
-    and another any anyone anything are around as assist at be because been before being below best between
-    both but by can cannot could d did do does done down during each either else enough etc even ever every
-    few find for from further get give good had has have he hello help her here hey hi him his how however i
-    if in information into is it its itself just know least less like ll look looking m made many may me
-    might more most much must my myself need neither never new next no nor not now of off often on once one
-    only onto or other others our out over own per perhaps please possible provide rather re s same see
-    several she should since so some someone something specific specifically still such t take tell than
-    thanks that the their them then there therefore these they this those though through thus to together
-    too toward towards under until up upon us use using ve very via want was we well were what when where
-    whether which while who whose why will with within without would yet you your
+# These say nothing by themselves.
+FUNCTION_WORDS = wordset("""
+    a about again all already also am an and any anyone anything are as at be been being both but by can
+    could did do does each either else even ever every for from had has have he hello her here hey hi him
+    his how i if in into is it its like many may me might much must my never no not of on one or our per
+    please she should so some someone something still such tell than thanks that the their them then there
+    these they this those to too us very was we were what when where whether which who whose why will with
+    without would yet you your
+""")
+# A keyword search also does without prepositions, and the courtesies of a request.
+STOP_WORDS = FUNCTION_WORDS | wordset("""
+    able above across after against almost along although always among another around assist because before
+    below best between cannot d done down during enough etc few find further get give good help however
+    information itself just know least less ll look looking m made more most myself need neither new next
+    nor now off often once only onto other others out over own perhaps possible provide rather re s same see
+    several since specific specifically t take therefore though through thus together toward towards under
+    until up upon use using ve via want well while within
 """)
 
 
@@ -53,6 +58,17 @@ def key(text: str) -> str:
 
 def content_words(text: str) -> list[str]:
     return [word for word in WORD.findall(fold(text)) if word not in STOP_WORDS]
+
+
+def split(text: str) -> list[str]:
+    """The words of a question, in lower case and without accents. `3.5` and `9:30` stay whole."""
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return _TOKEN.findall(text.lower().replace("%", " percent"))
+
+
+def stem(word: str) -> str:
+    return _local.stemmer.stemWord(word)
 
 
 def stems(words: list[str]) -> list[str]:

@@ -3,16 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from samepage_core.english import text
+from samepage_core.english import text, typos
 
 from ..index.vocabulary import SYNONYMS
 from ..state.understanding import FuzzyMatch, ResolvedName
 from .reading import GENERIC, Reading
 
-FUZZY_THRESHOLD = 0.8
 # A word in more records than this is too common to stand for one of their names.
 RARE_RECORDS = 5
 LONGEST_PARTIAL = 4
@@ -61,10 +57,10 @@ def _fuzzy(reading: Reading, first: int, stop: int) -> Mention | None:
     # Words that the collection itself uses are no typos.
     if all(term in index.keywords.terms for term in text.terms(phrase)):
         return None
-    best = process.extractOne(
-        text.key(phrase), index.name_keys, scorer=OSA.normalized_similarity, score_cutoff=FUZZY_THRESHOLD
-    )
-    return Mention(index.named[best[0]], first, stop, "fuzzy", round(best[1], 2)) if best else None
+    if not (near := typos.corrections(text.key(phrase), index.name_keys)):
+        return None
+    name, score = near[0]
+    return Mention(index.named[name], first, stop, "fuzzy", round(score, 2))
 
 
 def _is_complete(reading: Reading, mention: Mention) -> bool:
@@ -108,7 +104,7 @@ def record(reading: Reading, mention: Mention) -> str:
     )
     if mention.source == "fuzzy":
         signals.fuzzy_matches.append(
-            FuzzyMatch(match=name, original=original, score=mention.confidence, threshold=FUZZY_THRESHOLD)
+            FuzzyMatch(match=name, original=original, score=mention.confidence, threshold=typos.SIMILAR)
         )
     reading.take(*reading.span(mention.first, mention.stop), "name", cut=False, confidence=mention.confidence)
     return name

@@ -2,19 +2,14 @@
 
 from bisect import bisect_left
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from samepage_core.english import text
+from samepage_core.english import text, typos
 
 from ..index.bm25 import Bm25
 from ..state.understanding import FuzzyMatch
-from .names import FUZZY_THRESHOLD
 from .reading import Reading
 
 # In a longer query the other words carry the meaning, and an unknown word is usually a real one.
 MOST_WORDS = 5
-SHORTEST = 3
 COMPLETIONS = 200
 
 
@@ -29,16 +24,11 @@ def _mend(keywords: Bm25, word: str, last: bool) -> FuzzyMatch | None:
     if last and (completions := _starting_with(keywords.words, word)[:COMPLETIONS]):
         best = max(completions, key=frequency)
         return FuzzyMatch(match=best, original=word, score=round(len(word) / len(best), 2), threshold=0)
-    near = process.extract(
-        word,
-        _starting_with(keywords.words, word[0]),
-        scorer=OSA.normalized_similarity,
-        score_cutoff=FUZZY_THRESHOLD,
-    )
+    near = typos.corrections(word, _starting_with(keywords.words, word[0]))
     if not near:
         return None
-    best, score, _ = max(near, key=lambda found: (found[1], frequency(found[0])))
-    return FuzzyMatch(match=best, original=word, score=round(score, 2), threshold=FUZZY_THRESHOLD)
+    best, score = max(near, key=lambda found: (found[1], frequency(found[0])))
+    return FuzzyMatch(match=best, original=word, score=round(score, 2), threshold=typos.SIMILAR)
 
 
 def corrected(reading: Reading) -> str:
@@ -50,7 +40,7 @@ def corrected(reading: Reading) -> str:
     mended = {
         word: match
         for word, stem in zip(words, text.stems(words), strict=True)
-        if len(word) >= SHORTEST and word.isalpha() and stem not in keywords.terms
+        if len(word) >= typos.SHORTEST and word.isalpha() and stem not in keywords.terms
         if (match := _mend(keywords, word, last=word == reading.words[-1].key))
     }
     known = {match.original.lower() for match in reading.signals.fuzzy_matches}

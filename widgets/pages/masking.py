@@ -15,15 +15,13 @@ from django.utils.functional import Promise
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeData
 
-from rag.answers.english import FUNCTION_WORDS
+from samepage_core.english.text import FUNCTION_WORDS
 from samepage_core.redaction import MASK, is_secret_name
 
 # Parameters of Django's own messages that describe the rule, and not what was entered.
 RULES = {"limit_value", "min_length", "max", "model_name", "field_label", "field_labels", "verbose_name"}
 WORD = re.compile(r"[^\W_]+")
 SHORTEST_WORD = 3
-# Any message may share these with a long text, and they give nothing away.
-COMMON_WORDS = set(FUNCTION_WORDS.split())
 
 
 def is_secret(field: forms.BoundField) -> bool:
@@ -85,7 +83,8 @@ def _without(text: str, values: Collection[str]) -> str:
 
 def _without_parts(text: str, values: Collection[str]) -> str:
     """A message may quote a part of a value: an address's domain, or a card's last digits."""
-    words = {word for value in values for word in WORD.findall(value)} - COMMON_WORDS
+    # Any message may share function words with a long text, and they give nothing away.
+    words = {word for value in values for word in WORD.findall(value)} - FUNCTION_WORDS
     numbers = ["".join(filter(str.isdigit, value)) for value in values]
 
     def mask(match: re.Match[str]) -> str:

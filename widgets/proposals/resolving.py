@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import orjson
 
-from rag.answers.lexicon import split
+from samepage_core.english.text import split
 from samepage_core.errors import Conflict, NotFound
 
 from .pointers import Pointer

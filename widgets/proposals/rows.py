@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import JsonValue
 
-from rag.answers.lexicon import split
+from samepage_core.english.text import split
 from uistate.wording import NAME_FIELDS, words
 
 Cell = str | int | float

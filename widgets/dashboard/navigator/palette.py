@@ -7,10 +7,9 @@ from typing import Any
 
 from django.urls import reverse_lazy
 from django.utils.functional import Promise
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
 from widgets import registry
+from widgets.toolkit import typos
 
 from ..layout import queries
 from ..models import Dashboard, Link, Placement, Visit
@@ -20,10 +19,6 @@ SHOWN = 12
 RECENT = 5
 MAX_QUERY = 200
 MAX_WORDS = 8
-# A shorter word is one slip away from too many others.
-MIN_MISTYPED_LETTERS = 3
-# Out of 100. One wrong letter in a word of five passes.
-CLOSE_ENOUGH = 78
 ICONS = {
     "dashboard": "layout-dashboard",
     "workspace": "notebook-pen",
@@ -118,28 +113,17 @@ def _holds(entry: Entry, words: list[str]) -> bool:
     return len(others) < len(words) and all(word in entry.where.casefold() for word in others)
 
 
-def _is_near(typed: str, word: str) -> bool:
-    """Whether `typed` is the word or its start, but for one wrong, missing, extra or swapped letter."""
-    slips = 1 if len(typed) >= MIN_MISTYPED_LETTERS else 0
-    return any(
-        OSA.distance(typed, meant, score_cutoff=slips) <= slips for meant in (word, word[: len(typed)])
-    )
-
-
 def _near_spellings(entries: list[Entry], words: list[str]) -> list[Entry]:
     titles = [entry.title.casefold() for entry in entries]
     vocabulary = {word for title in titles for word in title.split()}
-    meanings = [{word for word in vocabulary if _is_near(typed, word)} for typed in words]
+    meanings = [{word for word in vocabulary if typos.begins(typed, word)} for typed in words]
     found = [
         i for i, title in enumerate(titles) if all(meant.intersection(title.split()) for meant in meanings)
     ]
     found.sort(key=lambda index: len(titles[index]))
     if not found:
         # For a space too many or too few, and for scripts that use none.
-        near = process.extract(
-            " ".join(words), titles, scorer=fuzz.partial_ratio, score_cutoff=CLOSE_ENOUGH, limit=SHOWN
-        )
-        found = [index for _, _, index in near]
+        found = typos.containing(" ".join(words), titles, SHOWN)
     return [entries[index] for index in found]
 
 
