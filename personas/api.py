@@ -8,12 +8,12 @@ from pydantic import BeforeValidator, Field
 
 from samepage_core.errors import NotFound, Unavailable
 from samepage_core.messaging import workers
-from samepage_core.messaging.notices import notify
 from samepage_core.schemas import Camel, Request, Text
 from uistate.bundle import UIContext
 
 from . import asking, rooms, roster, tasks
-from .models import DEFAULT_ROOM, TOPIC, Memory, Message, Persona
+from .memories import forgetting
+from .models import DEFAULT_ROOM, Memory, Message, Persona
 from .options import options
 from .turns import Source
 
@@ -131,7 +131,6 @@ def list_memories(request: Request) -> list[Memory]:
 
 @router.delete("/memories/{memory_id}", response={204: None})
 def delete_memory(request: Request, memory_id: int) -> Status:
-    if not Memory.objects.filter(user=request.auth, pk=memory_id).delete()[0]:
+    if not forgetting.delete(request.auth.pk, [memory_id]):
         raise NotFound("You have no memory with this id.")
-    notify(request.auth.pk, TOPIC)
     return Status(204, None)

@@ -110,7 +110,7 @@ class Tip(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Tip about {self.label}"
+        return f"Tip {self.pk}"
 
 
 class Mute(models.Model):
@@ -122,7 +122,7 @@ class Mute(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "widget_type"], name="mute_identity")]
 
     def __str__(self) -> str:
-        return self.label
+        return f"Mute {self.pk}"
 
 
 class MessageQuerySet(models.QuerySet["Message"]):
@@ -156,6 +156,9 @@ class Message(models.Model):
     tool_calls = models.JSONField(default=list, help_text="Calls to the asker's own tools.")
     forgetting = models.JSONField(
         default=dict, editable=False, help_text="The memories that the reply forgot, or asks to forget."
+    )
+    withheld = models.BooleanField(
+        default=False, db_default=False, help_text="It may repeat a memory, so no persona reads it."
     )
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 

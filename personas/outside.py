@@ -38,14 +38,16 @@ class Frame(Camel):
 
 
 def _items(persona: Persona) -> QuerySet[InboxItem]:
-    own = inbox.waiting().filter(persona=persona, persona__outside=True)
+    """Empty once the persona has another account than the one that it was loaded with."""
+    own = inbox.waiting().filter(persona=persona, persona__outside=True, persona__account=persona.account_id)
     return own.select_related("persona", "tip", "answer__question", "answer__room")
 
 
 def _allowed(item: InboxItem) -> bool:
     """An item that may not be sent is ended, so that it neither waits for ever nor fills the window."""
     room_id = item.answer.room_id if item.answer else None
-    if consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
+    fixed = item.tip and item.tip.fixed
+    if not fixed and consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
         return True
     if item.answer:
         delivery.give_up(item, delivery.GONE)
@@ -115,13 +117,15 @@ class PersonaConsumer(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         await self.accept()
-        user = self.scope["user"]
-        own = Persona.objects.filter(account=user.pk, outside=True, enabled=True)
-        if not user.is_authenticated or not (persona := await in_thread(own.first)):
+        if not self.scope["user"].is_authenticated or not (persona := await self.own_persona()):
             return await self.close(protocol.SIGNED_OUT, "This is not the token of an outside persona.")
         self.persona = persona
         self.drafts: dict[int, str] = {}
         self.feeding = asyncio.create_task(self.feed())
+
+    async def own_persona(self) -> Persona | None:
+        own = Persona.objects.filter(account=self.scope["user"].pk, outside=True, enabled=True)
+        return await in_thread(own.first)
 
     async def disconnect(self, code: int) -> None:
         if self.feeding:
@@ -131,10 +135,10 @@ class PersonaConsumer(AsyncWebsocketConsumer):
         try:
             topics = (notices.ACCESS, asking.topic_of(self.persona))
             async with listening(self.scope["user"].pk, *topics) as self.bell:
-                while await self.scope["still_allowed"]():
+                while await self.scope["still_allowed"]() and await self.own_persona() == self.persona:
                     await self.send_unsent()
                     await self.bell.rung()
-            await self.close(protocol.SIGNED_OUT, "The token was revoked.")
+            await self.close(protocol.SIGNED_OUT, "The token was revoked, or is no longer this persona's.")
         except TooFast as refusal:
             await self.close(protocol.REFUSED, str(refusal))
         except Exception:

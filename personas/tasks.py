@@ -82,6 +82,7 @@ def prune(**kwargs: Any) -> None:
 def forget_past_screens(user_id: Any, **kwargs: Any) -> None:
     Prompt.objects.filter(message__user_id=user_id).delete()
     InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
+    tips.erase_past(user_id)
 
 
 @receiver(pre_delete, sender=Persona)

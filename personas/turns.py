@@ -97,7 +97,7 @@ class Turn:
 
     @cached_property
     def others(self) -> list[Screen]:
-        return other_screens(self.user_id, self.given.tab)
+        return [] if self.persona.outside else other_screens(self.user_id, self.given.tab)
 
     @cached_property
     def offers(self) -> list[Offer]:
@@ -105,5 +105,6 @@ class Turn:
 
     @property
     def earlier(self) -> QuerySet[Message]:
-        """The room's messages before the question, newest first."""
-        return self.room.messages.shown().filter(pk__lt=self.question.pk).exclude(text="").order_by("-id")
+        """The room's messages before the question that personas may read, newest first."""
+        readable = self.room.messages.shown().filter(pk__lt=self.question.pk, withheld=False)
+        return readable.exclude(text="").order_by("-id")

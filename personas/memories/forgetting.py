@@ -11,6 +11,7 @@ from samepage_core.messaging.notices import notify
 
 from ..models import TOPIC, Memory, Message
 from ..options import options
+from . import withholding
 
 Step = Literal["forget", "keep", "undo"]
 
@@ -34,6 +35,11 @@ def delete(user_id: Any, ids: list[int]) -> list[Held]:
     """Returns those that were still there."""
     own = Memory.objects.filter(user_id=user_id, pk__in=ids)
     held = [Held.of(memory) for memory in own]
+    if held:
+        said = Message.objects.filter(user_id=user_id, withheld=False)
+        # An answer that is still being written was told the memory too.
+        pending = said.filter(status=Message.Status.PENDING).values_list("pk", flat=True)
+        withholding.withhold([*pending, *withholding.repeating(said, own)])
     own.delete()
     notify(user_id, TOPIC)
     return held

@@ -34,25 +34,24 @@ async def _check_consent(user_id: Any, call: consent.ToModel, request: object) -
 def language_model(user_id: Any, override: str = "") -> Chosen | None:
     """None with built-in answers, or with no usable key.
 
-    `override` is "provider:model", and counts only where the user allows that provider. The model asks again
-    before each request, so one that is kept cannot outlast the user's choice.
+    `override` is "provider:model", and counts only if the user chose that provider. The model asks for
+    consent before each request, so one that is kept cannot outlast the user's choice.
     """
+    credential = Credential.objects.filter(user_id=user_id, chosen=True).first()
+    if credential is None or not credential.usable:
+        return None
+    if (key := credential.reveal()) is None:
+        health.record(user_id, credential.pk, Outcome.UNREADABLE)
+        return None
     slug, _, name = (part.strip() for part in override.partition(":"))
-    saved = Credential.objects.filter(user_id=user_id, saved=True)
-    usable = [row for row in saved if row.usable]
-    candidates = [(row, name or row.model) for row in usable if row.slug == slug.lower()]
-    for row, model in candidates + [(row, row.model) for row in usable if row.chosen]:
-        call = consent.ToModel(row.pk)
-        if not consent.allows(user_id, call):
-            continue
-        if (key := row.reveal()) is None:
-            health.record(user_id, row.pk, Outcome.UNREADABLE)
-        elif model:
-            from .clients import connect
+    if not name or slug.lower() != credential.slug or credential.provider.passes_on(name):
+        name = credential.model
+    if not name:
+        return None
+    from .clients import connect
 
-            connected = connect(row.provider, key, model, partial(_check_consent, user_id, call))
-            return Chosen(connected, row.slug, model, row.pk)
-    return None
+    check = partial(_check_consent, user_id, consent.ToModel(credential.pk))
+    return Chosen(connect(credential.provider, key, name, check), credential.slug, name, credential.pk)
 
 
 def shortfall(chosen: Chosen, response: "ModelResponse", overlong: bool) -> str:

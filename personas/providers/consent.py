@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
+
 from ..models import Persona
 from .models import Credential
 
@@ -36,12 +38,8 @@ def allows(user_id: Any, call: ToModel | KeyTest | ToProgram) -> bool:
             return guest.filter(rooms__user_id=user_id).exists()
         return guest.filter(rooms__user_id=user_id, rooms=call.room_id).exists()
 
-    keys = Credential.objects.filter(user_id=user_id).defer("listed_models").in_bulk()
-    if not (key := keys.get(call.credential_id)):
-        return False
-    wants_a_model = any(other.chosen for other in keys.values())
+    keys = Credential.objects.filter(user_id=user_id)
     if isinstance(call, KeyTest):
-        return key.testing or wants_a_model
-    # A persona's own model may stand in for the chosen one only if nothing leaves the machine by that.
-    stays_here = key.provider.self_hosted and key.provider.on_this_machine
-    return key.chosen or (wants_a_model and key.saved and stays_here)
+        return keys.filter(Q(pk=call.credential_id, testing=True) | Q(chosen=True)).exists()
+    # Even a server on this machine must be the chosen one, since it may pass prompts on.
+    return keys.filter(pk=call.credential_id, chosen=True).exists()

@@ -77,10 +77,19 @@ class Credential(models.Model):
         suggested = self.provider.model
         if self.picked_model or not self.listed_models or suggested in self.listed_models:
             return self.picked_model or suggested
-        return self.listed_models[0]
+        return next((name for name in self.listed_models if not self.provider.passes_on(name)), "")
 
     def reveal(self) -> str | None:
         """None if no secret key of the site opens it."""
         return self.sealed and sealing.unseal(self.sealed)
 
     reveal.alters_data = True  # type: ignore[attr-defined]
+
+
+class BuiltInChoice(models.Model):
+    """Its user chose built-in answers. That outlasts their keys, so no key is put to use unasked."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return "Choice of built-in answers"

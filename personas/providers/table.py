@@ -51,6 +51,10 @@ class Provider:
     def variable(self) -> str:
         return f"{self.slug.upper()}_API_KEY"
 
+    def passes_on(self, model: str) -> bool:
+        """Whether the server would hand a prompt for this model to Ollama's cloud."""
+        return self.self_hosted and model.lower().endswith((":cloud", "-cloud"))
+
     def headers(self, key: str) -> dict[str, str]:
         if self.protocol == "anthropic":
             return {"x-api-key": key, "anthropic-version": "2023-06-01"}

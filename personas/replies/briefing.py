@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import orjson
+from django.db.models import Q
+from django.db.models.functions import Left
 
 from rag.context import Context, Line, assemble
 from rag.prompt import count_tokens, quote
 
 from .. import inbox
 from ..lookup import finding
+from ..memories import withholding
 from ..models import Memory, Message, Prompt, Room
 from ..options import options
 from ..turns import Turn
 
 RECENT_MESSAGES = 20
+# A client's copy of a message may be cut short, so it is known by its start.
+KNOWN_BY_CHARS = 200
 MANNER = (
     "Be brief. State only what the context shows, and say so when you cannot see something. "
     "An action that you call runs only once the user approves it."
@@ -30,12 +35,20 @@ def line_of(message: Message) -> Line:
 
 def _earlier(turn: Turn) -> list[Line]:
     """Newest first. Of a client's history, only what a model wrote in this room goes unquoted."""
-    kept = turn.earlier[: RECENT_MESSAGES + 1]
+    private = Q(withheld=True)
+    if turn.persona.outside:
+        memories = Memory.objects.filter(user_id=turn.user_id)
+        private |= withholding.exchanges(withholding.repeating(turn.earlier, memories))
+    kept = turn.earlier.exclude(private)[: RECENT_MESSAGES + 1]
     if not turn.given.history:
         return [line_of(message) for message in kept]
     written = {message.text for message in kept if message.source == "model"}
-    said = reversed(turn.given.history)
-    return [Line(role, text if role == "user" or text in written else quote(text)) for role, text in said]
+    withheld = set(turn.room.messages.filter(private).values_list(Left("text", KNOWN_BY_CHARS), flat=True))
+    return [
+        Line(role, text if role == "user" or text in written else quote(text))
+        for role, text in reversed(turn.given.history)
+        if text.strip()[:KNOWN_BY_CHARS] not in withheld
+    ]
 
 
 def _strategy(room: Room) -> str:

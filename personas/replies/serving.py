@@ -7,6 +7,7 @@ from django.db import InterfaceError, OperationalError
 from samepage_core.messaging.workers import Queue, task
 
 from .. import inbox, keyless, memories, tips
+from ..memories import withholding
 from ..models import InboxItem
 from ..providers import choice
 from ..turns import Turn
@@ -16,8 +17,9 @@ logger = logging.getLogger(__name__)
 
 
 def _answer(turn: Turn) -> None:
-    reply = memories.obey(turn)
-    if not reply and (chosen := choice.language_model(turn.user_id, turn.persona.model)):
+    if reply := memories.obey(turn):
+        withholding.withhold([turn.answer.pk])
+    elif chosen := choice.language_model(turn.user_id, turn.persona.model):
         # Imported late, because pydantic-ai is slow to load and the web process has no use for it.
         from .generation import Generation
 

@@ -104,6 +104,20 @@ def end_snoozes() -> None:
         notify(tip.user_id, TOPIC)
 
 
+@transaction.atomic
+def erase_past(user_id: Any) -> None:
+    """Keep only the problems that stand, without the screens on which they came up."""
+    own = Tip.objects.filter(user_id=user_id)
+    own.filter(fixed=True).delete()
+    for tip in own.select_for_update(no_key=True):
+        tip.problems = {key: problem for key, problem in tip.problems.items() if not problem["fixed"]}
+        tip.save(update_fields=["problems"])
+        for item in InboxItem.objects.filter(user_id=user_id, tip=tip):
+            standing = [problem for problem in item.change["problems"] if problem["key"] in tip.problems]
+            change = item.change | {"summary": "", "problems": standing}
+            InboxItem.objects.filter(pk=item.pk).update(change=change)
+
+
 def prune(days: int) -> None:
     now = timezone.now()
     over = Q(fixed=True, changed_at__lt=now - timedelta(days=1))

@@ -13,6 +13,7 @@ from uistate.models import Tab, WidgetState
 from widgets import Context
 from widgets.base import registry
 from widgets.engine.projection import restore
+from widgets.engine.rendering import Spec, render
 
 from .. import tips
 from ..models import TOPIC, Message, Tip
@@ -41,7 +42,7 @@ def due() -> QuerySet[Tip]:
 
 
 @transaction.atomic
-def _present(tip: Tip) -> set[str]:
+def _present(tip: Tip) -> frozenset[str]:
     """The keys of the problems that the widget would have if it were opened now."""
     states = WidgetState.objects.filter(
         user=tip.user, widget_type=tip.widget_type, instance=tip.instance, epoch__gt=0
@@ -49,14 +50,14 @@ def _present(tip: Tip) -> set[str]:
     stored = states.latest("updated_at")
     widget = restore(registry[tip.widget_type], stored.state | stored.private)
     widget.load(Context(tip.user, tip.instance))
-    keys = {problem.key for problem in widget.problems()}
+    keys = render(Spec(tip.widget_type, tip.instance), widget).projection.problems
     # The user did not open it, so whatever its `load` wrote must not stay.
     transaction.set_rollback(True)
     return keys
 
 
 @transaction.atomic
-def _withdraw(tip: Tip, present: set[str]) -> None:
+def _withdraw(tip: Tip, present: frozenset[str]) -> None:
     gone = [p for key, p in tip.problems.items() if not (key in present or p["fixed"] or p["shown_by"])]
     for problem in gone:
         problem["fixed"] = True

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from personas import outside, rooms
-from personas.models import Message, Persona
+from personas import asking, outside, rooms
+from personas.models import Memory, Message, Persona
 from personas.providers import choice, keys
 from personas.providers.keys import health
 from personas.providers.models import Credential
+from personas.providers.table import PROVIDERS
 from tests.stand_in import Call, Fail
 
 from .conftest import last_reply, say, send
@@ -157,3 +158,47 @@ def test_an_invitation_to_one_room_hands_over_no_question_from_another(chat, own
 
     assert "my secret" not in json.dumps(outside._unsent(guest, set())[1])
     assert not Message.objects.get(user=owner, persona=guest).pending
+
+
+def test_a_cloud_model_behind_ollama_is_used_only_if_the_user_picks_it(owner, give_key):
+    cloud = "gpt-oss:120b-cloud"
+    give_key(owner, provider="ollama")
+    Credential.objects.filter(user=owner).update(picked_model="", listed_models=[cloud, "llama3.2"])
+    assert choice.language_model(owner.pk, f"ollama:{cloud}").name == "llama3.2"
+    keys.pick_model(owner.pk, PROVIDERS["ollama"], cloud)
+    assert choice.language_model(owner.pk).name == cloud
+
+
+def test_built_in_answers_stay_chosen_when_the_only_key_is_replaced(owner, give_key, stand_in):
+    give_key(owner)
+    openai = PROVIDERS["openai"]
+    keys.choose(owner.pk, None)
+    keys.drop(owner.pk, openai, saved=True)
+    keys.enter(owner.pk, openai, stand_in.account().key)
+    keys.save(owner.pk, openai)
+    assert choice.language_model(owner.pk) is None
+    keys.choose(owner.pk, openai)
+    assert choice.language_model(owner.pk).provider == "openai"
+
+
+@pytest.mark.parametrize("way", ["words", "api"])
+def test_a_forgotten_memory_goes_to_no_provider(chat, owner, give_key, api, way):
+    told = "Remember that my door code is 4471"
+    for text in (told, "what do you remember?"):
+        say(chat, text)
+    account = give_key(owner, "Type 4471.", "Lovely weather.", Call("need_context"), "Hi.", "Hi.")
+    for text in ("How do I get in?", "Is it sunny?"):
+        say(chat, text)
+    if way == "words":
+        say(chat, "Forget that my door code is 4471")
+    else:
+        api(owner).delete(f"/api/memories/{Memory.objects.get(user=owner).pk}").raise_for_status()
+
+    say(chat, "hello")
+    history = [("user", told), ("assistant", "Type 4471."), ("user", "Good day")]
+    answer = asking.ask(owner, "hello", asking.Given(tab=chat.key, history=history))
+    chat.wait_for(lambda: answer.refresh_from_db() or not answer.pending)
+
+    sent = str([request.json["messages"] for request in account.chats[2:]])
+    assert "4471" not in sent
+    assert "Lovely weather" in sent and "Good day" in sent

@@ -9,10 +9,11 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from personas import rooms
-from personas.models import InboxItem, Message, Persona
+from personas import outside, rooms
+from personas.models import InboxItem, Memory, Message, Persona, Tip
 from personas.roster import shipped
 from samepage.models import Token
+from uistate import history
 
 from .conftest import last_reply, say, send
 
@@ -115,3 +116,46 @@ def test_a_revoked_token_and_an_ordinary_one_are_turned_away(guest, dial, owner)
             with pytest.raises(ConnectionClosed) as closed:
                 socket.recv(30)
             assert closed.value.rcvd.code == 4401
+
+
+@pytest.mark.parametrize("change", ["account", "enabled", "outside"])
+def test_an_account_that_no_longer_speaks_for_the_persona_is_sent_nothing(
+    chat, guest, dial, make_user, change
+):
+    send(chat, f"@{guest.handle} before")
+    with dial(guest.token) as socket:
+        hear(socket, kind="question")
+        Persona.objects.filter(pk=guest.pk).update(**{change: make_user() if change == "account" else False})
+        send(chat, f"@{guest.handle} after")
+        with pytest.raises(ConnectionClosed) as closed:
+            socket.recv(30)
+    assert closed.value.rcvd.code == 4401
+    assert outside._unsent(guest, set())[1] == []
+
+
+def test_a_question_comes_without_other_tabs_or_memories(chat, guest, remote, owner):
+    remote(owner).publish("biopsy", result="Quokka")
+    Memory.objects.create(user=owner, text="my Wombat code is 1")
+    say(chat, "Which items are in the basket?")
+    assert "Wombat" in say(chat, "what do you remember?").text
+    send(chat, f"@{guest.handle} hello")
+    sent = json.dumps(outside._unsent(guest, set())[1])
+    assert "Which items" in sent
+    assert "Quokka" not in sent and "Wombat" not in sent
+
+
+def test_erasing_history_leaves_only_the_problems_that_stand(guest, remote, owner, eventually):
+    guest.subscriptions.create(widget_type="*")
+    tab, tips = remote(owner), Tip.objects.filter(user=owner)
+    tab.publish("oven", dish="Quokka", error="Quokka is burnt")
+    tab.publish("fridge", dish="Quokka", errors=["Quokka is warm", "Door open"])
+    eventually(lambda: guest.inbox.filter(kind="problem").count() == 2)
+    tab.publish("oven", dish="Pie")
+    tab.publish("fridge", errors=["Door open"])
+    eventually(lambda: sum(p["fixed"] for tip in tips.all() for p in tip.problems.values()) == 2)
+
+    history.erase(owner.pk)
+
+    kept = str([outside._unsent(guest, set())[1], list(tips.values())])
+    assert "Door open" in kept and "Quokka" not in kept
+    assert "Fridge" not in str(tips.get())

@@ -14,7 +14,7 @@ from samepage_core.rates import Rate
 from samepage_core.redaction import redact_text
 
 from .. import sealing
-from ..models import Credential
+from ..models import BuiltInChoice, Credential
 from ..options import options
 from ..table import Provider
 from . import health, saving
@@ -97,7 +97,11 @@ def choose(user_id: Any, provider: Provider | None) -> None:
     """With None, the personas answer without a model."""
     with _editing(user_id) as mine:
         mine.update(chosen=False)
-        if provider and not mine.filter(slug=provider.slug, saved=True).update(chosen=True):
+        if provider is None:
+            BuiltInChoice.objects.get_or_create(user_id=user_id)
+        elif mine.filter(slug=provider.slug, saved=True).update(chosen=True):
+            BuiltInChoice.objects.filter(user_id=user_id).delete()
+        else:
             raise Refused(f"Save a key for {provider.name} first.")
 
 

@@ -93,12 +93,13 @@ def test_a_rejected_key_is_not_used_again(owner, give_key):
     assert choice.language_model(owner.pk) is None
 
 
-def test_a_personas_own_model_needs_the_users_key(owner, stranger, give_key):
+def test_a_personas_own_model_needs_the_users_choice(owner, stranger, give_key):
     give_key(owner, provider="ollama")
-    give_key(owner, provider="openai")
     give_key(stranger, provider="groq")
     chosen = choice.language_model(owner.pk, "ollama:llama3.2:3b")
     assert (chosen.provider, chosen.name) == ("ollama", "llama3.2:3b")
+    give_key(owner, provider="openai")
+    assert choice.language_model(owner.pk, "ollama:llama3.2:3b").provider == "openai"
     chosen = choice.language_model(owner.pk, "groq:any")
     assert (chosen.provider, chosen.name) == ("openai", "stand-in-large")
 
