@@ -7,10 +7,11 @@ from django.template.loader import render_to_string
 from django.utils.decorators import sync_and_async_middleware
 from django.utils.deprecation import MiddlewareMixin
 
-from samepage_core.services.outages import SERVICE_DOWN
+from samepage_core.services.outages import SERVICE_DOWN, is_lock_timeout
 
 from .monitoring import health
 
+RETRY_SECONDS = 5
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -43,9 +44,9 @@ class OutagePage(MiddlewareMixin):
             return None
         # Reloading a form's page would lose what Back can still restore.
         reloads = request.method == "GET"
-        page = render_to_string(
-            "samepage/unavailable.html", {"reloads": reloads, "full": health.disk_is_full()}
-        )
-        return HttpResponse(
-            page, status=503, headers={"Retry-After": 5} | ({"Refresh": 5} if reloads else {})
-        )
+        values = {"reloads": reloads, "full": health.disk_is_full(), "locked": is_lock_timeout(error)}
+        response = HttpResponse(render_to_string("samepage/unavailable.html", values), status=503)
+        response["Retry-After"] = RETRY_SECONDS
+        if reloads:
+            response["Refresh"] = RETRY_SECONDS
+        return response

@@ -1,3 +1,4 @@
+from importlib import import_module
 from typing import Any
 
 from django.apps import apps
@@ -5,6 +6,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.db import transaction
 from django.urls import include, path
+
+from samepage_core.database.turns import in_turn
 
 from .accounts import account, entry
 from .api import client_script, streams
@@ -32,6 +35,9 @@ urlpatterns = [
     path("api/", include((endpoints, "api"))),
     path("client.js", self_contained(client_script.client_script), name="client"),
     path("embed/", self_contained(client_script.tags), name="embed"),
+]
+
+pages = [
     path("accounts/", account.overview, name="account"),
     path("accounts/link/<slug:secret>/", entry.follow_link, name="link"),
     path("accounts/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke_token"),
@@ -40,15 +46,15 @@ urlpatterns = [
 
 # In a host, these would be a way round its own sign-in and its rules for closing an account.
 if options().MANAGE_ACCOUNTS:
-    urlpatterns += [
+    pages += [
         path("accounts/sign-in/", entry.SignIn.as_view(), name="sign_in"),
         path("accounts/sign-out/", LogoutView.as_view(next_page="samepage:sign_in"), name="sign_out"),
         path("accounts/password/", account.change_password, name="password"),
         path("accounts/erase/", account.erase, name="erase"),
     ]
 
-urlpatterns += [
-    path("", include(f"{app}.urls"))
-    for app in ("widgets.dashboard", "widgets.notes")
-    if apps.is_installed(app)
-]
+for app in ("widgets.dashboard", "widgets.notes"):
+    if apps.is_installed(app):
+        pages += import_module(f"{app}.urls").urlpatterns
+
+urlpatterns += [path(str(page.pattern), in_turn(page.callback), name=page.name) for page in pages]

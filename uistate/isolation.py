@@ -7,12 +7,10 @@ from typing import Any
 from asgiref.sync import async_to_sync, iscoroutinefunction
 from django.db import connection, transaction
 from django.dispatch import Signal
-from psycopg import errors
+
+from samepage_core.services.outages import is_lock_timeout, is_outage
 
 Receiver = Callable[..., Any]
-
-# No fault of the receiver's: the whole batch is done again later.
-PASSING = (errors.DeadlockDetected, errors.LockNotAvailable, errors.DiskFull, errors.OutOfMemory)
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +22,8 @@ def _delivered(receiver: Receiver, changes: list[object], named: dict[str, objec
             # Django defers these to the commit, where they would fail every receiver's work.
             connection.check_constraints()
     except Exception as error:
-        if isinstance(error.__cause__, PASSING) or not connection.is_usable():
+        # No fault of the receiver's: the whole batch is done again later.
+        if is_outage(error) or is_lock_timeout(error) or not connection.is_usable():
             raise
         if len(changes) == 1:
             logger.exception("The receiver %r missed a change", receiver)

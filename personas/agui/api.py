@@ -6,7 +6,7 @@ from ag_ui.encoder import EventEncoder
 from django.http import StreamingHttpResponse
 from ninja import Query, Router
 
-from samepage_core.database.threads import in_thread
+from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.schemas import Request
 
 from .stream import Run
@@ -20,7 +20,7 @@ async def agui(request: Request, body: RunAgentInput, address: Query[Address]) -
     """AG-UI 1.0: run a persona, and stream its events."""
     thread = await in_thread(Thread, request.auth, body, address)
     # Asked before the stream opens, so that a refusal has its HTTP status. Decisions go first, though.
-    answer_id = None if body.resume else await in_thread(thread.ask)
+    answer_id = None if body.resume else await in_users_thread(request.auth.pk, thread.ask)
     encoder = EventEncoder()
 
     async def frames() -> AsyncIterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ag_ui.core import Interrupt, ResumeEntry
 
-from samepage_core.database.threads import in_thread
+from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.waiting import listening
 from widgets import proposals
@@ -65,7 +65,7 @@ def _decide(user_id: Any, entries: list[ResumeEntry]) -> list[int]:
 
 async def resume(user_id: Any, entries: list[ResumeEntry]) -> str:
     """Decide, wait for the user's tab to run what was approved, and say what came of it."""
-    ids = await in_thread(_decide, user_id, entries)
+    ids = await in_users_thread(user_id, lambda: _decide(user_id, entries))
     patience = proposals.CLAIM_WITHIN.total_seconds() + 10
     with suppress(TimeoutError):
         async with listening(user_id, proposals.TOPIC) as bell, asyncio.timeout(patience):

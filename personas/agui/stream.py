@@ -10,7 +10,7 @@ from uuid import uuid4
 import orjson
 from ag_ui import core as ag
 
-from samepage_core.database.threads import in_thread
+from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.errors import Refused, Unavailable
 from uistate.screen import screen
 
@@ -79,7 +79,7 @@ class Run:
         try:
             if entries := self.thread.run.resume:
                 yield [*self.speech.say(await approvals.resume(self.user_id, entries)), *self.speech.end()]
-                answer_id = await in_thread(self.thread.ask)
+                answer_id = await in_users_thread(self.user_id, self.thread.ask)
             yield await in_thread(self._snapshot)
             if answer_id is None:
                 yield [ag.RunFinishedEvent(**self.ids)]

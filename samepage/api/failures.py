@@ -14,7 +14,7 @@ from ninja.errors import HttpError, ValidationError
 from samepage_core.errors import NotFound, Refused, TooFast, TooLarge, Unavailable
 from samepage_core.messaging.workers import SERVICE_IS_DOWN
 from samepage_core.redaction import redact_text
-from samepage_core.services.outages import SERVICE_DOWN
+from samepage_core.services.outages import LOCKED, SERVICE_DOWN, is_lock_timeout
 
 from ..monitoring import health
 
@@ -60,6 +60,8 @@ def too_many_files(request: HttpRequest, error: Any) -> JsonResponse:
 
 
 def outage(request: HttpRequest, error: Any) -> JsonResponse:
+    if is_lock_timeout(error):
+        return refused(request, Unavailable(LOCKED))
     logger.warning("A request failed for want of a service: %s", type(error).__name__)
     return refused(request, Unavailable(health.FULL_DISK if health.disk_is_full() else SERVICE_IS_DOWN))
 

@@ -3,6 +3,8 @@
 from django.apps import apps
 from ninja import NinjaAPI
 
+from samepage_core.database.turns import in_turn
+
 from . import auth, failures, parsing
 
 ROUTERS = [
@@ -22,6 +24,7 @@ api = NinjaAPI(
     parser=parsing.StrictParser(),
 )
 failures.explain(api)
+api.add_decorator(in_turn)
 for router in ROUTERS:
     if apps.is_installed(router.removesuffix(".api.router")):
         api.add_router("", router)

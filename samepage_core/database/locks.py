@@ -1,39 +1,77 @@
 """Locks in PostgreSQL. Each ends with a transaction, and so with its process, even behind a pooler."""
 
+import re
 import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models import QuerySet
+from psycopg import ClientCursor
 
 from ..errors import Unavailable
 from ..services.polling import attempts
+from ..users import UserId
 
 USER_WAIT_SECONDS = 20
 # The holder may be a migration or the import of a large catalog.
 TURN_WAIT_SECONDS = 2 * 60 * 60
 
-LIMIT_WAITS = "SELECT set_config('lock_timeout', %s, true) WHERE current_setting('lock_timeout') = '0'"
+# For one transaction, which also holds behind a pooler. A host's own limit stands.
+LIMIT_WAITS = "SELECT set_config('lock_timeout', '{}s', true) WHERE current_setting('lock_timeout') = '0'"
+MAY_WAIT = re.compile(
+    r"^\s*(?:INSERT|UPDATE|DELETE|WITH)\b|FOR (?:NO KEY |KEY )?(?:UPDATE|SHARE)|pg_advisory_", re.IGNORECASE
+)
 BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0"
 
 _thread = threading.local()
 
 
-def lock_user(user_id: Any) -> None:
-    """Until the transaction ends, other writers that do the same for this user wait, for a limited time."""
-    user = get_user_model()._default_manager.filter(pk=user_id)
-    if not user.select_for_update(no_key=True, skip_locked=True).exists():
-        with connection.cursor() as cursor:
-            cursor.execute(LIMIT_WAITS, [f"{USER_WAIT_SECONDS}s"])
-        user.select_for_update(no_key=True).exists()
+@dataclass(eq=False)
+class _WaitLimit:
+    """An execute wrapper that sets the limit ahead of each statement that may wait for a lock."""
+
+    setting: str
+
+    def __call__(
+        self, execute: Callable[..., object], sql: object, params: object, many: bool, context: dict[str, Any]
+    ) -> object:
+        if not MAY_WAIT.search(str(sql)):
+            return execute(sql, params, many, context)
+        cursor = context["cursor"].cursor
+        if isinstance(sql, str) and isinstance(cursor, ClientCursor) and not many:
+            # Sent together, they cost one round trip and share a transaction, even under autocommit.
+            result = execute(f"{self.setting}; {sql}", params, many, context)
+            cursor.nextset()
+            return result
+        with transaction.atomic(savepoint=False):
+            cursor.connection.execute(self.setting)
+            return execute(sql, params, many, context)
 
 
 @contextmanager
-def _between(cursor: Any, opening: str, ending: str) -> Iterator[None]:
+def limited_waits(seconds: float | None = None) -> Iterator[None]:
+    """In this thread, a wait for a lock ends in an error that `outages.is_lock_timeout` recognises."""
+    if any(isinstance(wrapper, _WaitLimit) for wrapper in connection.execute_wrappers):
+        yield
+        return
+    with connection.execute_wrapper(_WaitLimit(LIMIT_WAITS.format(seconds or USER_WAIT_SECONDS))):
+        yield
+
+
+@limited_waits()
+def lock_user(user_id: UserId) -> None:
+    """Until the transaction ends, other writers that do the same for this user wait, for a limited time."""
+    get_user_model()._default_manager.filter(pk=user_id).select_for_update(no_key=True).exists()
+
+
+@contextmanager
+def _between(cursor: CursorWrapper, opening: str, ending: str) -> Iterator[None]:
     cursor.execute(opening)
     try:
         yield
@@ -42,7 +80,7 @@ def _between(cursor: Any, opening: str, ending: str) -> Iterator[None]:
 
 
 @contextmanager
-def _holder() -> Iterator[Any]:
+def _holder() -> Iterator[CursorWrapper]:
     """A cursor whose locks last for the block. It has a connection of its own, so the caller can commit."""
     if cursor := getattr(_thread, "cursor", None):
         with _between(cursor, "SAVEPOINT nested", "ROLLBACK TO nested; RELEASE nested"):

@@ -1,12 +1,15 @@
 """Running ORM code from the event loop."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 from channels.db import database_sync_to_async
+
+from .locks import limited_waits
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,13 +25,18 @@ _shares: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, object], asyncio.S
 )
 
 
+def _in(pool: ThreadPoolExecutor, function: Callable[[], T]) -> Awaitable[T]:
+    """The database connection goes back to its pool afterwards."""
+    return database_sync_to_async(limited_waits()(function), thread_sensitive=False, executor=pool)()
+
+
 async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """For short work of Samepage's own. The database connection goes back to its pool afterwards."""
-    return await database_sync_to_async(function, thread_sensitive=False, executor=_own)(*args, **kwargs)
+    """For short work of Samepage's own."""
+    return await _in(_own, partial(function, *args, **kwargs))
 
 
 async def in_users_thread(user_id: object, function: Callable[[], T]) -> T:
     """For work that may be slow, or wait for a lock. One user can take only a few of these threads."""
     share = _shares.setdefault((asyncio.get_running_loop(), user_id), asyncio.Semaphore(THREADS_PER_USER))
     async with share:
-        return await database_sync_to_async(function, thread_sensitive=False, executor=_widgets)()
+        return await _in(_widgets, function)

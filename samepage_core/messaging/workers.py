@@ -16,6 +16,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from .. import errors
+from ..database.locks import limited_waits
 from ..options import ALIAS, options
 from ..services import outages
 from ..services.caching import cache, unless_hung
@@ -64,11 +65,12 @@ def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
         def answer(channel: str, call_id: str, *args: Any) -> None:
             reply: dict[str, Any] = {"error": "Unavailable", "message": "The worker failed. Try again."}
             try:
-                reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
+                with limited_waits():
+                    reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
             except errors.Refused as refusal:
                 reply = {"error": type(refusal).__name__, "message": str(refusal)}
-            except outages.SERVICE_DOWN:
-                reply["message"] = SERVICE_IS_DOWN
+            except outages.SERVICE_DOWN as error:
+                reply["message"] = outages.LOCKED if outages.is_lock_timeout(error) else SERVICE_IS_DOWN
                 raise
             finally:
                 layer.send(channel, {"id": call_id, **reply})

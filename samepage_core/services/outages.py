@@ -5,6 +5,7 @@ from contextlib import suppress
 import psycopg
 from django import db
 from kombu.exceptions import OperationalError as BrokerError
+from psycopg import errors
 from redis import RedisError
 
 from .caching import cache
@@ -14,11 +15,24 @@ FULL_DISK_KEY = "samepage.full_disk"
 FULL_DISK_SECONDS = 10
 DATABASE_DOWN = (db.OperationalError, db.InterfaceError, psycopg.OperationalError, psycopg.InterfaceError)
 SERVICE_DOWN = (*DATABASE_DOWN, RedisError, BrokerError)
+_PASSING = (errors.DeadlockDetected, errors.SerializationFailure, errors.DiskFull, errors.OutOfMemory)
 
 NO_DATABASE = "The database is unavailable. What you type is kept, and is saved when it is back."
 NO_SPACE = "The database's disk is full. What you type is kept, and is saved when there is room."
 NO_BROKER = "The message broker is unavailable. Changes are saved, but answers and search must wait."
 NO_WORKER = "No worker is ready. Changes are saved, but answers and search must wait."
+LOCKED = "Another change to this is taking too long, so yours was not made. Try again shortly."
+
+
+def is_outage(error: BaseException) -> bool:
+    """After a rollback: whether the database failed, rather than one query, which would only fail again."""
+    if not isinstance(error, DATABASE_DOWN):
+        return False
+    return isinstance(error.__cause__, _PASSING) or not db.connection.is_usable()
+
+
+def is_lock_timeout(error: BaseException) -> bool:
+    return isinstance(error.__cause__, errors.LockNotAvailable)
 
 
 def report_full_disk() -> None:

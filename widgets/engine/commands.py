@@ -4,13 +4,12 @@ import logging
 import traceback
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
-from psycopg import errors
+from django.db import InterfaceError, OperationalError
 from pydantic import ValidationError
 
 from samepage_core.errors import NotFound, Refused
 from samepage_core.redaction import MASK, redact_text
-from samepage_core.services.outages import DATABASE_DOWN
+from samepage_core.services.outages import DATABASE_DOWN, LOCKED, is_lock_timeout
 from uistate.store.writes import Superseded
 
 from ..actions import Action, explain, secrets_in
@@ -21,21 +20,11 @@ from .rendering import Rendering, render
 # Anything shorter turns up in ordinary text by chance.
 SHORTEST_SECRET = 6
 
-# No fault of the command's, which is sent again.
-PASSING = (errors.DeadlockDetected, errors.SerializationFailure, errors.DiskFull)
-
 logger = logging.getLogger(__name__)
 
 
 class SignedOut(Exception):
     """The tab's user was deactivated or deleted."""
-
-
-def is_outage(error: BaseException) -> bool:
-    """After a rollback: whether the database failed, rather than one query, which would only fail again."""
-    if not isinstance(error, DATABASE_DOWN):
-        return False
-    return isinstance(error.__cause__, PASSING) or not connection.is_usable()
 
 
 def find_action(rendering: Rendering, name: str) -> Action:
@@ -87,6 +76,8 @@ def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | 
 
 def reason_for(failure: Exception) -> str:
     """What to tell the user about a failed command. A failure that ends the mount is raised again."""
+    if is_lock_timeout(failure):
+        return LOCKED
     if isinstance(failure, (Superseded, SignedOut, *DATABASE_DOWN)):
         raise failure
     if isinstance(failure, Refused):

@@ -15,7 +15,7 @@ from samepage_core.database.threads import in_users_thread
 from samepage_core.errors import Refused, TooFast
 from samepage_core.messaging import notices
 from samepage_core.messaging.hub import OUTAGE, hub
-from samepage_core.services.outages import DATABASE_DOWN, NO_DATABASE
+from samepage_core.services.outages import DATABASE_DOWN, NO_DATABASE, is_lock_timeout
 from uistate.options import options
 from uistate.store import batching, presence, writes
 from uistate.store.writes import Superseded
@@ -34,6 +34,7 @@ T = TypeVar("T")
 SIGN_OF_LIFE_SECONDS = 5
 BUSY_SECONDS = 0.25
 LOOP_SECONDS = 0.05
+HELD_UP = "Another change is holding up this page. What you type is kept, and is saved when that ends."
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
 
 # Actions whose last run took longer than LOOP_SECONDS, which every other socket would have to wait out.
@@ -137,8 +138,8 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.end(protocol.SIGNED_OUT)
         except Overdue:
             await self.end(protocol.TRY_AGAIN)
-        except DATABASE_DOWN:
-            await self.reply({"outage": hub().outage or NO_DATABASE})
+        except DATABASE_DOWN as error:
+            await self.reply({"outage": HELD_UP if is_lock_timeout(error) else hub().outage or NO_DATABASE})
             # The commit may or may not have happened. Mounting again finds out, and the command is resent.
             await self.end(protocol.TRY_AGAIN)
 

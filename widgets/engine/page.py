@@ -14,7 +14,7 @@ from django.db.models import Max
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging import notices
 from samepage_core.redaction import redact_json, redact_text
-from samepage_core.services.outages import DATABASE_DOWN
+from samepage_core.services.outages import DATABASE_DOWN, is_lock_timeout, is_outage
 from uistate.models import Event, Kind, WidgetState
 from uistate.store import outbox, presence, writes
 
@@ -180,7 +180,7 @@ class Page:
         try:
             reply = self.transact(act, command)
         except DATABASE_DOWN as error:
-            if commands.is_outage(error):
+            if is_outage(error) or is_lock_timeout(error):
                 raise
             logger.exception("A query of %s failed", before.spec.kind)
             raise Refused("The database could not do that just now, so nothing was changed.") from None

@@ -9,11 +9,12 @@ import orjson
 from django.db import connection, transaction
 
 from samepage_core.errors import Refused, TooLarge
+from samepage_core.services.outages import is_outage
 from uistate.options import options
 
 from ..base import registry
 from ..context import Context, loading_together
-from . import broken, commands
+from . import broken
 from .projection import restore
 from .rendering import SLOT, Rendering, Spec, render
 
@@ -31,7 +32,7 @@ def build(spec: Spec, values: dict[str, Any], ctx: Context, earlier: Rendering |
             widget.load(ctx)
             return render(spec, widget)
     except Exception as error:
-        if commands.is_outage(error):
+        if is_outage(error):
             raise
         return broken.stand_in(spec, values, error)
 

@@ -14,13 +14,14 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 
 from samepage_core.options import reloading
+from samepage_core.services.outages import is_outage
 from uistate.options import options
 from uistate.wording import words
 
 from .. import icons
 from ..base import registry
 from ..context import Context
-from ..engine import commands, protocol, tree
+from ..engine import protocol, tree
 from ..engine.broken import Broken
 from ..engine.rendering import CHILDREN, Spec
 from ..pages import reading, specs
@@ -62,7 +63,7 @@ def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
             return tag(context, *args, **kwargs)
         except Exception as error:
             strict = settings.DEBUG or hasattr(getattr(context, "request", None), STRICT)
-            if strict or CHILDREN in context or commands.is_outage(error):
+            if strict or CHILDREN in context or is_outage(error):
                 raise
             logger.exception("A {%% %s %%} tag failed", tag.__name__)
             if tag.__name__ != "widget":

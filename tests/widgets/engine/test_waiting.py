@@ -2,18 +2,25 @@
 
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from django.db import connections, transaction
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError, connection, connections, transaction
+from django.test import Client
 
+from samepage.models import Token
+from samepage_core.database import locks, turns
+from samepage_core.services.outages import LOCKED
 from uistate import history
 from uistate.models import Tab
 from uistate.store import presence
 from widgets import Context, Refused, Shared, Widget, action
 from widgets.engine import consumer
+from widgets.notes import writes as notes
 from widgets.testing import SocketClosed
 
 BASKET, OVEN = '{% widget "basket" %}{% widget "tally" %}', '{% widget "oven" %}'
@@ -44,7 +51,7 @@ def oven(declare):
 
 @pytest.fixture
 def meanwhile():
-    with ThreadPoolExecutor(40) as pool:
+    with ThreadPoolExecutor(60) as pool:
         yield pool.submit
 
 
@@ -154,3 +161,83 @@ def test_a_plain_action_that_proves_slow_leaves_the_event_loop(open_tab, owner, 
     tab.send("oven", "think")
     tab.send("oven", "think")
     assert oven.runs[1].startswith("samepage-widgets")
+
+
+@pytest.mark.parametrize(
+    ("statement", "command"),
+    [
+        ("SELECT FROM auth_user WHERE id = %s FOR NO KEY UPDATE", "Mark"),
+        ("SELECT FROM uistate_widgetstate WHERE user_id = %s FOR NO KEY UPDATE", "Remove Cable"),
+    ],
+)
+def test_a_command_gives_up_on_a_locked_row_and_says_so(open_tab, owner, monkeypatch, statement, command):
+    tab = open_tab(owner, BASKET)
+    monkeypatch.setattr(locks, "USER_WAIT_SECONDS", 0.2)
+    with locked(statement, owner.pk), pytest.raises(Refused, match="Another change"):
+        tab.click(command)
+    tab.click(command)
+
+
+@pytest.fixture
+def imports(owner, meanwhile):
+    """Starts more imports into one workspace than the pool has connections."""
+    workspace, token = notes.first_workspace(owner), Token.issue(owner, "Imports")
+
+    def upload(number):
+        with closing(connection):
+            return Client(headers={"Authorization": f"Bearer {token}"}).post(
+                f"/api/workspaces/{workspace.pk}/import", {"files": SimpleUploadedFile(f"{number}.md", b"x")}
+            )
+
+    return lambda: [meanwhile(upload, number) for number in range(55)]
+
+
+WORKSPACE = "SELECT FROM samepage_notes_workspace WHERE user_id = %s FOR NO KEY UPDATE"
+
+
+def test_requests_behind_a_locked_row_hold_few_connections_and_then_all_succeed(
+    open_tab, owner, stranger, imports, eventually
+):
+    def waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'")
+            return cursor.fetchone()[0]
+
+    with locked(WORKSPACE, owner.pk):
+        replies = imports()
+        eventually(lambda: waiting() >= turns.REQUESTS_PER_USER)
+        open_tab(stranger, BASKET).click("Mark")
+        assert waiting() == turns.REQUESTS_PER_USER
+    assert {reply.result().status_code for reply in replies} == {200}
+
+
+def test_requests_give_up_on_a_locked_row_together(owner, imports, monkeypatch):
+    monkeypatch.setattr(locks, "USER_WAIT_SECONDS", 2)
+    with locked(WORKSPACE, owner.pk):
+        replies = imports()
+        assert not wait(replies, timeout=20).not_done
+    assert {(r.result().status_code, r.result().json()["detail"]) for r in replies} == {(503, LOCKED)}
+
+
+def test_a_page_gives_up_on_a_locked_row(owner, client, monkeypatch):
+    client.force_login(owner)
+    monkeypatch.setattr(locks, "USER_WAIT_SECONDS", 0.1)
+    with locked("SELECT FROM auth_user WHERE id = %s FOR UPDATE", owner.pk):
+        page = client.get("/w/")
+    assert page.status_code == 503 and "Another change" in page.text
+
+
+@pytest.mark.parametrize("many", [False, True])
+def test_a_lone_statement_has_the_limit_and_leaves_none_behind(owner, many):
+    statement = "UPDATE auth_user SET last_name = '' WHERE id = %s"
+    with connection.cursor() as cursor:
+        update = partial(cursor.executemany, statement, [[owner.pk]])
+        if not many:
+            update = partial(cursor.execute, statement, [owner.pk])
+        with locks.limited_waits(0.05):
+            with locked(statement, owner.pk), pytest.raises(OperationalError, match="lock timeout"):
+                update()
+            update()
+        assert cursor.rowcount == 1
+        cursor.execute("SHOW lock_timeout")
+        assert cursor.fetchone() == ("0",)
