@@ -1,7 +1,7 @@
 """What a user's widgets showed earlier. Its owner can read, pause and erase it."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import connection, transaction
@@ -10,10 +10,12 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from samepage_core.messaging import notices
+from samepage_core.users import UserId
 
 from .models import Event, HistoryEntry, HistoryPause, HistoryStart, Kind, Snapshot, WidgetState
 from .options import options
 from .signals import history_erased, history_erasing, history_recorded
+from .wording import words
 
 TOPIC = "history"
 ERASE_BATCH = 2000
@@ -32,13 +34,35 @@ def _latest(state_ids: set[int]) -> dict[int | None, Snapshot]:
     return {entry.state_id: entry for entry in HistoryEntry.objects.filter(pk__in=ids)}
 
 
+def _starts(changes: Sequence[Event]) -> dict[UserId, datetime]:
+    users = {change.user_id for change in changes}
+    return dict(HistoryStart.objects.filter(user_id__in=users).values_list("user_id", "at"))
+
+
+def _is_erased(change: Event, starts: dict[UserId, datetime]) -> bool:
+    """By when the summary was shown: a tab's lease ends, and a worker gets to a change, long after that."""
+    return change.user_id in starts and min(change.at, change.shown_at) < starts[change.user_id]
+
+
+def blank_erased(changes: Sequence[Event]) -> None:
+    """A deletion or a failure repeats the last summary, which no receiver may get once it is erased."""
+    repeating = [change for change in changes if change.kind in (Kind.DELETED, Kind.FAILED)]
+    starts = _starts(repeating)
+    for change in repeating:
+        if not _is_erased(change, starts):
+            continue
+        change.label = change.summary = words(change.widget_type).capitalize()
+        change.problems = []
+        if change.kind == Kind.FAILED:
+            # The failure itself is news.
+            change.shown_at = change.at
+
+
 def _recordable(changes: Sequence[Event]) -> list[Event]:
-    """A worker may get to a change long after it was made, so its time decides, and not the pause alone."""
     users = {change.user_id for change in changes}
     paused = set(HistoryPause.objects.filter(user_id__in=users).values_list("user_id", flat=True))
-    starts = dict(HistoryStart.objects.filter(user_id__in=users).values_list("user_id", "at"))
-    unpaused = [change for change in changes if change.user_id not in paused]
-    return [change for change in unpaused if change.at >= starts.get(change.user_id, change.at)]
+    starts = _starts(changes)
+    return [change for change in changes if change.user_id not in paused and not _is_erased(change, starts)]
 
 
 def record(changes: Sequence[Event], **kwargs: object) -> None:

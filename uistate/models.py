@@ -133,6 +133,10 @@ class Snapshot(models.Model):
 class Event(Snapshot):
     """A change that must not be coalesced away. Deleted once a worker has handled it."""
 
+    shown_at = models.DateTimeField(
+        default=timezone.now, help_text="When the widget began to show this summary."
+    )
+
 
 class HistoryEntry(Snapshot):
     class Meta:

@@ -5,6 +5,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from rag.models import Passage, PassageVector
+from tests.guarantees.accounts import is_settled
 from uistate import history
 from uistate.models import Event, HistoryEntry, HistoryPause, Tab, WidgetState
 from uistate.screen import screen
@@ -195,3 +196,50 @@ def test_a_receiver_that_fails_misses_only_its_own_change(owner, stranger, fail)
     assert heard == [stranger.pk]
     for user in (owner, stranger):
         assert len(entries(user)) == 1 and Passage.objects.filter(user=user).count() == 2
+
+
+def lapse(user):
+    Tab.objects.filter(user=user).update(expires_at=timezone.now())
+    presence.expire()
+
+
+@pytest.mark.parametrize("how", ["pause", "erase"])
+@pytest.mark.parametrize("then", ["lapse", "leave", "return elsewhere", "fail"])
+def test_no_kind_of_entry_brings_back_what_was_erased_or_paused(open_tab, owner, eventually, how, then):
+    history.set_paused(owner.pk, how == "pause")
+    tab = open_tab(owner, '{% widget "basket" label="Quokka" %}')
+    tab.submit(".add", name="Quokka")
+    eventually(lambda: is_settled(owner))
+    if then in ("lapse", "return elsewhere"):
+        tab.close()
+    if then == "return elsewhere":
+        lapse(owner)
+    if how == "pause":
+        history.set_paused(owner.pk, False)
+    else:
+        history.erase(owner.pk)
+
+    if then == "lapse":
+        lapse(owner)
+    elif then == "fail":
+        with pytest.raises(Refused):
+            tab.send("basket", "remove", name="Sofa")
+    else:
+        tab.visit('{% widget "tally" %}')
+    eventually(lambda: is_settled(owner) and not Event.objects.filter(user=owner).exists())
+    assert "Quokka" not in str(list(history.timeline(owner.pk).values()))
+    assert [entry.kind for entry in entries(owner) if entry.instance == "basket"] == (
+        ["failed"] if then == "fail" else []
+    )
+
+
+def test_a_tab_of_another_front_end_brings_nothing_back(owner, eventually):
+    tab = uuid.uuid4()
+    publishing.publish(owner.pk, tab, "old", "oven", {"dish": "Quokka"})
+    eventually(lambda: entries(owner))
+    history.erase(owner.pk)
+    lapse(owner)
+    publishing.publish(owner.pk, tab, "new", "oven", {"dish": "Bread"})
+    publishing.withdraw(owner.pk, tab, "old")
+    eventually(lambda: drained(owner) and not Event.objects.filter(user=owner).exists())
+    assert [entry.summary for entry in entries(owner)] == ["Oven: dish Bread"]

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.db.models.functions.datetime
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -45,6 +46,14 @@ class Migration(migrations.Migration):
             field=models.DateTimeField(
                 db_default=django.db.models.functions.datetime.Now(),
                 help_text="When it began to show its summary.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="shown_at",
+            field=models.DateTimeField(
+                default=django.utils.timezone.now,
+                help_text="When the widget began to show this summary.",
             ),
         ),
         migrations.AlterField(

@@ -65,7 +65,13 @@ def wake() -> None:
 
 
 def event_of(state: WidgetState, kind: Kind) -> Event:
-    routine = kind in (Kind.CREATED, Kind.UPDATED)
+    if kind == Kind.UPDATED:
+        at = state.changed_at
+    elif kind == Kind.CREATED:
+        # A tab that returns shows its old summary anew.
+        at = max(state.changed_at, state.updated_at)
+    else:
+        at = timezone.now()
     return Event(
         user_id=state.user_id,
         kind=kind,
@@ -78,7 +84,8 @@ def event_of(state: WidgetState, kind: Kind) -> Event:
         summary=state.summary,
         problems=state.problems,
         action=state.action if kind == Kind.UPDATED else "",
-        at=state.changed_at if routine else timezone.now(),
+        at=at,
+        shown_at=state.changed_at,
     )
 
 
@@ -108,6 +115,7 @@ def _drain_batch() -> bool:
     states = [state for state in states if state.pk not in announced and len(events) < BATCH]
     if not states and not events:
         return False
+    history.blank_erased(events)
     routine = [event_of(state, Kind.UPDATED if state.drained_at else Kind.CREATED) for state in states]
     with connection.cursor() as cursor:
         # Lost in a crash, this transaction is simply done again.

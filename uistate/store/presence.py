@@ -62,7 +62,7 @@ def renew(tabs: QuerySet[Tab], seconds: float) -> None:
         Tab.objects.filter(pk__in=found).update(expires_at=expires_at, present=True)
         if returned := [pk for pk, present in found.items() if not present]:
             shown_again = WidgetState.objects.filter(tab__in=returned, mounted=True)
-            shown_again.update(dirty=True, drained_at=None, changed_at=Now(), action="")
+            shown_again.update(dirty=True, drained_at=None, updated_at=Now(), action="")
             transaction.on_commit(outbox.wake)
 
 

@@ -57,9 +57,9 @@ WITH incoming AS (
 ), announced AS (
     INSERT INTO uistate_event (
         user_id, kind, tab_key, state_id, widget_type, instance, label, frame, summary, problems, action,
-        error, at)
+        error, at, shown_at)
     SELECT s.user_id, w.event, w.tab_key, s.id, s.widget_type, s.instance, s.label, s.frame, s.summary,
-        s.problems, coalesce(w.done->0->>'target', ''), '', statement_timestamp()
+        s.problems, coalesce(w.done->0->>'target', ''), '', statement_timestamp(), s.changed_at
     FROM saved s JOIN incoming w USING (tab_id, instance) WHERE w.event IS NOT NULL
 )
 SELECT tab_id, instance, epoch, version FROM saved
