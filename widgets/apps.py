@@ -8,7 +8,8 @@ class WidgetsConfig(AppConfig):
 
     def ready(self) -> None:
         from . import checks, proposals  # noqa: F401
-        from .engine import broken  # noqa: F401
+        from .engine import broken, rights  # noqa: F401
         from .pages import widgets  # noqa: F401
 
+        rights.watch()
         autodiscover_modules("widgets")

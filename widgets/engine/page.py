@@ -43,7 +43,8 @@ def _current(user: Any) -> Any:
 
 def _watches(rendering: Rendering) -> frozenset[str]:
     """A stand-in watches for its widget, whose fault the change may have mended."""
-    return registry.get(rendering.spec.kind, rendering.widget_class).declared.watches
+    declared = registry.get(rendering.spec.kind, rendering.widget_class).declared
+    return declared.watches | {notices.ACCESS} if declared.loads else declared.watches
 
 
 @dataclass(slots=True)
@@ -256,9 +257,11 @@ class Page:
         return {name: part for name, part in parts.items() if part}
 
     def after_failure(self, instance: str) -> Reply:
-        """Loaded objects are not copied for an action, so one that failed may have changed them in memory."""
+        """The action may have failed for want of a right, or changed a loaded object, which is not copied."""
         rendering = self.widgets.get(instance)
-        if rendering is None or not rendering.loaded or broken.is_stand_in(rendering):
+        if rendering is None or broken.is_stand_in(rendering):
+            return {}
+        if not (rendering.loaded or rendering.widget_class.declared.loads):
             return {}
 
         def load_afresh(widgets: Tree) -> None:

@@ -70,3 +70,43 @@ def test_a_load_that_has_lost_its_right_shows_nothing_more(open_tab, owner, righ
         notify(owner.pk, "desk")
     tab.wait_for("is not yours")
     assert "Count" not in tab.text and tab.seen("desk").state == {}
+
+
+def test_a_refused_action_takes_the_widget_off_the_screen(open_tab, make_user):
+    admin = make_user("admin", is_superuser=True)
+    tab = open_tab(admin, '{% widget "desk" guarded=True %}')
+    get_user_model().objects.filter(pk=admin.pk).update(is_superuser=False)
+    with pytest.raises(Refused):
+        tab.click("Mark")
+    assert "Count" not in tab.text and tab.seen("desk").state == {}
+
+
+REVOCATIONS = {
+    "leave": lambda user, group, right: user.groups.remove(group),
+    "expel": lambda user, group, right: group.user_set.remove(user),
+    "empty": lambda user, group, right: group.user_set.clear(),
+    "strip": lambda user, group, right: group.permissions.clear(),
+    "withdraw": lambda user, group, right: right.group_set.remove(group),
+    "delete": lambda user, group, right: group.delete(),
+}
+
+
+@pytest.mark.parametrize("how", REVOCATIONS)
+def test_a_change_of_groups_reloads_an_idle_widget(open_tab, owner, right, how):
+    group = Group.objects.create(name=owner.username)
+    group.permissions.add(right)
+    owner.groups.add(group)
+    tab = open_tab(owner, '{% widget "desk" guarded=True %}')
+    REVOCATIONS[how](owner, group, right)
+    tab.wait_for("is not yours")
+    assert tab.seen("desk").state == {}
+    owner.user_permissions.add(right)
+    tab.wait_for("Count 0")
+
+
+def test_a_change_to_the_user_reloads_an_idle_widget(open_tab, make_user):
+    admin = make_user("admin", is_superuser=True)
+    tab = open_tab(admin, '{% widget "desk" guarded=True %}')
+    admin.is_superuser = False
+    admin.save()
+    tab.wait_for("is not yours")
