@@ -51,6 +51,7 @@ class Declaration:
     loaded: set[str]
     actions: dict[str, Action]
     loads: bool
+    has_serializers: bool
 
 
 class Widget(BaseModel):
@@ -87,6 +88,7 @@ class Widget(BaseModel):
         shared = {name for name, field in cls.model_fields.items() if _Shared in field.metadata}
         loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
         methods = inspect.getmembers_static(cls, inspect.isfunction)
+        decorators = cls.__pydantic_decorators__
         cls.declared = Declaration(
             kind=kind,
             label=label or words(kind).capitalize(),
@@ -102,6 +104,7 @@ class Widget(BaseModel):
             loaded=loaded,
             actions={name: method.action for name, method in methods if hasattr(method, "action")},
             loads=cls.load is not Widget.load,
+            has_serializers=bool(decorators.field_serializers or decorators.model_serializers),
         )
         registry[kind] = cls
 

@@ -4,7 +4,7 @@ import uuid
 from contextlib import suppress
 
 import pytest
-from pydantic import computed_field, model_serializer
+from pydantic import computed_field, field_serializer, model_serializer
 
 from personas.models import InboxItem, Message, Prompt, Tip
 from rag.models import Passage
@@ -79,6 +79,24 @@ def test_no_method_refusal_or_computed_field_gets_round_the_door(
     answer = ask_persona(tab, "what went wrong earlier?")
     everything = seen_by_personas(owner) + answer.text + str(dict(admin_pages(make_user, owner)))
     assert "Careless" in everything and MARK not in everything
+
+
+def test_a_field_serializer_reads_shared_fields_only(declare, open_tab, owner):
+    class Fancy(Widget, kind="fancy", template="widgets/tally.html"):
+        title: Shared[str] = "Gift"
+        diary: str = ""
+        marks: Loaded[str] = ""
+
+        def load(self, ctx):
+            self.marks = MARK
+
+        @field_serializer("title")
+        def with_the_rest(self, title):
+            return title + self.diary + self.marks
+
+    tab = open_tab(owner, f'{{% widget "fancy" diary="{MARK}" %}}')
+    assert tab.seen("fancy").state == {"title": "Gift"} and MARK not in seen_by_personas(owner)
+    assert WidgetState.objects.get(user=owner).private == {"diary": MARK}
 
 
 @pytest.mark.parametrize("kind", sorted(registry))

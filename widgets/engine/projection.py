@@ -2,7 +2,7 @@
 
 import orjson
 from pydantic import ValidationError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
 from samepage_core.redaction import redact_json
@@ -26,12 +26,22 @@ def restore(widget_class: type[Widget], stored: dict[str, object]) -> Widget:
         return restore(widget_class, kept) if rejected & stored.keys() else widget_class()
 
 
-def _shared_copy(stored: Widget) -> Widget:
+def _shared_copy(widget: Widget) -> Widget:
     """A widget that was given nothing but the shared fields, so no method or serializer can read another."""
-    declared = stored.declared
-    if not declared.private:
-        return stored
-    return stored.model_construct(**{name: stored.__dict__[name] for name in declared.shared})
+    return widget.model_construct(**{name: widget.__dict__[name] for name in widget.declared.shared})
+
+
+def encode(widget: Widget) -> bytes:
+    """The stored fields."""
+    declared, serializer = widget.declared, widget.__pydantic_serializer__
+    encoded = serializer.to_json(widget, include=declared.stored, warnings="error")
+    if not declared.has_serializers:
+        return encoded
+    shared = from_json(serializer.to_json(_shared_copy(widget), include=declared.shared))
+    # A model serializer may emit private fields unasked, which in the copy have their defaults.
+    return to_json(
+        from_json(encoded) | {name: shared[name] for name in shared if name not in declared.private}
+    )
 
 
 def project(widget_class: type[Widget], encoded: bytes) -> Projection:
@@ -43,7 +53,7 @@ def project(widget_class: type[Widget], encoded: bytes) -> Projection:
     except ValidationError as error:
         raise Refused(explain(error)) from None
     private = serializer.to_json(stored, include=declared.private) if declared.private else b"{}"
-    visible = _shared_copy(stored)
+    visible = _shared_copy(stored) if declared.private else stored
     state = serializer.to_json(visible, include=declared.shared)
     if (redacted := redact_json(state)) != state:
         visible = restore(widget_class, orjson.loads(redacted))

@@ -14,7 +14,7 @@ from uistate.store.limits import check_state
 from uistate.store.writes import Projection
 
 from ..base import Widget
-from .projection import decode, project
+from .projection import decode, encode, project
 from .variables import quicken
 
 CHILDREN = "samepage_children"
@@ -86,7 +86,7 @@ def _opening(kind: str, frame: bool) -> str:
 
 def render(spec: Spec, widget: Widget) -> Rendering:
     declared = widget.declared
-    encoded = widget.__pydantic_serializer__.to_json(widget, include=declared.stored, warnings="error")
+    encoded = encode(widget)
     check_state(encoded)
     projection = project(type(widget), encoded)
     children: list[Spec] = []
