@@ -8,6 +8,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 
+from samepage_core.admin import DeclaredFilters
+
 from .accounts import admins
 from .models import Link, Token
 from .options import options
@@ -49,7 +51,7 @@ if (
     admin.site.register(User, GuardedUserAdmin)
 
 
-class CredentialAdmin(admin.ModelAdmin):
+class CredentialAdmin(DeclaredFilters):
     """For finding and revoking. A credential is made only where its secret can be shown."""
 
     list_select_related = ["user"]

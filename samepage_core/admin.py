@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.utils import get_fields_from_path
+from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.contrib.auth import get_user_model
 from django.core.paginator import Paginator
-from django.db.models import IntegerField, Q, QuerySet
+from django.db.models import Expression, IntegerField, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
@@ -15,6 +17,8 @@ from .redaction import redact_text
 
 COUNTED = 10_000
 MATCHED_USERS = 50
+# What Django's own list filters put after a field's name.
+FILTER_LOOKUPS = ("", "__exact", "__isnull", "__isempty", "__gte", "__lt")
 _TEXT_OR_ATTRIBUTE = re.compile(r'[^<>"]{8,}')
 
 
@@ -37,7 +41,34 @@ class CappedPaginator(Paginator):
         return self.object_list.order_by()[:COUNTED].count()  # type: ignore[attr-defined]
 
 
-class Ledger(admin.ModelAdmin):
+class _ChangeList(ChangeList):
+    def get_ordering(self, request: HttpRequest, queryset: QuerySet) -> list[Expression | str]:
+        # Django applies `sortable_by` to the links alone, and obeys any order in the address.
+        if self.sortable_by == ():
+            self.params.pop(ORDER_VAR, None)
+        return super().get_ordering(request, queryset)
+
+
+class DeclaredFilters(admin.ModelAdmin):
+    """Django takes any field as a filter, so `?body__contains=` would spell out what the page hides."""
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return any(lookup in self._lookups_of(declared) for declared in self.list_filter)
+
+    def _lookups_of(self, declared: Any) -> list[str]:
+        if isinstance(declared, type):
+            return [getattr(declared, "parameter_name", "")]
+        path = declared if isinstance(declared, str) else declared[0]
+        lookups = list(FILTER_LOOKUPS)
+        if target := getattr(get_fields_from_path(self.model, path)[-1], "target_field", None):
+            lookups.append(f"__{target.name}__exact")
+        return [path + lookup for lookup in lookups]
+
+    def get_changelist(self, request: HttpRequest, **kwargs: object) -> type[ChangeList]:
+        return _ChangeList
+
+
+class Ledger(DeclaredFilters):
     """Rows that the product writes and an operator reads. A search finds a user's rows by name."""
 
     owner = "user"

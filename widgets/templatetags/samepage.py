@@ -173,6 +173,7 @@ def samepage_share(
     else:
         kind, state = "web_page", {"errors": errors}
     title = reading.line(title or registry[kind].declared.label)
-    instance = str(id or f"shared.{slugify(title)[:100].strip('-')}")
+    # Not the title's own words, because the admin shows ids.
+    instance = str(id or f"shared.{salted_hmac('samepage.share', title).hexdigest()[:12]}")
     params = {"title": title, "details": cut(details), **state}
     return _place(context, specs.of_tag(kind, instance, title, params))
