@@ -78,5 +78,7 @@ def redact(value: Any, *, secret: bool = False) -> Any:
 
 def redact_json(encoded: bytes) -> bytes:
     if b"x" * 19 in encoded.translate(_TOKEN_BYTES) or _HINT.search(encoded.lower()):
-        return orjson.dumps(redact(orjson.loads(encoded)))
+        value = orjson.loads(encoded)
+        if (redacted := redact(value)) != value:
+            return orjson.dumps(redacted)
     return encoded

@@ -1,9 +1,16 @@
 from typing import Self
 
+import orjson
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
+from pydantic import JsonValue
+
+from samepage_core import sealing
+
+# The columns of a `WidgetState` that may be large.
+CONTENTS = ("state", "private", "sealed")
 
 
 class VerbatimJSONField(models.JSONField):
@@ -49,7 +56,7 @@ class Tab(models.Model):
 class WidgetStateQuerySet(models.QuerySet["WidgetState"]):
     def live(self) -> Self:
         """The states that personas may see, without their private part."""
-        return self.filter(mounted=True, tab__expires_at__gt=timezone.now()).defer("private")
+        return self.filter(mounted=True, tab__expires_at__gt=timezone.now()).defer("private", "sealed")
 
 
 class WidgetState(models.Model):
@@ -65,6 +72,9 @@ class WidgetState(models.Model):
 
     state = VerbatimJSONField(default=dict, help_text="The shared fields.")
     private = VerbatimJSONField(default=dict, editable=False)
+    sealed = models.TextField(
+        db_default="", editable=False, help_text="Both parts, encrypted, if redaction changed either."
+    )
     params = VerbatimJSONField(default=dict, editable=False)
     summary = models.TextField()
     problems = models.JSONField(default=list, blank=True)
@@ -92,6 +102,12 @@ class WidgetState(models.Model):
 
     def __str__(self) -> str:
         return f"{self.widget_type} {self.instance}"
+
+    def restorable(self) -> dict[str, JsonValue]:
+        """The stored fields as the widget had them, secrets included. For that widget alone."""
+        whole = sealing.unseal(self.sealed) if self.sealed else None
+        state, private = orjson.loads(whole) if whole else (self.state, self.private)
+        return state | private
 
     @property
     def problem_keys(self) -> frozenset[str]:

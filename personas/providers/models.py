@@ -1,7 +1,8 @@
 from django.conf import settings
 from django.db import models
 
-from . import sealing
+from samepage_core import sealing
+
 from .calls.outcomes import Outcome
 from .table import PROVIDERS, Provider
 

@@ -2,11 +2,10 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from samepage_core import upkeep
+from samepage_core import sealing, upkeep
 from samepage_core.database.paging import in_batches
 from samepage_core.messaging.workers import send
 
-from . import sealing
 from .keys import health
 from .models import Credential
 

@@ -9,7 +9,6 @@ from django.core.management import CommandError
 from django.db import OperationalError, connection
 from django.db.backends.postgresql.base import DatabaseWrapper
 
-from personas.providers import sealing
 from personas.providers.models import Credential
 from samepage import home
 from samepage.launcher import supervision
@@ -17,6 +16,7 @@ from samepage.launcher.children import Child
 from samepage.management.commands.up import lost_keys
 from samepage.monitoring import health
 from samepage.postgresql import pgvector
+from samepage_core import sealing
 from samepage_core.services import outages
 from samepage_core.services.caching import cache
 

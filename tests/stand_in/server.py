@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from django.conf import settings
 
-from personas.providers import sealing
 from personas.providers.models import Credential
+from samepage_core import sealing
 
 from .protocols import Anthropic, Gemini, OpenAI, Responses, frame
 from .steps import Cut, End, Fail, Hang, Say

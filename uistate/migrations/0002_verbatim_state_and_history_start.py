@@ -49,6 +49,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="widgetstate",
+            name="sealed",
+            field=models.TextField(
+                db_default="", editable=False, help_text="Both parts, encrypted, if redaction changed either."
+            ),
+        ),
+        migrations.AddField(
             model_name="event",
             name="shown_at",
             field=models.DateTimeField(

@@ -16,7 +16,7 @@ from samepage_core.database import locks
 from samepage_core.messaging import workers
 
 from .. import history
-from ..models import Event, Kind, WidgetState
+from ..models import CONTENTS, Event, Kind, WidgetState
 from ..signals import states_changed
 
 WAKE_SECONDS = 0.1
@@ -108,7 +108,7 @@ def _drain_batch() -> bool:
     users = _free_users()
     due = Q(drained_at=None) | Q(drained_at__lt=Now() - BURST) | Q(updated_at__lt=Now() - QUIET)
     dirty = WidgetState.objects.filter(due, dirty=True, user_id__in=users).select_related("tab")
-    states = list(dirty.defer("state", "private").order_by("updated_at")[:BATCH])
+    states = list(dirty.defer(*CONTENTS).order_by("updated_at")[:BATCH])
     events = list(Event.objects.filter(user_id__in=users).order_by("id")[:BATCH])
     # A row read before its event may be the older of the two, so it waits for the next batch.
     announced = {event.state_id for event in events}

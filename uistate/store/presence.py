@@ -13,7 +13,7 @@ from django.utils import timezone
 from samepage_core.errors import TooFast
 from samepage_core.redaction import redact_text
 
-from ..models import Event, Kind, Tab, WidgetState
+from ..models import CONTENTS, Event, Kind, Tab, WidgetState
 from ..options import options
 from . import outbox
 from .writes import Superseded
@@ -131,7 +131,7 @@ def expire() -> None:
     if not ids:
         return
     states = WidgetState.objects.filter(tab__in=ids, mounted=True)
-    shown = states.select_related("tab").defer("state", "private")
+    shown = states.select_related("tab").defer(*CONTENTS)
     outbox.announce([outbox.event_of(state, Kind.DELETED) for state in shown])
     states.update(dirty=False)
     Tab.objects.filter(pk__in=ids).update(present=False)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from samepage_core.errors import Conflict, Refused, TooLarge
 from samepage_core.redaction import redact_json, redact_text
 
-from ..models import Kind, Tab, WidgetState
+from ..models import CONTENTS, Kind, Tab, WidgetState
 from ..options import options
 from ..problems import find_problems
 from ..wording import describe, words
@@ -36,7 +36,7 @@ def project(label: str, state: dict[str, Any], summary: str | None) -> writes.Pr
 def _own_state(tab: Tab, instance: str) -> WidgetState | None:
     if tab.expires_at <= timezone.now():
         tab.states.filter(epoch__gt=0).update(mounted=False, dirty=False)
-    state = tab.states.filter(instance=instance, mounted=True).defer("state", "private").first()
+    state = tab.states.filter(instance=instance, mounted=True).defer(*CONTENTS).first()
     if state and state.epoch:
         raise Conflict(f"The widget “{instance}” belongs to this tab's socket.")
     return state

@@ -1,13 +1,14 @@
 """The one statement by which widget state is written, from a transaction or from a batch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 import orjson
 from django.db import connection, transaction
 
+from samepage_core import sealing
 from samepage_core.errors import Conflict
 from samepage_core.redaction import redact_json
 
@@ -24,23 +25,23 @@ WITH incoming AS (
     SELECT * FROM json_to_recordset(%s::json) AS w(
         tab_id bigint, tab_key uuid, epoch int, instance text, widget_type text, label text, frame bool,
         position int, params json, shown jsonb, state json, private json, done jsonb, command bigint,
-        event text)
+        event text, sealed text)
     {{only}}
 ), saved AS (
     INSERT INTO uistate_widgetstate AS s (
-        user_id, tab_id, epoch, instance, widget_type, label, frame, position, params, state, private,
+        user_id, tab_id, epoch, instance, widget_type, label, frame, position, params, state, private, sealed,
         summary, problems, layout, recent_actions, action, command, mounted, dirty, version, updated_at)
     SELECT (SELECT user_id FROM uistate_tab WHERE id = tab_id), tab_id, epoch, instance, widget_type, label,
-        frame, position, params, state, private, shown->>0, shown->1, nullif(shown->2, 'null'),
+        frame, position, params, state, private, sealed, shown->>0, shown->1, nullif(shown->2, 'null'),
         done, coalesce(done->0->>'target', ''), command,
         event IS DISTINCT FROM 'deleted', event IS DISTINCT FROM 'deleted', 1, now()
     FROM incoming ORDER BY tab_id, instance
     ON CONFLICT (tab_id, instance) DO UPDATE SET
         (epoch, widget_type, label, frame, position, params, state, private, summary, problems, layout,
-         mounted, dirty, updated_at)
+         sealed, mounted, dirty, updated_at)
         = (excluded.epoch, excluded.widget_type, excluded.label, excluded.frame, excluded.position,
            excluded.params, excluded.state, excluded.private, excluded.summary, excluded.problems,
-           excluded.layout, excluded.mounted, excluded.dirty, now()),
+           excluded.layout, excluded.sealed, excluded.mounted, excluded.dirty, now()),
         recent_actions = CASE
             WHEN s.widget_type <> excluded.widget_type THEN '[]'
             WHEN EXISTS (SELECT FROM uistate_historypause WHERE user_id = s.user_id) THEN s.recent_actions
@@ -88,6 +89,8 @@ class Projection:
     private: bytes
     shown: bytes
     problems: frozenset[str]
+    # Both parts as they were, if redaction changed either. Stored only under encryption.
+    unredacted: bytes = field(repr=False)
 
     @classmethod
     def of(
@@ -97,8 +100,12 @@ class Projection:
         problems: Sequence[Problem],
         private: bytes = b"{}",
         layout: dict[str, Any] | None = None,
+        unredacted_state: bytes = b"",
     ) -> "Projection":
-        """`state` and `private` are redacted already, because the rest is derived from them."""
+        """`state` is redacted already, because the rest is derived from it."""
+        redacted, unredacted = redact_json(private), b""
+        if unredacted_state or redacted != private:
+            unredacted = b"[%b,%b]" % (unredacted_state or state, private)
         problems = problems[:MAX_PROBLEMS]
         shown = redact_json(orjson.dumps([summary, [problem.model_dump() for problem in problems], layout]))
         # Cut only after redaction, which would not recognise half a key.
@@ -106,7 +113,7 @@ class Projection:
             summary, *rest = orjson.loads(shown)
             shown = orjson.dumps([summary[: most - 1] + "…", *rest])
         keys = frozenset(problem.key for problem in problems) if problems else NO_PROBLEMS
-        return cls(state, private, shown, keys)
+        return cls(state, redacted, shown, keys, unredacted)
 
 
 NO_PROBLEMS: frozenset[str] = frozenset()
@@ -134,6 +141,7 @@ class Write:
         return self.tab_id, self.instance, self.epoch
 
     def record(self) -> dict[str, Any]:
+        unredacted = self.projection.unredacted
         return {
             "tab_id": self.tab_id,
             "tab_key": self.tab_key,
@@ -147,6 +155,7 @@ class Write:
             "shown": orjson.Fragment(self.projection.shown),
             "state": orjson.Fragment(self.projection.state),
             "private": orjson.Fragment(self.projection.private),
+            "sealed": sealing.seal(unredacted.decode()) if unredacted else "",
             "done": [self.done] if self.done else [],
             "command": self.command,
             "event": self.event,

@@ -8,7 +8,6 @@ from django.http import Http404
 from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
-from samepage_core.redaction import redact_json
 from uistate.problems import Problem
 from uistate.store.writes import Projection
 
@@ -65,5 +64,5 @@ def stand_in(spec: Spec, values: dict[str, object], error: Exception) -> Renderi
     name = name_of(spec)
     shown = render(replace(spec, label=name), Broken(reason=_reason(spec, error), kept=values))
     problem = Problem(key="load", message=f"{name} failed to load", advice="Press Try again in it.")
-    projection = Projection.of(b"{}", f"{name}: failed to load", [problem], redact_json(to_json(values)))
+    projection = Projection.of(b"{}", f"{name}: failed to load", [problem], to_json(values))
     return replace(shown, spec=spec, projection=projection)

@@ -101,7 +101,7 @@ class Page:
         """A tag's parameters win over stored state only when they are news."""
         values: dict[str, Any] = {}
         if stored and stored.widget_type == spec.kind:
-            values = stored.state | stored.private
+            values = stored.restorable()
         if fresh or not stored or not values or stored.params != orjson.loads(redact_json(spec.params)):
             values = tree.with_params(spec, values)
         return tree.build(spec, values, self.context(spec.instance))

@@ -62,6 +62,7 @@ def project(widget_class: type[Widget], encoded: bytes) -> Projection:
         redacted,
         str(visible.summary()),
         visible.problems(),
-        redact_json(private),
+        private,
         layout.model_dump(exclude_defaults=True) if layout else None,
+        unredacted_state=state if redacted != state else b"",
     )

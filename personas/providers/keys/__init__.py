@@ -7,13 +7,13 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from samepage_core import sealing
 from samepage_core.database.locks import lock_user
 from samepage_core.errors import NotFound, Refused, TooFast, TooLarge
 from samepage_core.messaging.notices import notify
 from samepage_core.rates import Rate
 from samepage_core.redaction import redact_text
 
-from .. import sealing
 from ..models import BuiltInChoice, Credential
 from ..options import options
 from ..table import Provider

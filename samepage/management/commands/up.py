@@ -7,7 +7,6 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 from django.template.defaultfilters import pluralize
 
-from personas.providers import sealing
 from personas.providers.models import Credential
 from samepage.accounts import links
 from samepage.home import Home, LaunchError
@@ -15,6 +14,7 @@ from samepage.launcher import downloads, edits, services, site
 from samepage.launcher.children import Child
 from samepage.launcher.supervision import Supervisor
 from samepage.options import options
+from samepage_core import sealing
 from samepage_core.database.paging import in_batches
 from samepage_core.options import RELOADING
 

@@ -93,6 +93,19 @@ def test_keys_are_redacted_from_shared_and_private_state(basket):
     assert "my [redacted]" in basket.seen("basket").summary
 
 
+def test_what_redaction_hides_from_others_is_restored_to_its_tab(basket):
+    basket.fill("[name=gift_message]", KEY)
+    basket.reconnect()
+    assert basket.find("[name=gift_message]")["value"] == KEY
+    basket.submit(".add", name=f"my {KEY}")
+    basket.fill("[name=gift_message]", "Plain")
+    basket.reconnect()
+    assert f"my {KEY}" in basket.text and basket.find("[name=gift_message]")["value"] == "Plain"
+    assert KEY not in str(stored(basket)) + str(basket.screen)
+    basket.click(f"Remove my {KEY}")
+    assert stored(basket)["sealed"] == ""
+
+
 @pytest.mark.parametrize(
     ("action", "args", "error"),
     [

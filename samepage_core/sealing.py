@@ -1,4 +1,4 @@
-"""Encrypting keys at rest, under the site's secret key or one of its fallbacks."""
+"""Encrypting secrets at rest, under the site's secret key or one of its fallbacks."""
 
 from base64 import urlsafe_b64encode
 
@@ -21,8 +21,8 @@ def mark() -> str:
     return _derive("mark", settings.SECRET_KEY).hex()[:8] + ":"
 
 
-def seal(key: str) -> str:
-    return mark() + _cipher().encrypt(key.encode()).decode()
+def seal(text: str) -> str:
+    return mark() + _cipher().encrypt(text.encode()).decode()
 
 
 def unseal(sealed: str) -> str | None:
