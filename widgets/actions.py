@@ -1,8 +1,8 @@
 """An action is a method whose signature is its validated schema."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any, TypeVar, get_type_hints, overload
 
@@ -11,6 +11,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from samepage_core.errors import Refused
 
+T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., None])
 
 
@@ -25,12 +26,23 @@ class Secret(str):
         return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
 
-def secrets_in(value: Any) -> Iterator[Secret]:
-    if isinstance(value, Secret):
-        yield value
-    elif isinstance(value, BaseModel | dict | list | tuple):
-        for item in value if isinstance(value, list | tuple) else dict(value).values():
-            yield from secrets_in(item)
+def found_in(value: object, kind: type[T]) -> Iterator[T]:
+    """The values of that kind, at any depth."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, kind):
+            yield item
+        elif item is None or isinstance(item, (str, int, float)):
+            continue
+        elif isinstance(item, dict):
+            pending += item.values()
+        elif isinstance(item, (list, tuple, set, frozenset)):
+            pending += item
+        elif isinstance(item, BaseModel):
+            pending += vars(item).values()
+        elif is_dataclass(item):
+            pending += [getattr(item, field.name) for field in fields(item)]
 
 
 def explain(error: ValidationError) -> str:
@@ -51,15 +63,15 @@ class Action:
     @cached_property
     def arguments(self) -> type[BaseModel]:
         hints = get_type_hints(self.method, include_extras=True)
-        fields: dict[str, Any] = {
+        parameters: dict[str, Any] = {
             name: (hints[name], ... if parameter.default is parameter.empty else parameter.default)
             for name, parameter in list(inspect.signature(self.method).parameters.items())[1:]
             if name != "ctx"
         }
         config = ConfigDict(extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
-        return create_model(self.method.__name__, __config__=config, **fields)
+        return create_model(self.method.__name__, __config__=config, **parameters)
 
-    def validate(self, args: dict[str, Any]) -> dict[str, Any]:
+    def validate(self, args: Mapping[str, object]) -> dict[str, object]:
         try:
             return self.arguments.model_validate(args).__dict__
         except ValidationError as error:

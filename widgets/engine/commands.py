@@ -1,10 +1,13 @@
 """Running one action on one widget."""
 
 import logging
+import time
 import traceback
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping
 
-from django.db import InterfaceError, OperationalError
+from django.core.exceptions import SynchronousOnlyOperation
+from django.db import InterfaceError, OperationalError, connection
 from pydantic import ValidationError
 
 from samepage_core.errors import NotFound, Refused
@@ -12,13 +15,19 @@ from samepage_core.redaction import MASK, redact_text
 from samepage_core.services.outages import DATABASE_DOWN, LOCKED, is_lock_timeout
 from uistate.store.writes import Superseded
 
-from ..actions import Action, explain, secrets_in
+from ..actions import Action, Secret, explain, found_in
 from ..context import Context
 from .broken import MISSING, NOT_YOURS
 from .rendering import Rendering, render
 
 # Anything shorter turns up in ordinary text by chance.
 SHORTEST_SECRET = 6
+
+QUICK_SECONDS = 0.05
+QUICK_RUNS = 10
+
+# For each action, how many of its latest runs in this process were quick.
+_quick_runs: Counter[Action] = Counter()
 
 logger = logging.getLogger(__name__)
 
@@ -46,10 +55,11 @@ def _masked(text: str, secrets: list[str]) -> str:
     return redact_text(text)
 
 
-def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | None) -> Rendering:
+def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Context | None) -> Rendering:
     """The widget after the action. Whatever goes wrong becomes a `Refused` that holds no secret."""
     arguments = action.validate(args)
-    secrets = [text for secret in secrets_in(arguments) if len(text := secret.strip()) >= SHORTEST_SECRET]
+    given = [secret.strip() for secret in found_in(arguments, Secret)]
+    secrets = [secret for secret in given if len(secret) >= SHORTEST_SECRET]
     try:
         widget = before.revive()
         if ctx:
@@ -72,6 +82,34 @@ def run(before: Rendering, action: Action, args: dict[str, Any], ctx: Context | 
     except Exception:
         logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
         raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None
+
+
+def has_proved_quick(action: Action) -> bool:
+    """Whether it may run on the event loop, where every other socket would wait out a slow run."""
+    return _quick_runs[action] >= QUICK_RUNS
+
+
+def run_timed(before: Rendering, action: Action, args: Mapping[str, object]) -> Rendering:
+    """For an action without `ctx`."""
+    started = time.perf_counter()
+    try:
+        after = run(before, action, args, None)
+    finally:
+        if time.perf_counter() - started > QUICK_SECONDS:
+            _quick_runs[action] = -1
+    # A refusal proves nothing: it may have come before the slow part.
+    _quick_runs[action] += 1
+    return after
+
+
+def _no_query(*args: object) -> None:
+    raise SynchronousOnlyOperation("An action that uses the database must take ctx.")
+
+
+def run_on_trial(before: Rendering, action: Action, args: Mapping[str, object]) -> Rendering:
+    """In a thread. A query fails here as it would on the event loop, so a test cannot miss that."""
+    with connection.execute_wrapper(_no_query):
+        return run_timed(before, action, args)
 
 
 def reason_for(failure: Exception) -> str:

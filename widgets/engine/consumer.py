@@ -21,40 +21,23 @@ from uistate.store import batching, presence, writes
 from uistate.store.writes import Superseded
 
 from .. import proposals
-from ..actions import Action
 from . import approved, commands, protocol
 from .leases import leases
 from .page import Page, Reply
 from .protocol import Command, Mount, View
-from .rendering import Rendering
 
 T = TypeVar("T")
 
 # The page takes a socket that has been silent for half a minute to be dead.
 SIGN_OF_LIFE_SECONDS = 5
 BUSY_SECONDS = 0.25
-LOOP_SECONDS = 0.05
 HELD_UP = "Another change is holding up this page. What you type is kept, and is saved when that ends."
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
-
-# Actions whose last run took longer than LOOP_SECONDS, which every other socket would have to wait out.
-_slow: set[Action] = set()
 
 
 class Overdue(Refused):
     def __init__(self) -> None:
         super().__init__(f"That took more than {options().ACTION_SECONDS} seconds, so it was given up.")
-
-
-def _timed(before: Rendering, action: Action, args: dict[str, Any]) -> Rendering:
-    started = time.perf_counter()
-    try:
-        return commands.run(before, action, args, None)
-    finally:
-        if time.perf_counter() - started > LOOP_SECONDS:
-            _slow.add(action)
-        else:
-            _slow.discard(action)
 
 
 class TabConsumer(AsyncWebsocketConsumer):
@@ -211,10 +194,10 @@ class TabConsumer(AsyncWebsocketConsumer):
         action = commands.find_action(before, command.action)
         if action.takes_context:
             return await self.in_thread(page.execute, command)
-        if action in _slow:
-            after = await self.in_thread(_timed, before, action, command.args)
+        if commands.has_proved_quick(action):
+            after = commands.run_timed(before, action, command.args)
         else:
-            after = _timed(before, action, command.args)
+            after = await self.in_thread(commands.run_on_trial, before, action, command.args)
         if after.children != before.children:
             return await self.in_thread(
                 page.transact, lambda widgets: widgets.update({command.widget: after}), command

@@ -1,5 +1,7 @@
 """The one door to personas: what they, history and vectors get of a widget is made here."""
 
+import math
+
 import orjson
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
@@ -8,7 +10,7 @@ from samepage_core.errors import Refused
 from samepage_core.redaction import redact_json
 from uistate.store.writes import Projection
 
-from ..actions import explain
+from ..actions import explain, found_in
 from ..base import Widget
 
 
@@ -31,10 +33,18 @@ def _shared_copy(widget: Widget) -> Widget:
     return widget.model_construct(**{name: widget.__dict__[name] for name in widget.declared.shared})
 
 
+def check_finite(value: object) -> None:
+    if not all(map(math.isfinite, found_in(value, float))):
+        raise Refused("A number in a widget's state must be finite.")
+
+
 def encode(widget: Widget) -> bytes:
     """The stored fields."""
     declared, serializer = widget.declared, widget.__pydantic_serializer__
     encoded = serializer.to_json(widget, include=declared.stored, warnings="error")
+    # NaN and infinity have no JSON form, and were written as null.
+    if b"null" in encoded:
+        check_finite([widget.__dict__[name] for name in declared.stored])
     if not declared.has_serializers:
         return encoded
     shared = from_json(serializer.to_json(_shared_copy(widget), include=declared.shared))

@@ -11,7 +11,7 @@ from samepage_core.schemas import scrubbed
 from uistate.store.limits import check_state
 
 from ..base import Widget, registry
-from ..engine.projection import decode
+from ..engine.projection import check_finite, decode
 from ..engine.rendering import INSTANCE, Spec
 
 # An attribute of the test driver's requests, with which a faulty tag raises.
@@ -21,13 +21,14 @@ logger = logging.getLogger(__name__)
 
 
 def _encoded(params: dict[str, object]) -> bytes:
-    return to_json(params, fallback=str, inf_nan_mode="null")
+    return to_json(params, fallback=str)
 
 
 def _unstorable(params: dict[str, object]) -> set[str]:
     names = set()
     for name, value in params.items():
         try:
+            check_finite(value)
             check_state(_encoded({name: value}))
         except (Refused, ValueError):
             names.add(name)

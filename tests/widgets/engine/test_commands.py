@@ -1,12 +1,14 @@
 import logging
 from dataclasses import replace
+from typing import Any
 
 import orjson
 import pytest
 from django.db import connection
+from pydantic import BaseModel
 
 from uistate.models import WidgetState
-from widgets import Context, Refused
+from widgets import Context, Refused, Shared, Widget, action
 from widgets.engine import tree
 from widgets.engine.rendering import Spec
 from widgets.testing import SocketClosed
@@ -148,12 +150,12 @@ def test_a_list_changed_in_place_still_obeys_its_constraints(open_tab, owner):
 @pytest.mark.parametrize("reconnect", [False, True])
 def test_a_retried_command_has_one_effect(open_tab, owner, reconnect):
     tab = open_tab(owner, BASKET + '{% widget "tally" %}')
-    for widget, action, args in [("basket", "add", {"name": "Pen"}), ("tally", "mark", {})]:
-        tab.send(widget, action, **args)
+    for widget, name, args in [("basket", "add", {"name": "Pen"}), ("tally", "mark", {})]:
+        tab.send(widget, name, **args)
         if reconnect:
             tab.reconnect()
         tab.command_id -= 1
-        tab.send(widget, action, **args)
+        tab.send(widget, name, **args)
     assert tab.text.count("1 × Pen") == 1 and "Count 1" in tab.text
 
 
@@ -196,3 +198,27 @@ def test_a_flood_is_refused_and_other_users_are_not(basket, open_tab, stranger, 
         for _ in range(100):
             basket.request({"type": "ping"})
     other.click("Remove Cable")
+
+
+@pytest.mark.parametrize("text", ["nan", "1e999"])
+def test_a_number_that_is_not_finite_is_never_stored_as_none(declare, open_tab, owner, text):
+    class Reading(BaseModel):
+        value: float | None = None
+
+    class Meter(Widget, kind="meter", template="widgets/tally.html"):
+        count: Shared[float] = 1.5
+        anything: Any = None
+        readings: list[Reading] = []
+
+        @action
+        def keep(self, nested: bool):
+            if nested:
+                self.readings = [Reading(value=float(text))]
+            else:
+                self.anything = {"value": float(text)}
+
+    tab = open_tab(owner, f'{{% widget "meter" count="{text}" %}}')
+    assert tab.seen("meter").state == {"count": 1.5}
+    for nested in (False, True):
+        with pytest.raises(Refused, match="must be finite"):
+            tab.send("meter", "keep", nested=nested)

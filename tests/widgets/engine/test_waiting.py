@@ -19,7 +19,7 @@ from uistate import history
 from uistate.models import Tab
 from uistate.store import presence
 from widgets import Context, Refused, Shared, Widget, action
-from widgets.engine import consumer
+from widgets.engine import commands, consumer
 from widgets.notes import writes as notes
 from widgets.testing import SocketClosed
 
@@ -44,6 +44,15 @@ def oven(declare):
         def think(self):
             oven.runs.append(threading.current_thread().name)
             time.sleep(0.06)
+
+        @action
+        def ponder(self, seconds: float = 0):
+            oven.runs.append(threading.current_thread().name)
+            time.sleep(seconds)
+
+        @action
+        def peek(self):
+            self.count = Tab.objects.count()
 
     yield oven
     oven.done.set()
@@ -161,6 +170,17 @@ def test_a_plain_action_that_proves_slow_leaves_the_event_loop(open_tab, owner, 
     tab.send("oven", "think")
     tab.send("oven", "think")
     assert oven.runs[1].startswith("samepage-widgets")
+
+
+def test_a_plain_action_runs_in_a_thread_until_it_has_proved_quick(open_tab, owner, oven, monkeypatch):
+    monkeypatch.setattr(commands, "QUICK_RUNS", 2)
+    monkeypatch.setattr(commands, "QUICK_SECONDS", 0.4)
+    tab = open_tab(owner, OVEN)
+    for seconds in (0, 0, 0, 0.5, 0):
+        tab.send("oven", "ponder", seconds=seconds)
+    assert [name == "samepage-loop" for name in oven.runs] == [False, False, True, True, False]
+    with pytest.raises(Refused, match="went wrong"):
+        tab.send("oven", "peek")
 
 
 @pytest.mark.parametrize(
