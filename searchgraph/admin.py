@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from samepage_core.admin import Ledger
+from samepage_core.admin import DeclaredFilters, Ledger
 from samepage_core.errors import Refused
 from samepage_core.files import decoding
 from samepage_core.messaging import workers
@@ -33,7 +33,7 @@ class Searchable(Ledger):
 
 
 @admin.register(Collection)
-class CollectionAdmin(admin.ModelAdmin):
+class CollectionAdmin(DeclaredFilters):
     list_display = ["name", "records", "description", "updated_at", "update"]
     list_filter = ["updated_at"]
     search_fields = ["name", "description"]
