@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db import connection, transaction
@@ -63,7 +65,7 @@ def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None
 def remove_many(source: str, keys_by_user: Mapping[Any, list[str]]) -> None:
     """As `remove`, in the same few queries for any number of users."""
     if owned := [Q(user_id=user_id, source=source, key__in=keys) for user_id, keys in keys_by_user.items()]:
-        _delete(Passage.objects.filter(Q(*owned, _connector=Q.OR)))
+        _delete(Passage.objects.filter(reduce(or_, owned)))
 
 
 @transaction.atomic

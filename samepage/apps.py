@@ -1,5 +1,4 @@
 import logging
-import sys
 
 from django.apps import AppConfig
 
@@ -12,11 +11,10 @@ class SamepageConfig(AppConfig):
     def ready(self) -> None:
         from . import checks  # noqa: F401
         from .accounts import erasing, receivers  # noqa: F401
-        from .launcher import cli
+        from .launcher import cli  # noqa: F401
         from .monitoring import logs
         from .postgresql import deadline, pgvector  # noqa: F401
         from .worker import application, clock  # noqa: F401
 
         logging.getLogger("channels_redis.pubsub").addFilter(logs.unless_outage)
         application.celery_app()
-        cli.serve_command(sys.argv)

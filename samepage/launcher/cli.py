@@ -4,13 +4,20 @@ import atexit
 import os
 import signal
 import sys
+import threading
+from functools import cache
 from pathlib import Path
 
 import django
+from celery.signals import before_task_publish
 from django.core import management
+from django.dispatch import receiver
+
+from samepage_core.services import wanted
 
 from ..home import Home, LaunchError
 from . import services, site
+from .children import Child
 
 # Beside these, a command that asks for help needs no services either.
 SELF_SUFFICIENT = {
@@ -19,6 +26,8 @@ SELF_SUFFICIENT = {
 }
 MANAGE_MIGRATIONS = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "dbshell"}
 
+_starting = threading.Lock()
+
 
 def needs_services(argv: list[str]) -> bool:
     command = argv[1] if len(argv) > 1 else "help"
@@ -26,26 +35,40 @@ def needs_services(argv: list[str]) -> bool:
     return known and command not in SELF_SUFFICIENT and not {"-h", "--help"} & set(argv)
 
 
-def serve_command(argv: list[str]) -> None:
-    """Called as the apps load, so that a host's `manage.py` needs no edit."""
-    if Path(argv[0]).name not in {"manage.py", "django-admin"} or not needs_services(argv):
-        return
+@cache
+def _serve(command: str) -> list[Child]:
     home = Home.named()
     # With the site's lock held, runserver's child process and other commands share its services.
-    if argv[1] == "runserver" and services.embedded(home) and (lock := home.lock("site")):
+    if command == "runserver" and services.embedded(home) and (lock := home.lock("site")):
         atexit.register(lock.close)
         print("runserver runs no Samepage worker: use `manage.py up --reload` for widgets.", file=sys.stderr)
-    try:
-        services.until_exit(home)
-    except LaunchError as error:
-        sys.exit(str(error))
+    return services.until_exit(home)
+
+
+@cache
+def _host_command() -> str | None:
+    """None in a server or a worker, which would keep `up` waiting if it started the services for itself."""
+    is_django = Path(sys.argv[0]).name in {"manage.py", "django-admin"}
+    return sys.argv[1] if is_django and needs_services(sys.argv) else None
+
+
+@receiver(wanted)
+@before_task_publish.connect
+def serve_on_demand(**kwargs: object) -> None:
+    """Start the services when a command first uses one, so that a host's `manage.py` needs no edit."""
+    if command := _host_command():
+        try:
+            with _starting:
+                _serve(command)
+        except LaunchError as error:
+            sys.exit(str(error))
 
 
 def execute_from_command_line(argv: list[str]) -> None:
     """For the standalone site, whose commands also apply pending migrations."""
     try:
         django.setup()
-        if needs_services(argv) and services.until_exit(Home.current()) and argv[1] not in MANAGE_MIGRATIONS:
+        if needs_services(argv) and _serve(argv[1]) and argv[1] not in MANAGE_MIGRATIONS:
             site.migrate()
         management.execute_from_command_line(argv)
     except LaunchError as error:

@@ -1,9 +1,18 @@
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, client
 from psycopg import OperationalError
 
+from samepage_core.services import wanted
+
 from . import deadline
+
+
+class DatabaseClient(client.DatabaseClient):
+    def runshell(self, parameters: Iterable[str]) -> None:
+        wanted.send(None)
+        super().runshell(parameters)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -12,9 +21,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
     The pool's own check sleeps longer after each dead one, so requests would time out after a restart.
     """
 
+    client_class = DatabaseClient
     pool: Any
 
     def get_new_connection(self, conn_params: Any) -> Any:
+        wanted.send(None)
         self.fail_if_hung()
         connection = super().get_new_connection(conn_params)
         if self.pool:

@@ -1,6 +1,7 @@
 from functools import cache
 
 from celery import Celery, current_app
+from celery.app import app_or_default
 from django.utils.module_loading import import_string
 
 from ..options import options
@@ -12,7 +13,7 @@ def celery_app() -> Celery:
     if path := options().CELERY_APP:
         app = import_string(path)
     elif current_app.main != "default":
-        app = current_app._get_current_object()
+        app = app_or_default()
     else:
         app = Celery("samepage")
         app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -10,6 +10,7 @@ from django.core.cache import caches
 from django.utils.connection import ConnectionProxy
 
 from ..options import ALIAS
+from . import wanted
 from .silence import Watch
 
 
@@ -34,6 +35,7 @@ _watch = Watch(_answers)
 @contextmanager
 def unless_hung() -> Iterator[None]:
     """Around any call to the broker. After one has timed out, the rest fail at once until it answers."""
+    wanted.send(None)
     if _watch.silent_seconds():
         raise redis.TimeoutError("The broker does not answer.")
     try:
