@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import fields
+from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -61,8 +62,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "widgets.dashboard",
     "widgets.notes",
-    "widgets.chess",
 ]
+if find_spec("chess"):
+    INSTALLED_APPS.append("widgets.chess")
 MIDDLEWARE = [
     "samepage.middleware.content_security_policy",
     "django.middleware.security.SecurityMiddleware",

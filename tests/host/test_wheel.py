@@ -25,7 +25,8 @@ def last_line(output):
 def test_every_imported_package_is_a_declared_dependency():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
     own = project["tool"]["importlinter"]["root_packages"]
-    listed = project["project"]["dependencies"] + project["project"]["optional-dependencies"]["test"]
+    extras = project["project"]["optional-dependencies"]
+    listed = project["project"]["dependencies"] + extras["test"] + extras["chess"]
     declared = {canonicalize_name(Requirement(line).name) for line in listed}
     imported = {
         name.partition(".")[0]
@@ -55,6 +56,33 @@ def test_samepage_up_answers_about_a_screen_and_shows_sample_content(terminal):
         assert (
             "40" in client.post("ask", json={"question": "What is the total?", "tab": tab}).json()["answer"]
         )
+
+
+def test_a_site_without_the_chess_extra_keeps_games_and_cards_and_can_erase_them(terminal):
+    terminal.env["SAMEPAGE_HOME"] = str(terminal.folder / "home")
+    (terminal.folder / "sitecustomize.py").write_text("import sys; sys.modules['chess'] = None")
+
+    def shell(step, blocker=""):
+        script = f"import chess_extra; chess_extra.{step}()"
+        terminal.run(f"PYTHONPATH={Path(__file__).parent}{blocker} samepage shell -c '{script}'")
+
+    shell("play")
+    shell("do_without", f":{terminal.folder}")
+    shell("return_to_it")
+
+
+def test_a_host_command_starts_the_services_when_it_first_uses_one(terminal):
+    shutil.copytree(Path(__file__).with_name("project"), terminal.folder, dirs_exist_ok=True)
+    script = (
+        "from pathlib import Path; from samepage_core.services.caching import cache; "
+        'print(Path(".samepage/postgres").exists(), cache.add("key", 1))'
+    )
+    assert last_line(terminal.run(f"python manage.py shell -c '{script}'")) == "False True"
+
+
+def test_a_host_that_lists_chess_without_the_extra_is_told_the_fix(terminal):
+    script = 'import sys; sys.modules["chess"] = None; import widgets.chess.apps'
+    assert "pip install 'django-samepage[chess]'" in last_line(terminal.run(f"python -c '{script}'", 1))
 
 
 def test_a_host_keeps_its_own_config_users_urls_cache_and_celery_app(terminal, browser):

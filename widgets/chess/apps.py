@@ -1,4 +1,13 @@
+from importlib.util import find_spec
+
 from django.apps import AppConfig
+from django.core.exceptions import ImproperlyConfigured
+
+if not find_spec("chess"):
+    raise ImproperlyConfigured(
+        "Chess needs an extra: run `pip install 'django-samepage[chess]'`, "
+        "or remove widgets.chess from INSTALLED_APPS."
+    )
 
 
 class ChessConfig(AppConfig):
