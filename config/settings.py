@@ -4,7 +4,6 @@ import hashlib
 import os
 from dataclasses import fields
 from importlib.util import find_spec
-from typing import Any
 from urllib.parse import urlsplit
 
 from environ import Env
@@ -19,7 +18,7 @@ os.environ["SAMEPAGE_HOME"] = str(Home.current().path)
 
 public = urlsplit(env.str("SAMEPAGE_SITE_URL", ""))
 
-SAMEPAGE: dict[str, Any] = {
+SAMEPAGE: dict[str, object] = {
     # Samepage speaks no TLS itself, so an https address means a proxy.
     "PROXY_COUNT": int(public.scheme == "https"),
     "CELERY_APP": f"{__package__}.celery.app",

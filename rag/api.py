@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from ninja import Query, Router
@@ -52,7 +52,7 @@ async def search_states(
     q: Annotated[str, Query(max_length=2000, pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")],
     limit: Annotated[int, Query(ge=1, le=100)] = 10,
     scope: Literal["current", "history"] = "current",
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Your own widget states by meaning, best first: those in your open tabs, or their history."""
     found = await workers.call(tasks.search_states, str(request.auth.pk), redact_text(q), scope, limit)
     return {"results": found}

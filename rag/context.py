@@ -10,9 +10,17 @@ from uistate.screen import Screen
 from .prompt import RULE, count_tokens, fitting, quote, ui_section
 
 # The most that each part may take. Fixed shares keep the start of the prompt the same from turn to turn.
-IDENTITY, STRATEGY, MEMORIES, ARTIFACTS, QUESTION, UI, NOTICED = 0.15, 0.06, 0.08, 0.25, 0.3, 0.35, 0.03
+IDENTITY = 0.15
+STRATEGY = 0.06
+MEMORIES = 0.08
+ARTIFACTS = 0.25
+QUESTION = 0.3
+UI = 0.35
+NOTICED = 0.03
 # For the headings and the notes on what was left out.
 MARGIN = 60
+SECTION_MARGIN = 20
+NOTES_MARGIN = 25
 CUT = " (The rest was left out for length.)"
 
 
@@ -46,20 +54,21 @@ def clipped(text: str, tokens: float, *, quoted: bool = False) -> str:
 
 
 def _section(heading: str, lines: Sequence[str], tokens: float) -> str:
-    kept = fitting(lines, tokens - 20)
-    left_out = [f"({len(lines) - len(kept)} more were left out for length.)"] * (len(kept) < len(lines))
-    return "\n".join([f"## {heading}", *kept, *left_out]) if lines else ""
+    kept = fitting(lines, tokens - SECTION_MARGIN)
+    section = [f"## {heading}", *kept]
+    if left_out := len(lines) - len(kept):
+        section.append(f"({left_out} more were left out for length.)")
+    return "\n".join(section) if lines else ""
 
 
 def _artifacts(artifacts: Sequence[tuple[str, str]], tokens: float) -> str:
     """Short notes go first, and leave what they do not need to the longer ones."""
     lines: list[str] = []
-    room = tokens - 25
+    room = tokens - NOTES_MARGIN
     for title, body in sorted(artifacts, key=lambda artifact: len(artifact[1])):
         lead = f"- {quote(title[:100])}: "
-        lines.append(
-            lead + clipped(body, room / (len(artifacts) - len(lines)) - count_tokens(lead) - 2, quoted=True)
-        )
+        share = room / (len(artifacts) - len(lines))
+        lines.append(lead + clipped(body, share - count_tokens(lead) - 2, quoted=True))
         room -= count_tokens(lines[-1]) + 1
     return _section("Notes that the user attached", lines, tokens)
 

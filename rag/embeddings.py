@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 
 from .models import EmbeddingModel
 from .options import options
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
 
 Vectors = NDArray[np.float32]
 
@@ -22,7 +25,7 @@ BULK_BATCH = 64
 _loading = threading.Lock()
 _remembering = threading.Lock()
 _recent: LRUCache[tuple[str, str], Vectors] = LRUCache(10_000)
-_encoders: dict[str, Any] = {}
+_encoders: dict[str, "SentenceTransformer"] = {}
 
 
 def active_model() -> str:
@@ -36,7 +39,7 @@ def indexed_models() -> list[str]:
     return [roles.pop(EmbeddingModel.Role.ACTIVE, options().EMBEDDING_MODEL), *roles.values()]
 
 
-def _encoder(name: str) -> Any:
+def _encoder(name: str) -> "SentenceTransformer":
     # Looked up before the lock, so that downloading a new model does not stall the loaded one.
     if name not in _encoders:
         with _loading:
@@ -45,7 +48,7 @@ def _encoder(name: str) -> Any:
     return _encoders[name]
 
 
-def _load(name: str) -> Any:
+def _load(name: str) -> "SentenceTransformer":
     # torch keeps a compiled kernel for each shape of batch that it meets: by default, over 500 MB of them.
     for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache_size, "64")

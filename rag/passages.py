@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -13,6 +12,7 @@ from pgvector.django import MaxInnerProduct
 from samepage_core.database import locks
 from samepage_core.messaging import workers
 from samepage_core.redaction import redact_text
+from samepage_core.users import UserId
 
 from . import embeddings
 from .models import Passage, PassageVector
@@ -43,7 +43,10 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
     for identity, passage in latest.items():
         passage.title, passage.text = redact_text(passage.title), redact_text(passage.text)
         passage.pending = int(bulk)
-        (unchanged if known.get(identity) == (passage.title, passage.text) else changed).append(passage)
+        if known.get(identity) == (passage.title, passage.text):
+            unchanged.append(passage)
+        else:
+            changed.append(passage)
     for group, fields in ((changed, ["title", "text", "pending"]), (unchanged, [])):
         Passage.objects.bulk_create(
             group,
@@ -56,13 +59,13 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
         workers.enqueue(embed_pending)
 
 
-def remove(user_id: Any, source: str, keys: Iterable[str] | None = None) -> None:
+def remove(user_id: UserId, source: str, keys: Iterable[str] | None = None) -> None:
     """Delete some or all of a source's passages, with their vectors."""
     passages = Passage.objects.filter(user_id=user_id, source=source)
     _delete(passages if keys is None else passages.filter(key__in=list(keys)))
 
 
-def remove_many(source: str, keys_by_user: Mapping[Any, list[str]]) -> None:
+def remove_many(source: str, keys_by_user: Mapping[UserId, list[str]]) -> None:
     """As `remove`, in the same few queries for any number of users."""
     if owned := [Q(user_id=user_id, source=source, key__in=keys) for user_id, keys in keys_by_user.items()]:
         _delete(Passage.objects.filter(reduce(or_, owned)))

@@ -87,5 +87,7 @@ def ui_section(screen: Screen, others: Sequence[Screen] = (), budget: int = UI_T
         candidates += [f"  {line}" for w in _newest_first(other) if (line := _widget_line(w)) not in here]
     note = "({} more lines of widget state were left out for length.)"
     kept = fitting(candidates, budget - count_tokens("\n".join([*lines, note])))
-    left_out = len(candidates) - len(kept)
-    return "\n".join([*lines, *kept, *[note.format(left_out)] * bool(left_out)])
+    lines += kept
+    if left_out := len(candidates) - len(kept):
+        lines.append(note.format(left_out))
+    return "\n".join(lines)

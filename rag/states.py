@@ -1,13 +1,13 @@
 """Keeping widget summaries and their history searchable."""
 
 from collections import defaultdict
-from typing import Any
 
 from django.db.models import CharField, Max, QuerySet
 from django.db.models.functions import Cast
 from django.dispatch import receiver
 
 from samepage_core.english import failure
+from samepage_core.users import UserId
 from uistate import signals
 from uistate.models import Event, HistoryEntry, Kind, Snapshot, WidgetState
 
@@ -19,7 +19,9 @@ UNRELATED = 0.3
 
 
 def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
-    trouble = [problem["message"] for problem in snapshot.problems] + [snapshot.error] * bool(snapshot.error)
+    trouble = [problem["message"] for problem in snapshot.problems]
+    if snapshot.error:
+        trouble.append(snapshot.error)
     lead = f"Problem: {'; '.join(trouble[:3])}. " if trouble else ""
     return Passage(
         user_id=snapshot.user_id,
@@ -38,7 +40,7 @@ def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
     )
 
 
-def _remove(source: str, owned_keys: list[tuple[Any, int | None]]) -> None:
+def _remove(source: str, owned_keys: list[tuple[UserId, int | None]]) -> None:
     keys = defaultdict(list)
     for user_id, key in owned_keys:
         keys[user_id].append(str(key))
@@ -46,7 +48,7 @@ def _remove(source: str, owned_keys: list[tuple[Any, int | None]]) -> None:
 
 
 @receiver(signals.states_changed)
-def index_states(changes: list[Event], **kwargs: Any) -> None:
+def index_states(changes: list[Event], **kwargs: object) -> None:
     shown = (Kind.CREATED, Kind.UPDATED, Kind.DELETED)
     latest = {change.state_id: change for change in changes if change.kind in shown}.values()
     _remove(passages.STATE, [(c.user_id, c.state_id) for c in latest if c.kind == Kind.DELETED])
@@ -54,12 +56,12 @@ def index_states(changes: list[Event], **kwargs: Any) -> None:
 
 
 @receiver(signals.history_recorded)
-def index_history(entries: list[HistoryEntry], **kwargs: Any) -> None:
+def index_history(entries: list[HistoryEntry], **kwargs: object) -> None:
     passages.put([_passage(e, passages.HISTORY, e.pk) for e in entries if e.kind != Kind.DELETED])
 
 
 @receiver(signals.history_erasing)
-def forget_history(entries: QuerySet[HistoryEntry], **kwargs: Any) -> None:
+def forget_history(entries: QuerySet[HistoryEntry], **kwargs: object) -> None:
     _remove(passages.HISTORY, list(entries.values_list("user_id", "id")))
 
 
@@ -77,12 +79,12 @@ def _rank(own: QuerySet[Passage], query: str, limit: int) -> list[passages.Hit]:
     return sorted(merged.values(), key=lambda hit: -hit.score)[:limit]
 
 
-def search_current(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
+def search_current(user_id: UserId, query: str, limit: int) -> list[passages.Hit]:
     live = WidgetState.objects.live().filter(user_id=user_id).values(text=Cast("id", CharField()))
     return _rank(Passage.objects.filter(user_id=user_id, source=passages.STATE, key__in=live), query, limit)
 
 
-def search_history(user_id: Any, query: str, limit: int) -> list[passages.Hit]:
+def search_history(user_id: UserId, query: str, limit: int) -> list[passages.Hit]:
     """History repeats itself, and only the latest entry with each text is compared."""
     own = Passage.objects.filter(user_id=user_id, source=passages.HISTORY, pending=None)
     latest = own.values("text").annotate(latest=Max("id")).values("latest")

@@ -6,7 +6,7 @@ from django.contrib.auth import get_user_model
 from django.contrib.auth.admin import UserAdmin
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from samepage_core.admin import DeclaredFilters
 
@@ -19,7 +19,7 @@ ADMIN_FLAGS = ("is_active", "is_staff", "is_superuser")
 
 
 class UserChangeForm(auth_forms.UserChangeForm):
-    def clean(self) -> dict[str, Any] | None:
+    def clean(self) -> dict[str, object] | None:
         stays_admin = all(self.cleaned_data.get(flag, True) for flag in ADMIN_FLAGS)
         if not stays_admin and admins.are_the_last([self.instance]):
             raise ValidationError(admins.LAST_ADMIN)
@@ -29,14 +29,16 @@ class UserChangeForm(auth_forms.UserChangeForm):
 class GuardedUserAdmin(UserAdmin):
     form = UserChangeForm
 
-    def get_deleted_objects(self, objs: Any, request: Any) -> Any:
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         deleted, counts, forbidden, protected = super().get_deleted_objects(objs, request)
         if admins.are_the_last(objs):
             protected = [*protected, admins.LAST_ADMIN]
         return deleted, counts, forbidden, protected
 
     @transaction.atomic
-    def changelist_view(self, request: Any, extra_context: Any = None) -> Any:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
         """Unlike the other views, Django runs this one's bulk deletion in no transaction."""
         return super().changelist_view(request, extra_context)
 

@@ -2,7 +2,6 @@
 
 import re
 import ssl
-from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from redis.connection import parse_url
@@ -27,7 +26,7 @@ def normalized(url: str) -> str:
     return url
 
 
-def cache(url: str) -> dict[str, Any]:
+def cache(url: str) -> dict[str, object]:
     backend = "django.core.cache.backends.redis.RedisCache"
     # Django would split one string at its commas and semicolons, which a password may have.
     return {
@@ -37,8 +36,8 @@ def cache(url: str) -> dict[str, Any]:
     }
 
 
-def layer(url: str) -> dict[str, Any]:
-    config: dict[str, Any] = {"hosts": [{"address": url, **DEADLINES}]}
+def layer(url: str) -> dict[str, object]:
+    config: dict[str, object] = {"hosts": [{"address": url, **DEADLINES}]}
     # All of a server's databases share its channels, so two sites would hear each other.
     if database := parse_url(url).get("db"):
         config["prefix"] = f"db{database}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import fields
 from difflib import get_close_matches
-from typing import Any, get_type_hints
+from typing import get_type_hints
 
 from channels.routing import URLRouter, get_default_application
 from django.apps import apps
@@ -40,7 +40,7 @@ Faults = Iterator[tuple[str, str]]
 def check(faults: Callable[[], Faults]) -> Callable[..., list[checks.Error]]:
     """Register a generator of (message, hint). Its name is the id of its errors."""
 
-    def run(**kwargs: Any) -> list[checks.Error]:
+    def run(**kwargs: object) -> list[checks.Error]:
         return [checks.Error(message, hint, id=f"samepage.{faults.__name__}") for message, hint in faults()]
 
     checks.register(run, "samepage")
@@ -141,7 +141,7 @@ def urls() -> Faults:
             )
 
 
-def may_route_socket(application: Any) -> bool:
+def may_route_socket(application: object) -> bool:
     """An application that cannot be looked into gets the benefit of the doubt."""
     if hasattr(application, "application_mapping"):
         return may_route_socket(application.application_mapping.get("websocket"))

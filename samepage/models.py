@@ -1,7 +1,6 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db import models, transaction
@@ -10,6 +9,7 @@ from django.utils import timezone
 from samepage_core.database.locks import lock_user
 from samepage_core.errors import Refused
 from samepage_core.redaction import redact_text
+from samepage_core.users import User
 
 from .options import options
 
@@ -36,7 +36,7 @@ class Token(models.Model):
 
     @classmethod
     @transaction.atomic
-    def issue(cls, user: Any, name: str, *, unique: bool = False) -> str:
+    def issue(cls, user: User, name: str, *, unique: bool = False) -> str:
         """With `unique`, a request that is sent twice makes one token."""
         lock_user(user.pk)
         own, limit = cls.objects.filter(user=user), options().MAX_TOKENS_PER_USER
@@ -51,7 +51,7 @@ class Token(models.Model):
         return secret
 
     @classmethod
-    def holder(cls, authorization: str) -> Any:
+    def holder(cls, authorization: str) -> User | None:
         """The active user behind an Authorization header, or None."""
         scheme, _, secret = authorization.strip().partition(" ")
         if scheme.lower() != "bearer":
@@ -75,7 +75,7 @@ class Link(models.Model):
         return f"Link that expires at {self.expires:%Y-%m-%d %H:%M}"
 
     @classmethod
-    def issue(cls, user: Any) -> str:
+    def issue(cls, user: User | None) -> str:
         secret = secrets.token_urlsafe(32)
         expires = timezone.now() + timedelta(minutes=options().LINK_MINUTES)
         cls.objects.create(user=user, digest=digest(secret), expires=expires)

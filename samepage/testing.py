@@ -9,12 +9,15 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from pytest_django import DjangoDbBlocker
+
     from personas.models import Message
+    from samepage_core.users import User
     from widgets.testing import Tab
 
 SETTINGS = "DJANGO_SETTINGS_MODULE"
@@ -33,7 +36,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_fixture_setup(fixturedef: pytest.FixtureDef[Any]) -> None:
+def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object]) -> None:
     """Start the embedded services, if the settings use any, for the first test that needs a database."""
     if fixturedef.argname == "django_db_setup":
         from django.apps import apps
@@ -48,10 +51,10 @@ def pytest_fixture_setup(fixturedef: pytest.FixtureDef[Any]) -> None:
 
 
 @pytest.fixture
-def make_user(transactional_db: None, django_user_model: Any) -> Callable[..., Any]:
+def make_user(transactional_db: None, django_user_model: "type[User]") -> Callable[..., "User"]:
     """`make_user("ada", is_staff=True)`: a new user of the project's model, with a unique name."""
 
-    def make(name: str = "user", password: str | None = None, **fields: Any) -> Any:
+    def make(name: str = "user", password: str | None = None, **fields: object) -> "User":
         unique = f"{name}-{uuid.uuid4().hex[:10]}"
         user = django_user_model(**{django_user_model.USERNAME_FIELD: unique})
         email = django_user_model.get_email_field_name()
@@ -67,17 +70,17 @@ def make_user(transactional_db: None, django_user_model: Any) -> Callable[..., A
 
 
 @pytest.fixture
-def owner(make_user: Callable[..., Any]) -> Any:
+def owner(make_user: Callable[..., "User"]) -> "User":
     return make_user("owner")
 
 
 @pytest.fixture
-def stranger(make_user: Callable[..., Any]) -> Any:
+def stranger(make_user: Callable[..., "User"]) -> "User":
     return make_user("stranger")
 
 
 @pytest.fixture(scope="session")
-def _samepage_connections(django_db_setup: None, django_db_blocker: Any) -> Iterator[None]:
+def _samepage_connections(django_db_setup: None, django_db_blocker: "DjangoDbBlocker") -> Iterator[None]:
     """Sockets keep connections to the test database on other threads, which would stop it being dropped."""
     from django.db import connection
 

@@ -1,4 +1,4 @@
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 import orjson
@@ -27,7 +27,7 @@ class Found(Camel):
 
 
 class StoredRun(Camel):
-    state: dict[str, Any]
+    state: dict[str, object]
     validation: health.Validation
     metrics: health.Metrics
     memory: storage.MemoryCheck

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
 
 from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langsmith import tracing_context
 
 from rag import embeddings
 from samepage_core.english import text
 from samepage_core.schemas import Camel
+from samepage_core.users import UserId
 
 from .index import sources
 from .profiles import SearchRequest
@@ -43,9 +44,12 @@ NODES: dict[str, tuple[Stage, str | None]] = {
 }
 
 
-def _node(name: str, state: SearchState, runtime: Runtime[Work]) -> dict[str, Any]:
-    (stage, strategy), work = NODES[name], runtime.context
-    watch, part, errors = Stopwatch(), None, len(state.errors)
+def _node(name: str, state: SearchState, runtime: Runtime[Work]) -> dict[str, object]:
+    stage, strategy = NODES[name]
+    work = runtime.context
+    watch = Stopwatch()
+    earlier_errors = len(state.errors)
+    part = None
     with recovering(state, name, strategy):
         part = stage(state, work)
     if part is not None:
@@ -54,16 +58,13 @@ def _node(name: str, state: SearchState, runtime: Runtime[Work]) -> dict[str, An
     timings[name] = round(timings.get(name, 0) + watch.total(), 2)
     debug.node_id = name
     debug.execution_path.append(name)
-    saved = part.model_dump() if part and work.settings.tracing else {"stored": f"state.{name}"}
-    debug.checkpoints += [Checkpoint(node=name, state={name: saved})] if part else []
-    failed = len(state.errors) > errors
-    debug.logs.append(
-        Log(
-            node=name,
-            level="error" if failed else "info",
-            message=f"{'Failed in' if failed else 'Ran'} {name}",
-        )
-    )
+    if part:
+        saved = part.model_dump() if work.settings.tracing else {"stored": f"state.{name}"}
+        debug.checkpoints.append(Checkpoint(node=name, state={name: saved}))
+    if len(state.errors) > earlier_errors:
+        debug.logs.append(Log(node=name, level="error", message=f"Failed in {name}"))
+    else:
+        debug.logs.append(Log(node=name, level="info", message=f"Ran {name}"))
     return dict(state)
 
 
@@ -98,7 +99,7 @@ def _after(name: str, state: SearchState, runtime: Runtime[Work]) -> str:
 
 
 @cache
-def compiled() -> Any:
+def compiled() -> CompiledStateGraph[SearchState, Work]:
     graph = StateGraph(SearchState, context_schema=Work)
     for name in NODES:
         graph.add_node(name, partial(_node, name))
@@ -117,23 +118,23 @@ def _finish(state: SearchState, work: Work) -> None:
     performance.total_execution_time = work.watch.total()
     if done := state.completion:
         path = state.metadata.debug.execution_path
-        shortcuts = {
-            "cache": work.cached,
-            "approximate index": bool(state.execution and state.execution.approximate),
-        }
-        shortcuts |= {f"skipped {stage}": stage not in path and not work.cached for stage in STAGES}
+        shortcuts = ["cache"] if work.cached else []
+        if state.execution and state.execution.approximate:
+            shortcuts.append("approximate index")
+        if not work.cached:
+            shortcuts += [f"skipped {stage}" for stage in STAGES if stage not in path]
         done.completed = all(error.recovered for error in state.errors)
         done.performance = CompletionPerformance(
             total_time=performance.total_execution_time,
             bottleneck=max(performance.node_timings, key=performance.node_timings.__getitem__),
-            optimizations=[name for name, used in shortcuts.items() if used],
+            optimizations=shortcuts,
         )
         errors = [Recovery.model_validate(error) for error in state.errors]
         done.metadata = CompletionMetadata(nodes_executed=path[1:], decisions=work.decisions, errors=errors)
     storage.fit(state)
 
 
-def run(user_id: Any, request: SearchRequest, model: str | None = None) -> SearchState:
+def run(user_id: UserId | None, request: SearchRequest, model: str | None = None) -> SearchState:
     watch, settings = Stopwatch(), request.settings()
     source = sources.open_source(user_id, request.collection, model or embeddings.active_model())
     work = Work(user_id, request, settings, source, watch)

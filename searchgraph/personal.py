@@ -1,7 +1,7 @@
 """A user's own clicks and preferences, and how they reorder results."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -9,6 +9,7 @@ from samepage_core.english import text
 from samepage_core.errors import NotFound
 from samepage_core.redaction import redact_text
 from samepage_core.schemas import Camel, Text
+from samepage_core.users import UserId
 
 from .models import Click, Preference, Record
 from .state.retrieval import Personalization, Result
@@ -26,25 +27,24 @@ class Preferences(Camel):
     )
 
 
-def preferences(user_id: Any) -> Preferences:
+def preferences(user_id: UserId) -> Preferences:
     return Preferences.model_validate(Preference.objects.filter(user_id=user_id).first() or {})
 
 
-def prefer(user_id: Any, chosen: Preferences) -> None:
+def prefer(user_id: UserId, chosen: Preferences) -> None:
     Preference.objects.update_or_create(user_id=user_id, defaults=dict(chosen))
 
 
-def click(user_id: Any, collection: str, key: str) -> None:
+def click(user_id: UserId, collection: str, key: str) -> None:
     if not (record := Record.objects.filter(collection__name=collection, key=key).first()):
         raise NotFound("That catalog has no such record.")
     if preferences(user_id).personalize:
         Click.objects.update_or_create(user_id=user_id, record=record)
-        Click.objects.filter(
-            pk__in=Click.objects.filter(user_id=user_id).order_by("-at")[KEPT_CLICKS:]
-        ).delete()
+        oldest = Click.objects.filter(user_id=user_id).order_by("-at")[KEPT_CLICKS:]
+        Click.objects.filter(pk__in=oldest).delete()
 
 
-def forget_clicks(user_id: Any) -> None:
+def forget_clicks(user_id: UserId) -> None:
     Click.objects.filter(user_id=user_id).delete()
 
 
@@ -57,19 +57,20 @@ def _listed(result: Result) -> set[str]:
 def _boosts(
     result: Result, opened: set[str], liked: list[str], favorites: list[str]
 ) -> list[tuple[float, str]]:
-    boosts = [(OPENED_BOOST, "You opened it before")] * (result.id in opened)
-    if (
-        favorites
-        and (listed := _listed(result))
-        and (met := [name for name in favorites if text.key(name) in listed])
-    ):
+    if result.metadata.get("pinned"):
+        return []
+    boosts = []
+    if result.id in opened:
+        boosts.append((OPENED_BOOST, "You opened it before"))
+    listed = _listed(result) if favorites else set()
+    if met := [name for name in favorites if text.key(name) in listed]:
         boosts.append((FAVORITE_BOOST, f"You prefer {text.listing(met)}"))
     if shared := [name for name in result.metadata.get("categories", []) if name in liked]:
         boosts.append((CATEGORY_BOOST, f"You have opened {shared[0]} results"))
     return boosts
 
 
-def reorder(user_id: Any, collection: str, results: list[Result]) -> tuple[list[Result], Personalization]:
+def reorder(user_id: UserId, collection: str, results: list[Result]) -> tuple[list[Result], Personalization]:
     """Lift what the user has opened or prefers. Records that the query names stay first."""
     chosen = preferences(user_id)
     if not chosen.personalize:
@@ -81,14 +82,11 @@ def reorder(user_id: Any, collection: str, results: list[Result]) -> tuple[list[
     profile = Personalization(preferences=chosen.model_dump() | {"categories": liked})
     lifted = []
     for result in results:
-        boosts = (
-            [] if result.metadata.get("pinned") else _boosts(result, set(opened), liked, chosen.favorites)
-        )
+        boosts = _boosts(result, set(opened), liked, chosen.favorites)
         score = min(1, round(result.score * (1 + sum(boost for boost, _ in boosts)), 4))
-        lifted.append(
-            result.model_copy(update={"score": score, "reasons": result.reasons + [why for _, why in boosts]})
-        )
-        profile.adaptations += [f"{result.title}: {why}" for _, why in boosts]
+        reasons = [why for _, why in boosts]
+        lifted.append(result.model_copy(update={"score": score, "reasons": result.reasons + reasons}))
+        profile.adaptations += [f"{result.title}: {why}" for why in reasons]
     lifted.sort(key=lambda result: -result.score)
     for rank, result in enumerate(lifted, 1):
         result.rank = rank

@@ -1,6 +1,6 @@
 """What a search is asked, and the settings that its profile, overrides and hints come to."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationError
 
@@ -38,7 +38,7 @@ class Settings(Camel, extra="forbid"):
     tracing: bool = False
 
 
-PROFILES: dict[Profile, dict[str, Any]] = {
+PROFILES: dict[Profile, dict[str, object]] = {
     "basic": {"classification": False, "enrichment": False, "facets": False, "personalization": False},
     "advanced": {},
     "expert": {"mergingStrategy": "hybrid", "candidates": 100, "expansion": True, "tracing": True},
@@ -57,21 +57,22 @@ class SearchRequest(Camel):
     session_id: Annotated[Text, Field(max_length=100), AfterValidator(redact_text)] | None = None
 
     @classmethod
-    def checked(cls, **fields: Any) -> Self:
+    def checked(cls, **fields: object) -> Self:
         try:
-            return cls(**fields)
+            return cls.model_validate(fields)
         except ValidationError as error:
             fault = error.errors()[0]
             raise Refused(f"The search's {fault['loc'][0]} is not valid. {fault['msg']}.") from None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         return self.model_dump(exclude_unset=True)
 
     def settings(self) -> Settings:
         """An override beats a hint, and a hint beats the profile."""
-        preferred = {
-            "searchStrategy" if strategy in STRATEGIES else "mergingStrategy": strategy
-            for strategy in reversed(self.hints.prefer_strategies)
-            if strategy in STRATEGIES + MERGINGS
-        }
-        return Settings(**PROFILES[self.profile] | preferred | self.overrides.model_dump(exclude_unset=True))
+        chosen = dict(PROFILES[self.profile])
+        for strategy in reversed(self.hints.prefer_strategies):
+            if strategy in STRATEGIES:
+                chosen["searchStrategy"] = strategy
+            elif strategy in MERGINGS:
+                chosen["mergingStrategy"] = strategy
+        return Settings.model_validate(chosen | self.overrides.model_dump(exclude_unset=True))

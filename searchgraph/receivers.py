@@ -1,6 +1,5 @@
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +12,7 @@ from rag.passages import HISTORY
 from samepage_core import upkeep
 from samepage_core.database.paging import in_batches
 from samepage_core.messaging import workers
+from samepage_core.users import User
 from uistate.signals import history_erasing
 from widgets import notify
 
@@ -27,7 +27,7 @@ IMPORT_DAYS = 90
 
 
 @receiver(upkeep.warming)
-def warm(**kwargs: Any) -> None:
+def warm(**kwargs: object) -> None:
     from . import graph
 
     graph.compiled()
@@ -37,7 +37,7 @@ def warm(**kwargs: Any) -> None:
 
 
 @receiver(upkeep.sweep)
-def sweep(**kwargs: Any) -> None:
+def sweep(**kwargs: object) -> None:
     now = timezone.now()
     patience = timedelta(seconds=3 * options().WORKER_TIMEOUT_SECONDS)
     late = Run.objects.filter(waiting=True, created_at__lt=now - timedelta(seconds=RESEND_SECONDS))
@@ -51,19 +51,19 @@ def sweep(**kwargs: Any) -> None:
 
 
 @receiver(upkeep.prune)
-def prune(**kwargs: Any) -> None:
+def prune(**kwargs: object) -> None:
     runs.prune()
     old = Import.objects.filter(created_at__lt=timezone.now() - timedelta(days=IMPORT_DAYS))
     old.exclude(collection=STARTER).delete()
 
 
 @receiver(history_erasing)
-def forget_history(entries: QuerySet, **kwargs: Any) -> None:
+def forget_history(entries: QuerySet, **kwargs: object) -> None:
     Run.objects.filter(collection=HISTORY, user__in=entries.values("user")).delete()
 
 
 @receiver(upkeep.exporting)
-def export(user: Any, **kwargs: Any) -> dict[str, Any]:
+def export(user: User, **kwargs: object) -> dict[str, object]:
     stored = (run.state for run in in_batches(Run.objects.filter(user=user).order_by("created_at")))
     clicks = Click.objects.filter(user=user).values("record__collection__name", "record__key", "at")
     return {
@@ -74,6 +74,6 @@ def export(user: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 @receiver(pre_delete, sender=Collection)
-def drop_indexes(instance: Collection, **kwargs: Any) -> None:
+def drop_indexes(instance: Collection, **kwargs: object) -> None:
     # Afterwards, because dropping an index stops every search until its transaction ends.
     transaction.on_commit(partial(vectors.drop_indexes, [instance.pk], embeddings.indexed_models()))

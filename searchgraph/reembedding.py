@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -29,6 +28,7 @@ MAX_ERROR_RATE = 0.001
 MIN_QUALITY = 0.9
 PROBES = 30
 PROBE_WORDS = 12
+PROBE_CHARS = 500
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,8 @@ def _probes() -> Iterator[tuple[str, str, str]]:
     for collection in Collection.objects.all():
         for data in collection.records.order_by("?").values_list("data", flat=True)[:PROBES]:
             entry = Entry(**data)
-            yield (
-                collection.name,
-                " ".join((entry.description or entry.name).split()[-PROBE_WORDS:])[:500],
-                entry.id,
-            )
+            ending = (entry.description or entry.name).split()[-PROBE_WORDS:]
+            yield collection.name, " ".join(ending)[:PROBE_CHARS], entry.id
 
 
 def _trial(model: str, probes: list[tuple[str, str, str]]) -> tuple[list[float], list[bool], float]:
@@ -96,10 +93,14 @@ def _trial(model: str, probes: list[tuple[str, str, str]]) -> tuple[list[float],
     from . import graph
 
     durations, failures, ranks = [], [], []
-    plain: dict[str, Any] = {"hints": Hints(use_cache=False), "profile": "basic"}
+    by_vector = Settings(search_strategy="vector")
     for collection, query, wanted in probes:
         request = SearchRequest(
-            query=query, collection=collection, overrides=Settings(search_strategy="vector"), **plain
+            query=query,
+            collection=collection,
+            profile="basic",
+            overrides=by_vector,
+            hints=Hints(use_cache=False),
         )
         state = graph.run(None, request, model)
         performance = state.metadata.performance
@@ -110,14 +111,14 @@ def _trial(model: str, probes: list[tuple[str, str, str]]) -> tuple[list[float],
 
 
 def _missing(model: str) -> int:
-    return _unembedded(model).count() + sum(
-        importing.missing(catalog, model) for catalog in Collection.objects.all()
-    )
+    records = sum(importing.missing(catalog, model) for catalog in Collection.objects.all())
+    return records + _unembedded(model).count()
 
 
 def validate() -> list[Criterion]:
-    candidate, probes = _with_role(Role.CANDIDATE, "Run the index step first."), list(_probes())
-    baseline = _trial(embeddings.active_model(), probes)[2]
+    candidate = _with_role(Role.CANDIDATE, "Run the index step first.")
+    probes = list(_probes())
+    _, _, baseline = _trial(embeddings.active_model(), probes)
     durations, failures, quality = _trial(candidate.name, probes)
     ceilings = [
         ("missing_vectors", _missing(candidate.name), 0),
@@ -125,9 +126,8 @@ def validate() -> list[Criterion]:
         ("error_rate", fmean(failures), MAX_ERROR_RATE),
     ]
     criteria = [Criterion(metric, value, most, value <= most) for metric, value, most in ceilings]
-    criteria.append(
-        Criterion("mean_reciprocal_rank", quality, MIN_QUALITY * baseline, quality >= MIN_QUALITY * baseline)
-    )
+    least = MIN_QUALITY * baseline
+    criteria.append(Criterion("mean_reciprocal_rank", quality, least, quality >= least))
     candidate.validated = all(criterion.met for criterion in criteria)
     candidate.save()
     return criteria

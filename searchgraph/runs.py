@@ -1,7 +1,6 @@
 """Searching on a user's behalf, and keeping the runs. `search` needs the model, so call it in a worker."""
 
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from samepage_core.errors import Refused
 from samepage_core.schemas import Camel
+from samepage_core.users import User, UserId
 from widgets import notify
 
 from .models import PRIVATE, Alert, Collection, Run
@@ -40,16 +40,15 @@ def collections() -> list[Listed]:
 
 
 def search(
-    user: Any, query: str, collection: str = STARTER, limit: int = 10, profile: Profile = "advanced"
+    user: User, query: str, collection: str = STARTER, limit: int = 10, profile: Profile = "advanced"
 ) -> SearchState:
     """Raises `Refused` for an unknown collection or an overlong query. The state holds no text of a note."""
-    return run(
-        user.pk, SearchRequest.checked(query=query, collection=collection, limit=limit, profile=profile)
-    )
+    request = SearchRequest.checked(query=query, collection=collection, limit=limit, profile=profile)
+    return run(user.pk, request)
 
 
-def run(user_id: Any, request: SearchRequest) -> SearchState:
-    state = _think(user_id, request)
+def run(user_id: UserId, request: SearchRequest) -> SearchState:
+    state = _run_graph(user_id, request)
     with transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute("SET LOCAL synchronous_commit = off")
@@ -69,7 +68,7 @@ def finish(run_id: UUID) -> None:
     if not (asked := waiting.first()):
         return
     try:
-        state = _think(asked.user_id, SearchRequest(**asked.request))
+        state = _run_graph(asked.user_id, SearchRequest(**asked.request))
         state.query.query_id = str(run_id)
         outcome = _outcome(state)
     except Refused as refusal:
@@ -78,7 +77,7 @@ def finish(run_id: UUID) -> None:
         notify(asked.user_id, TOPIC)
 
 
-def _think(user_id: Any, request: SearchRequest) -> SearchState:
+def _run_graph(user_id: UserId, request: SearchRequest) -> SearchState:
     # Imported late, because the web process has no use for LangGraph or SciPy.
     from . import graph
 
@@ -92,7 +91,7 @@ def _think(user_id: Any, request: SearchRequest) -> SearchState:
     return state
 
 
-def _outcome(state: SearchState) -> dict[str, Any]:
+def _outcome(state: SearchState) -> dict[str, object]:
     performance = state.metadata.performance
     return {
         "result_count": len(results_of(state)),

@@ -1,8 +1,8 @@
-from typing import Any
 from uuid import UUID
 
 from samepage_core.database import locks
 from samepage_core.messaging.workers import Queue, awaitable_task, task
+from samepage_core.users import UserId
 
 from . import reembedding, runs, wording
 from .catalog import uploads
@@ -13,7 +13,7 @@ WARMED_CATALOGS = 5
 
 
 @awaitable_task(Queue.SEARCH)
-def search(user_id: Any, request: dict[str, Any]) -> dict[str, Any]:
+def search(user_id: UserId, request: dict[str, object]) -> dict[str, object]:
     """`request` is a `SearchRequest` as JSON. The reply is that of `POST /api/search`."""
     state = runs.run(user_id, SearchRequest.checked(**request))
     return {
@@ -40,11 +40,9 @@ def warm(name: str | None = None) -> None:
     from . import graph
 
     catalogs = Collection.objects.filter(name=name) if name else Collection.objects.order_by("-updated_at")
+    impersonal = Settings(personalization=False)
     for catalog in catalogs[:WARMED_CATALOGS]:
-        graph.run(
-            None,
-            SearchRequest(query="ready", collection=catalog.name, overrides=Settings(personalization=False)),
-        )
+        graph.run(None, SearchRequest(query="ready", collection=catalog.name, overrides=impersonal))
 
 
 @task(Queue.BULK)

@@ -25,17 +25,19 @@ def results_of(state: SearchState) -> list[Result]:
 def caveats(state: SearchState) -> list[str]:
     """What must be said even if the completion stage does not run."""
     constraints = state.signals.constraints if state.signals else []
-    return [
-        *(
-            item.reason if item.applied else f"“{item.label}” was not applied: {item.reason}."
-            for item in constraints
-            if item.reason
-        ),
-        *(
-            f"The {item.node} stage failed, so the search {item.recovery_strategy or 'has no results'}."
-            for item in state.errors
-        ),
+    sentences = [
+        item.reason if item.applied else f"“{item.label}” was not applied: {item.reason}."
+        for item in constraints
+        if item.reason
     ]
+    for error in state.errors:
+        outcome = error.recovery_strategy or "has no results"
+        sentences.append(f"The {error.node} stage failed, so the search {outcome}.")
+    return sentences
+
+
+def applied_filters(state: SearchState) -> list[str]:
+    return [item.label for item in state.signals.constraints if item.applied] if state.signals else []
 
 
 def notices_of(state: SearchState) -> list[str]:
@@ -45,10 +47,10 @@ def notices_of(state: SearchState) -> list[str]:
 def describe(state: SearchState) -> str:
     """The best results, the filters that they meet, and whatever the user must be told."""
     names = [result.title[:100] for result in results_of(state)[:NAMED]]
-    constraints = state.signals.constraints if state.signals else []
-    met = (
-        f" ({', '.join(labels)})" if (labels := [item.label for item in constraints if item.applied]) else ""
-    )
+    if not names:
+        return " ".join(notices_of(state)) or "Nothing matches."
+    labels = applied_filters(state)
+    met = f" ({', '.join(labels)})" if labels else ""
     noun, verb = ("matches", "are") if len(names) > 1 else ("match", "is")
     best = f"The best {noun} in {state.query.context.get('collection')}{met} {verb} {text.listing(names)}."
-    return " ".join([best] * bool(names) + notices_of(state)) or "Nothing matches."
+    return " ".join([best, *notices_of(state)])

@@ -1,7 +1,5 @@
 """The pages on which users look after their own account."""
 
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
@@ -15,13 +13,14 @@ from django.views.decorators.http import require_POST, require_safe
 from samepage.models import Token
 from samepage_core.errors import Refused
 from samepage_core.files import downloads
+from samepage_core.users import SignedInRequest
 
 from . import admins, archive, forms, links, throttle
 
 
 @login_required
 @never_cache
-def overview(request: Any) -> HttpResponse:
+def overview(request: SignedInRequest) -> HttpResponse:
     form, secret = forms.TokenForm(request.POST or None), None
     if form.is_valid():
         try:
@@ -36,7 +35,7 @@ def overview(request: Any) -> HttpResponse:
 
 @login_required
 @require_POST
-def revoke_token(request: Any, token_id: int) -> HttpResponse:
+def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
     token = get_object_or_404(Token, pk=token_id, user=request.user)
     token.delete()
     messages.success(request, f"Revoked {token.name}.")
@@ -45,7 +44,7 @@ def revoke_token(request: Any, token_id: int) -> HttpResponse:
 
 @login_required
 @sensitive_post_parameters()
-def change_password(request: Any) -> HttpResponse:
+def change_password(request: SignedInRequest) -> HttpResponse:
     form = forms.PasswordForm(request)
     if not form.is_valid():
         return throttle.mark(render(request, "samepage/accounts/password.html", {"form": form}), form)
@@ -59,13 +58,13 @@ def change_password(request: Any) -> HttpResponse:
 @login_required
 @never_cache
 @require_safe
-def export(request: Any) -> FileResponse:
+def export(request: SignedInRequest) -> FileResponse:
     return downloads.zipped(request, "samepage-export.zip", archive.entries(request.user))
 
 
 @login_required
 @sensitive_post_parameters()
-def erase(request: Any) -> HttpResponse:
+def erase(request: SignedInRequest) -> HttpResponse:
     form = forms.EraseForm(request)
     confirmed = form.is_valid()
     with transaction.atomic():

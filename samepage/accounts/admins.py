@@ -1,9 +1,10 @@
 """A site that manages its own accounts always keeps an admin."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.db import transaction
+
+from samepage_core.users import User
 
 from . import links
 
@@ -11,7 +12,7 @@ LAST_ADMIN = "This would leave the site with no admin. Make another user an admi
 
 
 @transaction.atomic
-def are_the_last(users: Iterable[Any]) -> bool:
+def are_the_last(users: Iterable[User]) -> bool:
     """The answer holds until the caller's transaction ends, so two admins cannot leave at once."""
     leaving = {user.pk for user in users if user.is_superuser}
     if not leaving:

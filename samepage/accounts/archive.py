@@ -8,14 +8,15 @@ import orjson
 from django.contrib.auth import get_user_model
 
 from samepage_core.upkeep import exporting
+from samepage_core.users import User
 
 JSON = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
 
-def entries(user: Any) -> Iterator[tuple[str, str | bytes]]:
+def entries(user: User) -> Iterator[tuple[str, str | bytes]]:
     # Receivers may get a request's lazy user, which some ORM calls do not accept.
     user = get_user_model()._default_manager.get(pk=user.pk)
-    answers: list[tuple[Any, Any]] = exporting.send(None, user=user)
+    answers: list[tuple[object, Any]] = exporting.send(None, user=user)
     for _, files in answers:
         for name, content in files.items() if isinstance(files, dict) else files:
             if not isinstance(content, str | bytes):

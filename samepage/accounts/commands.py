@@ -1,10 +1,9 @@
-from typing import Any
-
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from samepage_core.errors import Refused
+from samepage_core.users import User
 
 
 class UserCommand(BaseCommand):
@@ -12,14 +11,14 @@ class UserCommand(BaseCommand):
 
     requires_system_checks: list[str] = []
 
-    def secret_for(self, user: Any) -> str:
+    def secret_for(self, user: User) -> str:
         raise NotImplementedError
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")
         parser.add_argument("--create", action="store_true", help="make an ordinary user if there is none")
 
-    def handle(self, username: str, create: bool, **kwargs: Any) -> str:
+    def handle(self, username: str, create: bool, **kwargs: object) -> str:
         model = get_user_model()
         name = {model.USERNAME_FIELD: model.normalize_username(username)}
         try:

@@ -1,10 +1,9 @@
 """Ways in: a password, or a one-time link."""
 
-from typing import Any
-
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -14,6 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from samepage.models import Link
+from samepage_core.users import User
 
 from . import forms, links, throttle
 
@@ -22,7 +22,7 @@ class SignIn(LoginView):
     template_name = "samepage/accounts/sign_in.html"
     form_class = forms.SignInForm
 
-    def form_invalid(self, form: Any) -> HttpResponse:
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         return throttle.mark(super().form_invalid(form), form)
 
 
@@ -53,7 +53,7 @@ def set_up_admin(request: HttpRequest, link: Link) -> HttpResponse:
     return enter(request, user)
 
 
-def enter(request: HttpRequest, user: Any) -> HttpResponse:
+def enter(request: HttpRequest, user: User) -> HttpResponse:
     login(request, user, settings.AUTHENTICATION_BACKENDS[0])
     # Django's default is a page that few projects have.
     chosen = settings.is_overridden("LOGIN_REDIRECT_URL")  # type: ignore[misc]

@@ -5,15 +5,17 @@ from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import get_user_model
 from django.http import HttpRequest
 
+from samepage_core.users import SignedInRequest, User
+
 from . import links, throttle
 
-User = get_user_model()
+Account = get_user_model()
 
 
 class SignInForm(auth_forms.AuthenticationForm):
     request: HttpRequest
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         if self.errors:
             return self.cleaned_data
         with throttle.attempt(self.request, self.cleaned_data["username"]):
@@ -22,11 +24,11 @@ class SignInForm(auth_forms.AuthenticationForm):
 
 class AdminForm(auth_forms.BaseUserCreationForm):
     class Meta:
-        model = User
-        fields = [User.USERNAME_FIELD]
-        fields += [name for name in User.REQUIRED_FIELDS if not getattr(User, name).field.blank]
+        model = Account
+        fields = [Account.USERNAME_FIELD]
+        fields += [name for name in Account.REQUIRED_FIELDS if not getattr(Account, name).field.blank]
 
-    def save(self, commit: bool = True) -> Any:
+    def save(self, commit: bool = True) -> User:
         self.instance.is_staff = self.instance.is_superuser = True
         return super().save(commit)
 
@@ -44,14 +46,14 @@ class Confirmed(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
 
-    def __init__(self, request: Any, **kwargs: Any) -> None:
+    def __init__(self, request: SignedInRequest, **kwargs: Any) -> None:
         super().__init__(data=request.POST if request.method == "POST" else None, **kwargs)
         self.request, self.user = request, request.user
         self.order_fields(["password"])
         if not self.user.has_usable_password():
             del self.fields["password"]
 
-    def clean(self) -> dict[str, Any] | None:
+    def clean(self) -> dict[str, object] | None:
         if password := self.cleaned_data.get("password"):
             with throttle.attempt(self.request, self.user.get_username()):
                 if not self.user.check_password(password):
@@ -60,7 +62,7 @@ class Confirmed(forms.Form):
 
 
 class PasswordForm(Confirmed, auth_forms.SetPasswordForm):
-    def __init__(self, request: Any) -> None:
+    def __init__(self, request: SignedInRequest) -> None:
         super().__init__(request, user=request.user)
         if links.followed_lately(request):
             self.fields.pop("password", None)

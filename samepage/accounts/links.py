@@ -1,13 +1,14 @@
 """One-time links, which sign a user in or set up the first admin."""
 
 import time
-from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.urls import reverse
 
 from samepage.models import Link
+from samepage_core.users import SignedInRequest, User
 
 from ..home import Home
 from ..options import options
@@ -15,7 +16,7 @@ from ..options import options
 FOLLOWED_AT = "samepage.link_followed_at"
 
 
-def admins() -> QuerySet[Any]:
+def admins() -> QuerySet[User]:
     return get_user_model()._default_manager.filter(is_superuser=True, is_active=True).order_by("pk")
 
 
@@ -26,7 +27,7 @@ def site_url() -> str:
     return file.read_text() if file.exists() else "http://127.0.0.1:8000"
 
 
-def issue(user: Any) -> str:
+def issue(user: User | None) -> str:
     return site_url() + reverse("samepage:link", args=[Link.issue(user)])
 
 
@@ -34,16 +35,16 @@ def for_operator() -> str:
     return issue(admins().first())
 
 
-def note_followed(request: Any) -> None:
+def note_followed(request: HttpRequest) -> None:
     request.session[FOLLOWED_AT] = time.time()
 
 
-def followed_lately(request: Any) -> bool:
+def followed_lately(request: HttpRequest) -> bool:
     """A link is how someone who has forgotten their password gets in, so for a while it stands for one."""
     return time.time() - request.session.get(FOLLOWED_AT, 0) < 60 * options().LINK_MINUTES
 
 
-def void(request: Any) -> None:
+def void(request: SignedInRequest) -> None:
     """After a change of password, no earlier link may undo it."""
     request.session.pop(FOLLOWED_AT, None)
     Link.objects.filter(user=request.user).delete()

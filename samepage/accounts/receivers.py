@@ -1,8 +1,8 @@
 from importlib import import_module
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
@@ -10,28 +10,31 @@ from django.utils import timezone
 from samepage.models import Link, Token
 from samepage_core import upkeep
 from samepage_core.messaging import notices
+from samepage_core.users import User
 
 
 @receiver([post_save, post_delete], sender=settings.AUTH_USER_MODEL)
-def user_changed(instance: Any, created: bool = False, update_fields: Any = None, **kwargs: Any) -> None:
+def user_changed(
+    instance: User, created: bool = False, update_fields: frozenset[str] | None = None, **kwargs: object
+) -> None:
     if not created and update_fields != {"last_login"}:
         notices.notify(instance.pk, notices.ACCESS)
 
 
 @receiver(post_delete, sender=Token)
-def token_revoked(instance: Token, **kwargs: Any) -> None:
+def token_revoked(instance: Token, **kwargs: object) -> None:
     notices.notify(instance.user_id, notices.ACCESS)
 
 
 # `user_logged_out` comes before the session is flushed, and not at all when another user signs in over it.
 @receiver(post_delete, sender="sessions.Session")
-def session_ended(instance: Any, **kwargs: Any) -> None:
+def session_ended(instance: AbstractBaseSession, **kwargs: object) -> None:
     if user_id := instance.get_decoded().get(SESSION_KEY):
         notices.notify(user_id, notices.ACCESS)
 
 
 @receiver(upkeep.exporting)
-def export_account(user: Any, **kwargs: Any) -> dict[str, Any]:
+def export_account(user: User, **kwargs: object) -> dict[str, object]:
     profile = ["email", "first_name", "last_name", "date_joined", "last_login"]
     return {
         "account.json": {
@@ -43,6 +46,6 @@ def export_account(user: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 @receiver(upkeep.prune)
-def forget_expired(**kwargs: Any) -> None:
+def forget_expired(**kwargs: object) -> None:
     Link.objects.filter(expires__lt=timezone.now()).delete()
     import_module(settings.SESSION_ENGINE).SessionStore.clear_expired()

@@ -16,6 +16,7 @@ from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
 from samepage_core.services.outages import SERVICE_DOWN
+from samepage_core.users import User
 from widgets.engine.protocol import SIGNED_OUT
 
 from ..models import Token
@@ -25,7 +26,9 @@ RECHECK_SECONDS: float = 240
 RETRY_SECONDS = 5
 
 Event = dict[str, Any]
-Application = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
+Receive = Callable[[], Awaitable[Event]]
+Send = Callable[[Event], Awaitable[None]]
+Application = Callable[[Event, Receive, Send], Awaitable[None]]
 Headers = dict[bytes, bytes]
 
 
@@ -49,17 +52,17 @@ class Credentials:
     authorization: str
     session_key: str | None
 
-    def identify(self) -> Any:
+    def identify(self) -> "User | AnonymousUser":
         if self.authorization.lower().startswith("bearer"):
             return Token.holder(self.authorization) or AnonymousUser()
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
         return get_user(request)
 
-    async def holder(self) -> Any:
+    async def holder(self) -> "User | AnonymousUser":
         return await database_sync_to_async(self.identify, thread_sensitive=False)()
 
-    async def belong_to(self, user: Any) -> bool:
+    async def belong_to(self, user: "User | AnonymousUser") -> bool:
         current = await self.holder()
         return current.is_active and current.pk == user.pk
 
@@ -67,7 +70,7 @@ class Credentials:
 class Line:
     """A socket that can be closed from outside its consumer, after which nothing passes either way."""
 
-    def __init__(self, receive: Any, send: Any) -> None:
+    def __init__(self, receive: Receive, send: Send) -> None:
         self.inward, self.outward = receive, send
         self.closed = False
 
@@ -99,7 +102,7 @@ def guarded(inner: Application) -> Any:
     The scope gets `user`, and the coroutine function `still_allowed` for a consumer that hears of it sooner.
     """
 
-    async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    async def application(scope: Event, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         if not from_this_site(headers):
             return await WebsocketDenier.as_asgi()(scope, receive, send)
@@ -110,7 +113,8 @@ def guarded(inner: Application) -> Any:
         except SERVICE_DOWN:
             # A browser takes a failed handshake for an outage, and tries again.
             return await WebsocketDenier.as_asgi()(scope, receive, send)
-        still_allowed, line = partial(credentials.belong_to, user), Line(receive, send)
+        still_allowed = partial(credentials.belong_to, user)
+        line = Line(receive, send)
         timer = asyncio.create_task(line.close_unless(still_allowed))
         try:
             return await inner(

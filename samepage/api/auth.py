@@ -1,5 +1,4 @@
 import asyncio
-from typing import Any
 
 from channels.db import database_sync_to_async
 from django.conf import settings
@@ -12,6 +11,7 @@ from ninja.utils import check_csrf
 from samepage.models import Token
 from samepage_core.errors import Refused, TooFast
 from samepage_core.rates import Rate
+from samepage_core.users import User
 
 from ..options import options
 
@@ -24,7 +24,7 @@ class Credentials(AuthBase):
         # Ninja then awaits what `__call__` returns for an async view, and takes it as it is for a sync one.
         self.is_async = True
 
-    def __call__(self, request: HttpRequest) -> Any:
+    def __call__(self, request: HttpRequest) -> object:
         try:
             asyncio.get_running_loop()
         except RuntimeError:
@@ -34,7 +34,7 @@ class Credentials(AuthBase):
             return database_sync_to_async(self.admit)(request)
         return self.admit(request)
 
-    def admit(self, request: HttpRequest) -> Any:
+    def admit(self, request: HttpRequest) -> User | None:
         if user := self.identify(request):
             limit = options().MAX_REQUESTS_PER_MINUTE
             if wait := _requests.use(user.pk, limit):
@@ -43,7 +43,7 @@ class Credentials(AuthBase):
                 raise Refused("NUL characters are not allowed.")
         return user
 
-    def identify(self, request: HttpRequest) -> Any:
+    def identify(self, request: HttpRequest) -> User | None:
         raise NotImplementedError
 
 
@@ -51,7 +51,7 @@ class Bearer(Credentials):
     openapi_type = "http"
     openapi_scheme = "bearer"
 
-    def identify(self, request: HttpRequest) -> Any:
+    def identify(self, request: HttpRequest) -> User | None:
         authorization = request.headers.get("Authorization", "")
         user = Token.holder(authorization)
         if not user and authorization.lower().startswith("bearer"):
@@ -65,7 +65,7 @@ class Cookie(Credentials):
     openapi_name = settings.SESSION_COOKIE_NAME
     csrf = True  # tells the docs page to send the token
 
-    def identify(self, request: HttpRequest) -> Any:
+    def identify(self, request: HttpRequest) -> User | None:
         user = get_user(request)
         if not user.is_active:
             raise HttpError(401, "Sign in, or send the header Authorization: Bearer TOKEN.")

@@ -23,19 +23,19 @@ logger = logging.getLogger(__name__)
 MAX_PROBLEMS = 5
 
 
-def refused(request: HttpRequest, refusal: Any) -> JsonResponse:
+def refused(request: HttpRequest, refusal: Refused) -> JsonResponse:
     headers = {"Retry-After": str(refusal.retry_after)} if isinstance(refusal, TooFast) else None
     return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=headers)
 
 
-def http_error(request: HttpRequest, error: Any) -> JsonResponse:
+def http_error(request: HttpRequest, error: HttpError) -> JsonResponse:
     if isinstance(error.__cause__, Refused):  # ninja wraps what a parser raises
         return refused(request, error.__cause__)
     headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else None
     return JsonResponse({"detail": str(error)}, status=error.status_code, headers=headers)
 
 
-def invalid(request: HttpRequest, error: Any) -> JsonResponse:
+def invalid(request: HttpRequest, error: ValidationError) -> JsonResponse:
     return refused(request, Refused(" ".join(map(describe, error.errors[:MAX_PROBLEMS]))))
 
 
@@ -49,17 +49,17 @@ def describe(problem: dict[str, Any]) -> str:
     return f"{redact_text(place)[:100]}: {message}."
 
 
-def too_big(request: HttpRequest, error: Any) -> JsonResponse:
+def too_big(request: HttpRequest, error: object) -> JsonResponse:
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     return refused(request, TooLarge(f"The request is over the limit of {limit:,} bytes."))
 
 
-def too_many_files(request: HttpRequest, error: Any) -> JsonResponse:
+def too_many_files(request: HttpRequest, error: object) -> JsonResponse:
     limit = settings.DATA_UPLOAD_MAX_NUMBER_FILES
     return refused(request, TooLarge(f"Up to {limit} files can be sent at once. Send fewer, or a zip."))
 
 
-def outage(request: HttpRequest, error: Any) -> JsonResponse:
+def outage(request: HttpRequest, error: Exception) -> JsonResponse:
     if is_lock_timeout(error):
         return refused(request, Unavailable(LOCKED))
     logger.warning("A request failed for want of a service: %s", type(error).__name__)
@@ -74,10 +74,10 @@ def unknown_path(request: HttpRequest) -> JsonResponse:
 
 
 def explain(api: NinjaAPI) -> None:
-    api.add_exception_handler(Refused, refused)
-    api.add_exception_handler(HttpError, http_error)
-    api.add_exception_handler(ValidationError, invalid)
+    api.exception_handler(Refused)(refused)
+    api.exception_handler(HttpError)(http_error)
+    api.exception_handler(ValidationError)(invalid)
     api.add_exception_handler(RequestDataTooBig, too_big)
     api.add_exception_handler(TooManyFilesSent, too_many_files)
     for kind in SERVICE_DOWN:
-        api.add_exception_handler(kind, outage)
+        api.exception_handler(kind)(outage)

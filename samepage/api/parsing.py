@@ -34,7 +34,7 @@ def too_deep() -> Refused:
     return Refused(f"The JSON is nested more than {options().MAX_JSON_DEPTH} levels deep.")
 
 
-def check(value: Any, levels: int) -> None:
+def check(value: object, levels: int) -> None:
     if isinstance(value, dict | list):
         if not levels:
             raise too_deep()

@@ -7,6 +7,9 @@ from typing import Any
 
 from asgiref.sync import iscoroutinefunction
 from django.conf import settings
+from django.http import HttpResponseBase
+
+from samepage_core.schemas import Request
 
 from ..accounts.sockets import Credentials
 
@@ -15,7 +18,7 @@ RECHECK_SECONDS = 1
 LAST_EVENT = b'data: {"type":"RUN_ERROR","message":"You are signed out, or the token was revoked."}\n\n'
 
 
-async def _while_allowed(events: AsyncIterator[bytes], request: Any) -> AsyncIterator[bytes]:
+async def _while_allowed(events: AsyncIterator[bytes], request: Request) -> AsyncIterator[bytes]:
     session_key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     credentials = Credentials(request.headers.get("Authorization", ""), session_key)
     checked_at = time.monotonic()
@@ -33,7 +36,7 @@ def guarded(view: Any) -> Any:
         return view
 
     @wraps(view)
-    async def respond(request: Any, *args: Any, **kwargs: Any) -> Any:
+    async def respond(request: Request, *args: object, **kwargs: object) -> HttpResponseBase:
         response = await view(request, *args, **kwargs)
         if response.streaming and response["Content-Type"].startswith("text/event-stream"):
             response.streaming_content = _while_allowed(response.streaming_content, request)

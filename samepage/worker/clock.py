@@ -6,10 +6,10 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from celery import current_app
 from celery.signals import worker_process_init, worker_ready
+from celery.worker.consumer import Consumer
 from django.db import OperationalError, connections
 from django.dispatch import Signal
 from redis import RedisError
@@ -30,14 +30,14 @@ TRIM_SECONDS = 10
 
 
 @worker_ready.connect
-def start_in_worker(sender: Any, **kwargs: Any) -> None:
+def start_in_worker(sender: Consumer, **kwargs: object) -> None:
     # These two pools send `worker_process_init`. A parent that has run torch must not fork.
     if type(sender.pool).__module__ not in {"celery.concurrency.prefork", "celery.concurrency.solo"}:
         start()
 
 
 @worker_process_init.connect
-def start_in_child(**kwargs: Any) -> None:
+def start_in_child(**kwargs: object) -> None:
     # Celery kills a child that spends over four seconds here.
     threading.Thread(target=start, daemon=True).start()
 

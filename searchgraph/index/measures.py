@@ -35,7 +35,7 @@ class Measures:
 
     def named(self, word: str, dated: bool) -> str | None:
         """The attribute with this word in its name, or else its start, as `stars` is of `stargazers`."""
-        stem = text.stems([word.lower()])[0]
+        stem = text.stem(word.lower())
         fitting = [
             (own != stem, len(name), name)
             for (name, is_date), (rows, _) in self._columns.items()

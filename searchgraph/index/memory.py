@@ -31,13 +31,11 @@ def _fields(entry: Entry) -> list[tuple[str, float]]:
         item for value in entry.attributes.values() for item in ([value] if isinstance(value, str) else value)
     ]
     listed = [*entry.categories, *entry.features, *entry.interface, *entry.deployment]
+    prose = [value for value in values if not _NOT_PROSE.fullmatch(value)]
     return [
         (" ".join([entry.name, *entry.aliases]), NAME_WEIGHT),
         (" ".join([re.sub(r"\bhttps?://\S+", " ", entry.description), *listed]), 1),
-        (
-            " ".join([*entry.examples, *(value for value in values if not _NOT_PROSE.fullmatch(value))]),
-            EXAMPLE_WEIGHT,
-        ),
+        (" ".join([*entry.examples, *prose]), EXAMPLE_WEIGHT),
     ]
 
 
@@ -77,6 +75,9 @@ class Index:
         mask = np.zeros(self.size, bool)
         mask[rows] = True
         return mask
+
+    def passing(self, masks: Iterable[Mask]) -> Mask:
+        return np.logical_and.reduce([np.ones(self.size, bool), *masks])
 
     def estimated_bytes(self) -> int:
         keywords = 12 * len(self.keywords.stream) + 200 * len(self.keywords.terms)

@@ -16,6 +16,7 @@ from rag.models import Passage, PassageVector
 from rag.passages import HISTORY, distance_to
 from samepage_core.database.paging import in_batches
 from samepage_core.errors import NotFound
+from samepage_core.users import UserId
 
 from ..catalog import vectors
 from ..catalog.entries import Entry
@@ -69,7 +70,7 @@ class Catalog:
     def has_vectors(self) -> bool:
         return RecordVector.objects.filter(collection=self.collection, model=self.model).exists()
 
-    def vectors_of(self, pks: Sequence[int]) -> list[Any]:
+    def vectors_of(self, pks: Sequence[int]) -> list[Vectors]:
         rows = RecordVector.objects.filter(record__in=pks, model=self.model)
         return list(rows.values_list("vector", flat=True))
 
@@ -90,7 +91,7 @@ class Catalog:
             f"SELECT record_id FROM searchgraph_recordvector WHERE model = %(model)s"
             f" AND {condition}(%(pks)s::int8[])"
             " ORDER BY vector <#> %(vector)s::halfvec, record_id LIMIT %(limit)s",
-            pks=_array(self.index.pks[allowed != most].tolist()),
+            pks=_array(self.index.pks[~allowed if most else allowed].tolist()),
             limit=limit,
             **self._parameters(vector),
         )
@@ -118,10 +119,11 @@ class Catalog:
             " WHERE record_id = ANY(%(pks)s::int8[]) AND model = %(model)s"
         )
         parts = [select.format("%(whole)s", "searchgraph_recordvector")]
-        parts += [select.format("facet", "searchgraph_facetvector")] * facets
+        if facets:
+            parts.append(select.format("facet", "searchgraph_facetvector"))
         return _rows(" UNION ALL ".join(parts), whole=WHOLE, pks=_array(pks), **self._parameters(vector))
 
-    def _parameters(self, vector: Vectors) -> dict[str, Any]:
+    def _parameters(self, vector: Vectors) -> dict[str, int | str]:
         return {"collection": self.collection.pk, "model": self.model, "vector": vectors.literal(vector)}
 
 
@@ -129,7 +131,7 @@ class Catalog:
 class Passages:
     """Entries carry no text of a note, so that no state, stored run or persona gets an excerpt."""
 
-    user_id: Any
+    user_id: UserId | None
     source: str
     model: str
     private = True
@@ -178,7 +180,7 @@ class Passages:
         # In the index's order: a bare EXISTS reads through others' rows until it meets one of this user's.
         return bool(self._vectors.order_by("passage__key").values("id")[:1])
 
-    def vectors_of(self, pks: Sequence[int]) -> list[Any]:
+    def vectors_of(self, pks: Sequence[int]) -> list[Vectors]:
         return list(self._vectors.filter(passage__in=pks).values_list("vector", flat=True))
 
     def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> Neighbors:
@@ -194,7 +196,7 @@ class Passages:
 Source = Catalog | Passages
 
 
-def open_source(user_id: Any, name: str, model: str) -> Source:
+def open_source(user_id: UserId | None, name: str, model: str) -> Source:
     if name in PRIVATE:
         return Passages(user_id, name, model)
     if collection := Collection.objects.filter(name=name).first():

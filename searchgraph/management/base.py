@@ -1,7 +1,6 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
@@ -16,20 +15,21 @@ THREADS = min(os.cpu_count() or 1, 8)
 class SearchCommand(BaseCommand):
     requires_system_checks: list[str] = []
 
-    def execute(self, *args: Any, **options: Any) -> Any:
+    def execute(self, *args: object, **options: object) -> str | None:
         try:
             return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(str(refusal)) from None
 
     @contextmanager
-    def embedding(self) -> Iterator[dict[str, Any]]:
-        """The `threads` and `progress` arguments for work that may use the whole machine."""
+    def embedding(self) -> Iterator[Callable[[int, int], None]]:
+        """Yields a function that reports how many texts are done, and of how many."""
         console = Console(stderr=True)
         with Progress(
             *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
         ) as bar:
-            task, tenths = bar.add_task("Embedding", total=None), {0}
+            task = bar.add_task("Embedding", total=None)
+            tenths = {0}
 
             def progress(done: int, total: int) -> None:
                 bar.update(task, completed=done, total=total)
@@ -38,4 +38,4 @@ class SearchCommand(BaseCommand):
                     tenths.add(tenth)
                     console.print(f"Embedded {done:,} of {total:,} texts")
 
-            yield {"threads": THREADS, "progress": progress}
+            yield progress

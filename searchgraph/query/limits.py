@@ -51,7 +51,9 @@ _DATED = re.compile(
 
 
 def _enter(reading: Reading, match: re.Match[str], field: str | None, bounds: tuple[float, float]) -> None:
-    parts, dated, index = match.groupdict(), match.re is _DATED, reading.index
+    parts = match.groupdict()
+    dated = match.re is _DATED
+    index = reading.index
     constraint = Constraint(
         field=field or match["unit"].lower(),
         label=match[0].removeprefix(f"{parts.get('having')} "),
@@ -95,10 +97,16 @@ def _date_bounds(match: re.Match[str]) -> tuple[float, float]:
     first, last = _period(match["day"])
     if match["end"]:
         return first, _period(match["end"])[1]
-    sides = {"after": (last + 1, inf), "before": (-inf, first - 1)}
-    sides |= dict.fromkeys(("since", "from", "later"), (first, inf))
-    sides |= dict.fromkeys(("until", "earlier"), (-inf, last))
-    return sides.get((match["open"] or match["side"]).lower(), (first, last))
+    side = (match["open"] or match["side"]).lower()
+    if side == "after":
+        return last + 1, inf
+    if side == "before":
+        return -inf, first - 1
+    if side in ("since", "from", "later"):
+        return first, inf
+    if side in ("until", "earlier"):
+        return -inf, last
+    return first, last
 
 
 def _read_count(reading: Reading, match: re.Match[str], stop: int) -> None:
@@ -109,7 +117,7 @@ def _read_count(reading: Reading, match: re.Match[str], stop: int) -> None:
     if unit in text.STOP_WORDS or money.currency_in(unit) or unit in ("price", "cost", "k"):
         return
     field = reading.index.measures.named(unit, dated=False)
-    stem = text.stems([unit])[0]
+    stem = text.stem(unit)
     stated = stem in _SCORES or (not unit_first and (stem in _MEASURES or match["having"]))
     if field or (stated and reading.short):
         _enter(reading, match, field, _count_bounds(match.groupdict()))

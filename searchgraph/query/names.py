@@ -11,6 +11,7 @@ from .reading import GENERIC, Reading
 
 # A word in more records than this is too common to stand for one of their names.
 RARE_RECORDS = 5
+RARE_IF_CAPITALIZED = 20
 LONGEST_PARTIAL = 4
 
 
@@ -38,7 +39,7 @@ def _partial(reading: Reading, first: int, stop: int) -> Mention | None:
     if not words:
         return None
     rows = min(map(reading.index.keywords.rows_with, text.stems(words)), key=len)
-    if len(rows) > RARE_RECORDS * (1 if phrase.islower() else 4):
+    if len(rows) > (RARE_RECORDS if phrase.islower() else RARE_IF_CAPITALIZED):
         return None
 
     def fits(row: int) -> bool:
@@ -83,11 +84,9 @@ def at(reading: Reading, first: int) -> Mention | None:
 
 def ending_at(reading: Reading, stop: int) -> Mention | None:
     """The record that the words just before `stop` name."""
-    starts = range(max(0, stop - LONGEST_PARTIAL), stop)
-    if mention := next(
-        (found for first in starts if (found := exact(reading, first)) and found.stop == stop), None
-    ):
-        return mention
+    for first in range(max(0, stop - LONGEST_PARTIAL), stop):
+        if (mention := exact(reading, first)) and mention.stop == stop:
+            return mention
     if not reading.is_open(stop - 1):
         return None
     return _partial(reading, stop - 1, stop) or _fuzzy(reading, stop - 1, stop)
@@ -114,12 +113,9 @@ def read_whole(reading: Reading) -> None:
     """A query that is a record's name asks for that record, whatever its words look like."""
     if rows := reading.index.named.get(text.key(reading.query)):
         mention = exact(reading, 0)
-        whole = (
-            mention
-            if mention and mention.stop == len(reading.words)
-            else Mention(rows, 0, len(reading.words))
-        )
-        record(reading, whole)
+        if not mention or mention.stop != len(reading.words):
+            mention = Mention(rows, 0, len(reading.words))
+        record(reading, mention)
         reading.pinned += rows
 
 

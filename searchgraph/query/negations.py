@@ -52,9 +52,9 @@ def _known(reading: Reading, first: int, firm: bool) -> RuledOut | None:
     mention = names.exact(reading, first) if value or firm else names.at(reading, first)
     if value and not (mention and mention.stop > value[1]):
         listed, stop = value
-        rows = [row for item in listed for row in item.rows] + (
-            mention.rows if mention and mention.stop == stop else []
-        )
+        rows = [row for item in listed for row in item.rows]
+        if mention and mention.stop == stop:
+            rows += mention.rows
         labels = list(dict.fromkeys(item.label for item in listed))
         label = labels[0] if len(labels) == 1 else reading.quote(first, stop)
         return RuledOut(listed[0].field, label, values.past_qualifier(reading, stop), rows, labels)
@@ -62,13 +62,8 @@ def _known(reading: Reading, first: int, firm: bool) -> RuledOut | None:
         name, stop = common[0].field, common[1]
         if firm or values.is_complete(reading, stop):
             rows_left, reason = values.unlisted(reading, name)
-            return RuledOut(
-                name,
-                reading.quote(first, stop),
-                values.past_qualifier(reading, stop),
-                rows_left,
-                reason=reason,
-            )
+            label = reading.quote(first, stop)
+            return RuledOut(name, label, values.past_qualifier(reading, stop), rows_left, reason=reason)
     if mention and (reading.short or not reading.quote(first, mention.stop).islower()):
         name = names.record(reading, mention)
         return RuledOut("name", name, mention.stop, mention.rows, [name])
@@ -77,7 +72,9 @@ def _known(reading: Reading, first: int, firm: bool) -> RuledOut | None:
 
 def _either_way(reading: Reading, first: int) -> RuledOut | None:
     """A whole noun phrase, which may be part of a name, or else a value with a noun after it."""
-    return _known(reading, first, False) or (_known(reading, first, True) if reading.short else None)
+    return _known(reading, first, firm=False) or (
+        _known(reading, first, firm=True) if reading.short else None
+    )
 
 
 def _unlisted(phrase: str, stop: int) -> RuledOut:
@@ -124,8 +121,8 @@ def _after_comma(reading: Reading, last: RuledOut) -> RuledOut | None:
         and last.reason
         and not (last.label.islower() or reading.quote(first, first + 1).islower())
     ):
-        return _known(reading, first, False) or _unknown(reading, first)
-    return _known(reading, first, False) if field == last.field else None
+        return _known(reading, first, firm=False) or _unknown(reading, first)
+    return _known(reading, first, firm=False) if field == last.field else None
 
 
 def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
@@ -134,13 +131,13 @@ def _following(reading: Reading, last: RuledOut) -> RuledOut | None:
     if reading.key(stop) in _JOINS:
         first, both = _past_fillers(reading, stop + 1), reading.key(stop) == "and"
         if both:
-            return _known(reading, first, False) if first == stop + 1 else None
+            return _known(reading, first, firm=False) if first == stop + 1 else None
         return _either_way(reading, first) or _unknown(reading, first)
     gap = reading.words[stop].gap if reading.is_open(stop) else ""
     goes_on = any(reading.key(position) in ("or", "nor") for position in range(stop + 1, stop + 6))
     two_names = last.field == "name" and names.exact(reading, stop)
     if "/" in gap or ("," in gap and (goes_on or two_names)):
-        return _known(reading, stop, False)
+        return _known(reading, stop, firm=False)
     return _after_comma(reading, last) if "," in gap else None
 
 
@@ -167,7 +164,7 @@ def read_suffixed(reading: Reading) -> None:
     """As in "PHP-free"."""
     for match, first, stop in reading.matches(_SUFFIXED):
         value = reading.longest(first, reading.index.vocabulary.find)
-        if value and value[1] == stop - 1 and (item := _known(reading, first, True)):
+        if value and value[1] == stop - 1 and (item := _known(reading, first, firm=True)):
             item.stop = stop
             _enter(reading, match.start(), [item], keep_words=False)
 
@@ -177,9 +174,11 @@ def _list_before(reading: Reading, stop: int, field: str = "") -> list[int]:
     for first in range(max(0, stop - LONGEST_PHRASE), stop):
         kind, end = _kind(reading, first)
         if end == stop and field in ("", kind):
-            joined = reading.key(first - 1) in _JOINS
-            goes_on = joined or reading.words[first].gap.strip() in (",", "/")
-            return [*(_list_before(reading, first - joined, kind) if goes_on else []), first]
+            if reading.key(first - 1) in _JOINS:
+                return [*_list_before(reading, first - 1, kind), first]
+            if reading.words[first].gap.strip() in (",", "/"):
+                return [*_list_before(reading, first, kind), first]
+            return [first]
     return []
 
 
@@ -198,7 +197,7 @@ def read_trailing(reading: Reading) -> None:
         if match["waived"]:
             reading.take(start, match.end(), "waived", cut=bool(firsts))
             continue
-        items = [item for first in firsts if (item := _known(reading, first, True))]
+        items = [item for first in firsts if (item := _known(reading, first, firm=True))]
         if not firsts and reading.short and ends and reading.key(cue - 1) not in text.STOP_WORDS:
             items = [_unlisted(reading.quote(cue - 1, cue), after)]
         if items:

@@ -9,15 +9,9 @@ from samepage_core.english import money, text
 from ..state.understanding import Constraint, PriceRange
 from .reading import AFTERTHOUGHT, GENERIC, NEGATED_VERB, Reading
 
-_SPELLED = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
-_SPELLED |= {
-    "ten": 10,
-    "twelve": 12,
-    "fifteen": 15,
-    "twenty": 20,
-    "thirty": 30,
-    "fifty": 50,
-    "a hundred": 100,
+_SPELLED = {
+    **{"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9},
+    **{"ten": 10, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50, "a hundred": 100},
 }
 NUMBER = rf"(?:\d{{1,12}}(?:[.,]\d{{1,3}}){{0,4}}(?:k\b)?|\b(?:{'|'.join(_SPELLED)})\b)"
 _AMOUNT = rf"(?:{money.CURRENCY}\s?)?(?<![\d.,]){NUMBER}(?!\d)(?:\s?{money.CURRENCY})?{money.BILLING}"
@@ -120,11 +114,9 @@ def _label(price: PriceRange, strict: bool) -> str:
     )
     if low and high:
         return f"{low} to {high} a month"
-    return (
-        f"{'under' if strict else 'up to'} {high} a month"
-        if high
-        else f"{'over' if strict else 'from'} {low} a month"
-    )
+    if high:
+        return f"{'under' if strict else 'up to'} {high} a month"
+    return f"{'over' if strict else 'from'} {low} a month"
 
 
 def number(amount: str) -> float:

@@ -147,7 +147,9 @@ def read(reading: Reading) -> None:
         _read_leading(reading, str(match.lastgroup).replace("_", " "), cue, first)
     for match, cue, stop in reading.matches(_TRAILING):
         if mention := names.ending_at(reading, cue):
-            cheaper = reading.key(mention.first - 1) == "cheaper"
-            kind = "cheaper" if cheaper else "similar" if match[0].startswith("-") else "alternative"
-            span = reading.span(mention.first - cheaper, stop)
-            _refer(reading, kind, span, names.record(reading, mention), mention)
+            first = mention.first
+            kind = "similar" if match[0].startswith("-") else "alternative"
+            if reading.key(first - 1) == "cheaper":
+                first -= 1
+                kind = "cheaper"
+            _refer(reading, kind, reading.span(first, stop), names.record(reading, mention), mention)

@@ -19,7 +19,7 @@ def _starting_with(words: list[str], prefix: str) -> list[str]:
 
 def _mend(keywords: Bm25, word: str, last: bool) -> FuzzyMatch | None:
     def frequency(candidate: str) -> int:
-        return len(keywords.rows_with(text.stems([candidate])[0]))
+        return len(keywords.rows_with(text.stem(candidate)))
 
     if last and (completions := _starting_with(keywords.words, word)[:COMPLETIONS]):
         best = max(completions, key=frequency)

@@ -33,7 +33,8 @@ BARE_SHARE = 0.8
 
 
 def past_qualifier(reading: Reading, stop: int) -> int:
-    return stop + (not reading.pause_before(stop) and reading.key(stop) in _QUALIFIERS)
+    qualified = not reading.pause_before(stop) and reading.key(stop) in _QUALIFIERS
+    return stop + 1 if qualified else stop
 
 
 def is_complete(reading: Reading, stop: int) -> bool:
@@ -53,7 +54,7 @@ def _cue(reading: Reading, first: int) -> tuple[str, int]:
     """The word that introduces a value, and where the introduction starts."""
     if reading.pause_before(first):
         return "", first
-    start = first - 1 - (reading.key(first - 1) in _ARTICLES)
+    start = first - 2 if reading.key(first - 1) in _ARTICLES else first - 1
     cue = reading.key(start)
     # "With X and Y" asks for both.
     if (
@@ -113,10 +114,8 @@ def _is_constraint(reading: Reading, field: str, listed: list[Value], first: int
 
 def _at(reading: Reading, first: int) -> tuple[str, list[Value], int] | None:
     """The field and values that the phrase starting here could mean, and where it stops."""
-    found, common = (
-        reading.longest(first, reading.index.vocabulary.find),
-        reading.longest(first, SYNONYMS.get),
-    )
+    found = reading.longest(first, reading.index.vocabulary.find)
+    common = reading.longest(first, SYNONYMS.get)
     if found and not (common and common[1] > found[1]):
         listed, stop = found
         # "Desktop app" asks for an interface, even where it is also a category.
@@ -128,9 +127,10 @@ def _at(reading: Reading, first: int) -> tuple[str, list[Value], int] | None:
 
 def _require(reading: Reading, field: str, listed: list[Value], first: int, stop: int) -> None:
     labels = [listed[0].label if len(listed) == 1 else reading.quote(first, stop)]
-    while reading.key(stop) == "or" and (
-        other := _at(reading, stop + 1 + (reading.key(stop + 1) in _ARTICLES))
-    ):
+    while reading.key(stop) == "or":
+        following = stop + 2 if reading.key(stop + 1) in _ARTICLES else stop + 1
+        if not (other := _at(reading, following)):
+            break
         labels.append(reading.quote(stop + 1, other[2]))
         listed, stop = listed + other[1], other[2]
     rows, reason = (
@@ -141,7 +141,8 @@ def _require(reading: Reading, field: str, listed: list[Value], first: int, stop
     constraint = Constraint(
         field=field, label=text.listing(labels, "or"), start=start, end=end, values=values, reason=reason
     )
-    reading.nudges += labels if rows is None or field in ("features", "categories") else []
+    if rows is None or field in ("features", "categories"):
+        reading.nudges += labels
     # Where no field says "offline" or "mobile app", descriptions may.
     described = rows is None and reading.key(stop - 1) in _ADVERBS | {"app"}
     reading.constrain(constraint, None if rows is None else reading.index.mask(rows), cut=not described)
@@ -150,19 +151,17 @@ def _require(reading: Reading, field: str, listed: list[Value], first: int, stop
 def read(reading: Reading) -> None:
     first = 0
     while first < len(reading.words):
-        found = _at(reading, first)
+        if not (found := _at(reading, first)):
+            first += 1
+            continue
+        field, listed, stop = found
         # The second half of a compound, as in "multi-cloud", is no value.
-        compound = first > 0 and reading.words[first].gap == "-"
-        if found and not compound:
-            either = (
-                reading.key(found[2]) == "or"
-                and (other := _at(reading, found[2] + 1))
-                and other[1]
-                and found[1]
-            )
-            if (either and found[0] != "categories") or _is_constraint(reading, *found[:2], first, found[2]):
-                _require(reading, *found[:2], first, found[2])
-        first = found[2] if found else first + 1
+        if first == 0 or reading.words[first].gap != "-":
+            other = _at(reading, stop + 1) if reading.key(stop) == "or" else None
+            either = listed and other and other[1] and field != "categories"
+            if either or _is_constraint(reading, field, listed, first, stop):
+                _require(reading, field, listed, first, stop)
+        first = stop
 
 
 def read_explicit(reading: Reading) -> None:
@@ -175,12 +174,14 @@ def read_explicit(reading: Reading) -> None:
         listed = [value for value in vocabulary.find(text.key(wanted)) if value.field == field]
         constraint = Constraint(
             field=field or word,
-            label=f"{'not ' * negated}{word}: {wanted}",
+            label=f"not {word}: {wanted}" if negated else f"{word}: {wanted}",
             start=match.start(),
             end=match.end(),
             values=[value.label for value in listed] or [wanted],
             negated=negated,
             reason=None if field else f"this collection has no {word} field",
         )
-        mask = reading.index.mask([row for value in listed for row in value.rows]) != negated
+        mask = reading.index.mask([row for value in listed for row in value.rows])
+        if negated:
+            mask = ~mask
         reading.constrain(constraint, mask if field else None)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from samepage_core.english import text
 
 from .. import personal
@@ -16,20 +14,18 @@ from .work import Work, recovering
 
 WEAK_SCORE = 0.15
 SUGGESTED = 3
+SHORT_TITLE = 30
 
 
 def _blocking(work: Work) -> list[tuple[Constraint, int]]:
     """The constraints to blame for an empty list, each with the number of records that pass without it."""
-    filters, everything = work.reading.filters, np.ones(work.source.index.size, bool)
-    others = [
-        [everything, *(mask for other, mask in filters if other is not constraint)]
-        for constraint, _ in filters
-    ]
-    counts = [
-        (constraint, int(np.logical_and.reduce(masks).sum()))
-        for (constraint, _), masks in zip(filters, others, strict=True)
-    ]
-    return [pair for pair in counts if not pair[0].matches] or [pair for pair in counts if pair[1]] or counts
+    counts = []
+    for constraint, _ in work.reading.filters:
+        others = [mask for other, mask in work.reading.filters if other is not constraint]
+        counts.append((constraint, int(work.source.index.passing(others).sum())))
+    unmet = [(constraint, count) for constraint, count in counts if not constraint.matches]
+    decisive = [(constraint, count) for constraint, count in counts if count]
+    return unmet or decisive or counts
 
 
 def _emptiness(work: Work) -> str:
@@ -70,18 +66,20 @@ def _suggestions(work: Work, results: list[Result]) -> Iterator[tuple[str, str]]
     query, signals = work.request.query, work.reading.signals
     if not results and not work.allowed.any():
         for constraint, count in _blocking(work):
-            yield (
-                f"Without “{constraint.label}”, {count:,} records qualify.",
-                without(query, constraint.start, constraint.end),
-            )
+            advice = f"Without “{constraint.label}”, {count:,} records qualify."
+            yield advice, without(query, constraint.start, constraint.end)
     if typos := [match for match in signals.fuzzy_matches if match.threshold and match.original in query]:
         yield f"Did you mean “{typos[0].match}”?", query.replace(typos[0].original, typos[0].match)
     if work.source.private or not results or not work.reading.short:
         return
     first, *rest = (result.title for result in results[:2])
-    if rest and not signals.comparative_signals.is_comparative and max(len(first), len(rest[0])) <= 30:
+    if (
+        rest
+        and not signals.comparative_signals.is_comparative
+        and max(len(first), len(rest[0])) <= SHORT_TITLE
+    ):
         yield "Compare the first two.", f"{first} vs {rest[0]}"
-    if len(first) <= 30 and not signals.reference_signals.has_references:
+    if len(first) <= SHORT_TITLE and not signals.reference_signals.has_references:
         yield f"See what could replace {first}.", f"alternative to {first}"
 
 

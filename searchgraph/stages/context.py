@@ -9,6 +9,7 @@ from ..catalog.vectors import unit
 from ..state import SearchState
 from ..state.timing import Stopwatch
 from ..state.understanding import Enrichment, RelatedRecord, Relationship
+from .quality import mean
 from .work import Work
 
 MOST_RECORDS = 8
@@ -31,17 +32,16 @@ def _related(entry: Entry, kind: str) -> RelatedRecord:
 
 
 def _closest(work: Work) -> list[int]:
-    scores = (
-        work.source.index.keywords.scores(text.terms(work.corrected or work.reading.subject())) * work.allowed
-    )
-    rows = np.flatnonzero(scores)
-    return rows[np.argsort(-scores[rows], kind="stable")[:CLOSEST]].tolist()
+    scores = work.source.index.keywords.scores(text.terms(work.corrected or work.reading.subject()))
+    return work.best_rows(scores, CLOSEST)
 
 
 def run(state: SearchState, work: Work) -> Enrichment:
     watch, reading = Stopwatch(), work.reading
     named = reading.referenced or reading.pinned
-    kind = "reference" if reading.referenced else "named" if named else "related"
+    kind = "named" if named else "related"
+    if reading.referenced:
+        kind = "reference"
     pks = work.source.index.pks[(named or _closest(work))[:MOST_RECORDS]].tolist()
     entries = list(work.source.entries(pks).values())
     enrichment = Enrichment(enriched=bool(entries), entities=[_related(entry, kind) for entry in entries])
@@ -50,9 +50,7 @@ def run(state: SearchState, work: Work) -> Enrichment:
         names = [entry.name for entry in entries] if named else []
         work.related_words = ", ".join(dict.fromkeys(names + categories))
         enrichment.enrichment_sources = [f"{kind} records"]
-        enrichment.quality = round(
-            sum(bool(entry.description or entry.categories) for entry in entries) / len(entries), 3
-        )
+        enrichment.quality = mean([bool(entry.description or entry.categories) for entry in entries])
     if named and (vectors := work.source.vectors_of(pks)):
         work.context_vector = unit(np.mean(vectors, axis=0, dtype=np.float32))
         enrichment.context_vector = work.context_vector.tolist() if work.settings.tracing else None

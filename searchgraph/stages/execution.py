@@ -2,9 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
 
 from rag.embeddings import Vectors
 from samepage_core.english import text
@@ -34,8 +31,7 @@ class Keywords:
     def propose(self, limit: int) -> list[int]:
         self.terms = text.terms(self.plan.queries[0])
         self.scores: Scores = self.work.source.index.keywords.scores(self.terms)
-        rows = np.flatnonzero(self.scores * self.work.allowed)
-        return rows[np.argsort(-self.scores[rows], kind="stable")[:limit]].tolist()
+        return self.work.best_rows(self.scores, limit)
 
     def score(self, rows: list[int]) -> list[Ranking]:
         weight = self.plan.weights[1]
@@ -43,14 +39,8 @@ class Keywords:
         rankings = [Ranking(self.plan.id, KEYWORDS, weight, hits)]
         if len(self.terms) > 1 and self.plan.strategy == "hybrid":
             shares = zip(hits, self.work.source.index.keywords.phrase_shares(self.terms, hits), strict=True)
-            rankings.append(
-                Ranking(
-                    self.plan.id,
-                    PHRASE,
-                    weight * PHRASE_WEIGHT,
-                    {row: share for row, share in shares if share},
-                )
-            )
+            phrased = {row: share for row, share in shares if share}
+            rankings.append(Ranking(self.plan.id, PHRASE, weight * PHRASE_WEIGHT, phrased))
         return rankings
 
 
@@ -62,15 +52,18 @@ class Meaning:
     approximate: bool = False
 
     def propose(self, limit: int) -> list[int]:
-        work, related = self.work, self.work.context_vector if self.plan.id == planning.RELATED else None
+        work = self.work
+        related = work.context_vector if self.plan.id == planning.RELATED else None
         self.vector: Vectors = work.vector(self.plan.queries[0]) if related is None else related
         found = work.source.nearest(self.vector, work.allowed, limit, work.settings.exact)
-        self.approximate, row_of = found.approximate, work.source.index.row_of
+        self.approximate = found.approximate
+        row_of = work.source.index.row_of
         # A record that was added after the index was built has no row.
         return [row_of[pk] for pk in found.pks if pk in row_of]
 
     def score(self, rows: list[int]) -> list[Ranking]:
-        source, by_facet = self.work.source, defaultdict[str, dict[int, float]](dict)
+        source = self.work.source
+        by_facet: dict[str, dict[int, float]] = defaultdict(dict)
         facets = self.plan.strategy == "multi-vector" or (
             self.plan.strategy == "hybrid" and self.work.settings.facets
         )
@@ -88,7 +81,8 @@ def _depth(work: Work) -> int:
 
 
 def _report(execution: Execution, retriever: Keywords | Meaning, ranking: Ranking) -> None:
-    work, source = retriever.work, f"{ranking.plan}:{ranking.source}"
+    work = retriever.work
+    source = f"{ranking.plan}:{ranking.source}"
     query = retriever.plan.queries[0]
     vector = retriever.vector if work.settings.tracing and ranking.source == WHOLE else None
     execution.queries.append(
@@ -101,16 +95,14 @@ def _report(execution: Execution, retriever: Keywords | Meaning, ranking: Rankin
         )
     )
     names = work.source.index.names
-    best: list[Any] = [
-        {"title": names[row], "score": round(ranking.scores[row], 4)} for row in ranking.order()[:LISTED]
-    ]
+    scores = {row: round(ranking.scores[row], 4) for row in ranking.order()[:LISTED]}
     execution.results.append(
         QueryResults(
             query=query,
-            results=best,
+            results=[{"title": names[row], "score": score} for row, score in scores.items()],
             execution_time=round(retriever.milliseconds, 2),
             result_count=len(ranking.scores),
-            quality=best[0]["score"] if best else None,
+            quality=max(scores.values(), default=None),
             source=source,
         )
     )
@@ -121,20 +113,17 @@ def _execute(work: Work, plans: list[Plan]) -> Execution:
     retrievers: list[Keywords | Meaning] = [Meaning(work, plan) for plan in plans if plan.weights[0]]
     retrievers += [Keywords(work, plan) for plan in plans if plan.weights[1]]
     kinds = {type(retriever) for retriever in retrievers}
-    execution = Execution(
-        execution_strategy="hybrid"
-        if len(kinds) > 1
-        else "multi-vector"
-        if Meaning in kinds
-        else "traditional"
-    )
+    execution = Execution(execution_strategy="traditional")
+    if Meaning in kinds:
+        execution.execution_strategy = "hybrid" if Keywords in kinds else "multi-vector"
     rows = {row for row in work.reading.pinned if work.allowed[row]}
     for retriever in retrievers:
         rows.update(retriever.propose(_depth(work)))
         retriever.milliseconds = watch.lap()
     work.rankings = []
     for retriever in retrievers:
-        work.rankings += (rankings := retriever.score(sorted(rows)))
+        rankings = retriever.score(sorted(rows))
+        work.rankings += rankings
         retriever.milliseconds += watch.lap()
         for ranking in rankings:
             _report(execution, retriever, ranking)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal
 
 from samepage_core.english import text
 
@@ -13,7 +13,8 @@ from .work import Work
 
 _RECOMMEND = re.compile(r"\b(?:best|recommend\w*|suggest\w*|should i|top \d+)\b", re.I)
 _ASK = re.compile(r"\s*(?:what (?:is|are|does)|who|how|why|when|tell me about|explain)\b", re.I)
-TYPES: dict[str, Any] = {
+MODERATE_PARTS = 2
+TYPES: dict[str, Literal["comparison", "recommendation", "information", "search"]] = {
     "compare": "comparison",
     "find_alternative": "recommendation",
     "recommend": "recommendation",
@@ -49,11 +50,19 @@ def _confidence(signals: Signals, work: Work, rivals: int) -> Confidence:
     return Confidence(overall=mean([part for part in parts.values() if part is not None]), **parts)
 
 
+def _complexity(signals: Signals, work: Work) -> Literal["simple", "moderate", "complex"]:
+    parts = len(signals.constraints) + len(signals.comparative_signals.entities)
+    if not work.reading.short:
+        parts += 1
+    if parts > MODERATE_PARTS:
+        return "complex"
+    return "moderate" if parts else "simple"
+
+
 def run(state: SearchState, work: Work) -> Intent:
     signals = work.reading.signals
     primary, *secondary = list(_intents(state.query.original_query, signals, work)) or ["discover"]
     kinds = {TYPES[name] for name in (primary, *secondary) if name in TYPES}
-    parts = len(signals.constraints) + len(signals.comparative_signals.entities) + (not work.reading.short)
     work.decide(
         "intent",
         primary.replace("_", " ").capitalize(),
@@ -64,7 +73,7 @@ def run(state: SearchState, work: Work) -> Intent:
         secondary_intents=secondary,
         confidence=_confidence(signals, work, len(kinds)),
         intent_type=TYPES.get(primary, "search"),
-        complexity="simple" if not parts else "moderate" if parts <= 2 else "complex",
+        complexity=_complexity(signals, work),
         requires_context=bool(work.reading.referenced or work.reading.pinned),
         search_strategy=work.settings.search_strategy,
     )

@@ -12,6 +12,9 @@ from ..state.understanding import SearchStrategy
 from .work import Work
 
 PRIMARY, CORRECTED, RELATED, WISHES = "primary", "corrected", "related", "wishes"
+# Beside the query itself, which has 1.
+WISHES_WEIGHT = 0.1
+CATEGORIES_WEIGHT = 0.15
 
 # Milliseconds that this process's latest plans each took to run.
 recent_durations: deque[float] = deque(maxlen=50)
@@ -46,19 +49,22 @@ def _plans(work: Work, expand: bool) -> Iterator[Plan]:
     if related:
         yield plan(work, RELATED, work.related_words, 1)
     if reading.nudges and reading.subject():
-        yield plan(work, WISHES, ", ".join(reading.nudges), 0.1, "traditional")
+        yield plan(work, WISHES, ", ".join(reading.nudges), WISHES_WEIGHT, "traditional")
     if expand and not related:
         semantic = reading.signals.semantic_signals
         near = ", ".join(item.category for item in semantic.classifications) if semantic else ""
         if words := near or work.related_words:
-            yield plan(work, "categories", words, 0.15, "traditional")
+            yield plan(work, "categories", words, CATEGORIES_WEIGHT, "traditional")
 
 
 def _validate(work: Work, candidate: Plan) -> PlanValidation:
     meaning, keywords = candidate.weights
     known = any(term in work.source.index.keywords.terms for term in text.terms(candidate.queries[0]))
-    checks = [(work.has_vectors, "The collection has no vectors yet")] * bool(meaning)
-    checks += [(known, "No record has any of these words")] * bool(keywords)
+    checks = []
+    if meaning:
+        checks.append((work.has_vectors, "The collection has no vectors yet"))
+    if keywords:
+        checks.append((known, "No record has any of these words"))
     passed = sum(ok for ok, _ in checks)
     issues = [issue for ok, issue in checks if not ok]
     return PlanValidation(
@@ -70,7 +76,8 @@ def run(state: SearchState, work: Work) -> Planning:
     wanted = ("optimal", "multi-strategy", "fallback")
     preferred = next((name for name in state.optimization_hints.prefer_strategies if name in wanted), None)
     plans = list(_plans(work, work.settings.expansion or preferred == "multi-strategy"))
-    plans = plans[:1] if preferred == "optimal" else plans
+    if preferred == "optimal":
+        plans = plans[:1]
     checks = [_validate(work, candidate) for candidate in plans]
     valid = [candidate for candidate, check in zip(plans, checks, strict=True) if check.valid]
     planning = Planning(

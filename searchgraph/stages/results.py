@@ -76,20 +76,21 @@ def _result(work: Work, row: int, entry: Entry, score: float, rank: int) -> Resu
 def _distinct(work: Work, rows: list[int]) -> tuple[dict[int, Entry], int]:
     """The best rows that differ in name, text or address, and how many repeats were passed over."""
     kept: dict[tuple[str, ...], tuple[int, Entry]] = {}
-    repeats, step = 0, work.limit + ENOUGH
+    repeats = 0
+    step = work.limit + ENOUGH
     for start in range(0, len(rows), step):
-        pks = work.source.index.pks[batch := rows[start : start + step]].tolist()
+        batch = rows[start : start + step]
+        pks = work.source.index.pks[batch].tolist()
         entries = work.source.entries(pks)
         for row, pk in zip(batch, pks, strict=True):
-            if (entry := entries.get(pk)) and len(kept) < work.limit:
-                identity = (
-                    text.key(entry.name),
-                    text.key(entry.description) or entry.url or entry.id,
-                    entry.url,
-                )
-                repeats += kept.setdefault(identity, (row, entry))[0] != row
-        if len(kept) == work.limit:
-            break
+            if not (entry := entries.get(pk)):
+                continue
+            identity = text.key(entry.name), text.key(entry.description) or entry.url or entry.id, entry.url
+            if identity in kept:
+                repeats += 1
+            kept.setdefault(identity, (row, entry))
+            if len(kept) == work.limit:
+                return dict(kept.values()), repeats
     return dict(kept.values()), repeats
 
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from rag import embeddings
 from rag.embeddings import Vectors
 from samepage_core.english import text
+from samepage_core.users import UserId
 
 from ..catalog.vectors import unit
+from ..index.bm25 import Scores
 from ..index.memory import Mask
 from ..index.sources import Source
 from ..profiles import SearchRequest, Settings
@@ -43,7 +44,7 @@ class Ranking:
 
 @dataclass
 class Work:
-    user_id: Any
+    user_id: UserId | None
     request: SearchRequest
     settings: Settings
     source: Source
@@ -63,9 +64,7 @@ class Work:
 
     @cached_property
     def allowed(self) -> Mask:
-        return np.logical_and.reduce(
-            [np.ones(self.source.index.size, bool), *(mask for _, mask in self.reading.filters)]
-        )
+        return self.source.index.passing(mask for _, mask in self.reading.filters)
 
     @cached_property
     def has_vectors(self) -> bool:
@@ -85,6 +84,11 @@ class Work:
             [query, " ".join(text.content_words(query)) or query], self.source.model
         )
         return unit((1 - CONTENT_SHARE) * whole + CONTENT_SHARE * content)
+
+    def best_rows(self, scores: Scores, limit: int) -> list[int]:
+        """Among those that have a score and pass the filters."""
+        rows = np.flatnonzero(scores * self.allowed)
+        return rows[np.argsort(-scores[rows], kind="stable")[:limit]].tolist()
 
     def decide(self, step: str, decision: str, reasoning: str) -> None:
         self.decisions.append(Decision(step=step, decision=decision, reasoning=reasoning))

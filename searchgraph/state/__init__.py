@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -26,7 +26,7 @@ class Query(Camel):
     timestamp: int = Field(default_factory=now)
     user_id: str | None = None
     session_id: str | None = None
-    context: dict[str, Any] = {}
+    context: dict[str, object] = {}
 
 
 class StageError(Camel):
@@ -46,14 +46,14 @@ class Performance(Camel):
 
 class Configuration(Camel):
     profile: Profile = "advanced"
-    overrides: dict[str, Any] = {}
+    overrides: dict[str, object] = {}
     features: dict[str, bool] = {}
 
 
 class Checkpoint(Camel):
     node: str
     timestamp: int = Field(default_factory=now)
-    state: dict[str, Any]
+    state: dict[str, object]
 
 
 class Log(Camel):

@@ -16,7 +16,7 @@ class Plan(Camel):
     strategy: SearchStrategy
     queries: list[str]
     weights: list[float] = []
-    filters: dict[str, Any] = {}
+    filters: dict[str, object] = {}
     expected_results: int
 
 
@@ -45,7 +45,7 @@ class ExecutedQuery(Camel):
 
 class QueryResults(Camel):
     query: str
-    results: list[Any]
+    results: list[object]
     execution_time: float
     result_count: int
     quality: float | None
@@ -102,7 +102,7 @@ class Results(Camel):
 
 class Personalization(Camel):
     user_profile_applied: bool = False
-    preferences: dict[str, Any] = {}
+    preferences: dict[str, object] = {}
     adaptations: list[str] = []
 
 

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator
-from typing import Any
 
 from pydantic_core import to_json
 
@@ -49,11 +48,10 @@ def _trimmings(state: SearchState) -> Iterator[str]:
     for related in state.context.entities if state.context else []:
         related.description, related.attributes = None, {}
     yield "intermediate results"
-    lists: list[list[Any]] = [state.results.merged_results] if state.results else []
-    lists += [state.completion.optimized_results] if state.completion else []
-    for results in lists:
-        for result in results:
-            result.description, result.metadata = None, {}
+    merged = state.results.merged_results if state.results else []
+    optimized = state.completion.optimized_results if state.completion else []
+    for result in [*merged, *optimized]:
+        result.description, result.metadata = None, {}
     yield "descriptions and attributes of results"
 
 

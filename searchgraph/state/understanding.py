@@ -1,6 +1,6 @@
 """The parts of the state that say what a query means."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -23,7 +23,7 @@ class ResolvedName(Camel):
     name: str
     confidence: float
     source: str
-    metadata: dict[str, Any] | None = None
+    metadata: dict[str, object] | None = None
 
 
 class FuzzyMatch(Camel):
@@ -135,7 +135,7 @@ class RelatedRecord(Camel):
     name: str
     type: str
     description: str | None = None
-    attributes: dict[str, Any] = {}
+    attributes: dict[str, object] = {}
     relationships: list[Relationship] = []
 
 

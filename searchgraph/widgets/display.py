@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from rag.models import Passage
 from samepage_core.english import money, text
+from samepage_core.users import User
 from uistate.wording import words
 
 from ..state import STAGES, SearchState
 from ..state.retrieval import Result
 
 EXCERPT_CHARS = 200
+LEAD_CHARS = 40
 COMPARED_ROWS = 14
 CELL_CHARS = 160
 
@@ -21,6 +22,8 @@ NODES = ("start", "cache", *STAGES[:-1], "widen", STAGES[-1])
 EDGES = {*pairwise(NODES[:-1]), ("cache", "completion"), ("widen", "execution"), ("results", "completion")}
 ROW_HEIGHT = 28
 SPINE = 40
+BOW = 12
+BOW_PER_ROW = 4
 
 
 @dataclass(frozen=True)
@@ -49,57 +52,47 @@ class Edge:
 
 def price(result: Result) -> str:
     amount = result.metadata.get("price")
-    return (
-        ""
-        if amount is None
-        else f"{money.spell(amount, result.metadata.get('currency'))}/mo"
-        if amount
-        else "Free"
-    )
+    if amount is None:
+        return ""
+    return f"{money.spell(amount, result.metadata.get('currency'))}/mo" if amount else "Free"
 
 
 def _excerpt(body: str, query: str) -> str:
     """The text around the first of the query's words."""
     stems = "|".join(map(re.escape, text.terms(query)))
     found = re.search(rf"\b(?:{stems})", body, re.I) if stems else None
-    start = body.rfind(" ", 0, max(found.start() - 40, 0)) + 1 if found else 0
-    return "…" * bool(start) + " ".join(body[start : start + EXCERPT_CHARS].split())
+    start = body.rfind(" ", 0, max(found.start() - LEAD_CHARS, 0)) + 1 if found else 0
+    excerpt = " ".join(body[start : start + EXCERPT_CHARS].split())
+    return f"…{excerpt}" if start else excerpt
 
 
-def rows(user: Any, state: SearchState, results: list[Result]) -> list[Row]:
+def rows(user: User, state: SearchState, results: list[Result]) -> list[Row]:
     """A note's text is in no state, so its excerpt is read here, for its owner's eyes alone."""
-    bodies = None
-    if state.query.context["collection"] == "notes":
-        own = Passage.objects.filter(user=user, source="notes", key__in=[result.id for result in results])
-        bodies = dict(own.values_list("key", "text"))
-    return [
-        Row(
-            result=result,
-            link=result.url if result.url and re.match(r"https?://|/(?![/\\])", result.url) else "",
-            price=price(result),
-            excerpt=_plain(result.description)
-            if bodies is None
-            else _excerpt(bodies[result.id], state.query.original_query),
-        )
-        for result in results
-        if bodies is None or result.id in bodies
-    ]
+    if state.query.context["collection"] != "notes":
+        return [_row(result, _plain(result.description)) for result in results]
+    own = Passage.objects.filter(user=user, source="notes", key__in=[result.id for result in results])
+    bodies = dict(own.values_list("key", "text"))
+    query = state.query.original_query
+    return [_row(result, _excerpt(bodies[result.id], query)) for result in results if result.id in bodies]
+
+
+def _row(result: Result, excerpt: str) -> Row:
+    link = result.url if result.url and re.match(r"https?://|/(?![/\\])", result.url) else ""
+    return Row(result, link, price(result), excerpt)
 
 
 def _plain(description: str | None) -> str:
     return re.sub(r"\[([^][]+)\]\([^()\s]+\)", r"\1", description or "")
 
 
-def _cells(result: Result) -> Iterator[tuple[str, Any]]:
+def _cells(result: Result) -> Iterator[tuple[str, str | list[str] | None]]:
     yield "about", _plain(result.description)
     yield "price", price(result)
     for name in ("categories", "deployment", "interface", "features"):
         yield name, result.metadata.get(name)
-    yield from (
-        (name, value)
-        for name, value in result.metadata.get("attributes", {}).items()
-        if "://" not in str(value)
-    )
+    for name, value in result.metadata.get("attributes", {}).items():
+        if "://" not in str(value):
+            yield name, value
 
 
 def comparison(results: list[Result]) -> list[tuple[str, list[str]]]:
@@ -123,7 +116,8 @@ def _y(node: str) -> int:
 
 def steps(state: SearchState) -> list[Step]:
     timings, path = state.metadata.performance.node_timings, state.metadata.debug.execution_path
-    slowest, failed = max(timings.values(), default=0) or 1, {error.node for error in state.errors}
+    slowest = max(timings.values(), default=0) or 1
+    failed = {error.node for error in state.errors}
     return [
         Step(
             node,
@@ -143,7 +137,11 @@ def edges(state: SearchState) -> list[Edge]:
     drawn = []
     for source, target in sorted(EDGES | taken, key=lambda edge: (edge in taken, edge)):
         leap = NODES.index(target) - NODES.index(source)
-        bow = SPINE if leap == 1 else SPINE - 12 - 4 * leap if leap > 0 else SPINE + 24
+        bow = SPINE
+        if leap > 1:
+            bow -= BOW + BOW_PER_ROW * leap
+        elif leap < 1:
+            bow += 2 * BOW
         path = f"M{SPINE} {_y(source)} C{bow} {_y(source)} {bow} {_y(target)} {SPINE} {_y(target)}"
         drawn.append(Edge(path, (source, target) in taken))
     return drawn

@@ -72,9 +72,12 @@ class Search(
         self.rows = (
             display.rows(ctx.user, self.search, wording.results_of(self.search)) if self.search else []
         )
-        self.status = (
-            "idle" if not asked else "searching" if asked.waiting else "failed" if asked.refusal else "done"
-        )
+        if not asked:
+            self.status = "idle"
+        elif asked.waiting:
+            self.status = "searching"
+        else:
+            self.status = "failed" if asked.refusal else "done"
         self._share(asked.refusal if asked else "")
 
     def _ask(self, ctx: Context) -> Run:
@@ -94,17 +97,17 @@ class Search(
 
     def _share(self, refusal: str) -> None:
         """Titles and prices only: an excerpt of a note is for its owner's eyes."""
-        signals = self.search.signals if self.search else None
         self.results = [
             {"name": row.result.title[:200]} | ({"price": row.price} if row.price else {})
             for row in self.rows
         ]
         self.result_count = len(self.rows) if self.search else None
         self.top_result = self.results[0]["name"] if self.results else None
-        self.filters = [item.label for item in signals.constraints if item.applied] if signals else []
+        self.filters = wording.applied_filters(self.search) if self.search else []
         pinned = [row.result.title for row in self.rows if row.result.metadata.get("pinned")]
         self.comparing = pinned if len(pinned) > 1 else []
-        self.notices = [refusal] if refusal else wording.notices_of(self.search) if self.search else []
+        notices = wording.notices_of(self.search) if self.search else []
+        self.notices = [refusal] if refusal else notices
 
     def _again(self, ctx: Context, limit: int = PAGE) -> None:
         """`load` follows every action that takes `ctx`, and starts the search."""
@@ -181,10 +184,11 @@ class Search(
         return " ".join([f"Search of {place} for “{self.query}”{filters}: {found}.", *self.notices])
 
     def problems(self) -> list[Problem]:
-        failed = [
+        if self.status != "failed":
+            return []
+        return [
             Problem(key="failed", message=" ".join(self.notices), advice="Press Enter in the search box.")
         ]
-        return failed if self.status == "failed" else []
 
     @property
     def choice(self) -> runs.Listed:

@@ -3,7 +3,6 @@ import keyword
 import re
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from django.apps import apps
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -23,7 +22,7 @@ class Command(BaseCommand):
         parser.add_argument("app", help="the app's label, such as shop")
         parser.add_argument("name", help="such as cart, wish_list or WishList")
 
-    def handle(self, app: str, name: str, **kwargs: Any) -> None:
+    def handle(self, app: str, name: str, **kwargs: object) -> None:
         if app not in apps.app_configs:
             raise CommandError(f"No installed app has the label {app!r}: add it to INSTALLED_APPS first.")
         folder, label = Path(apps.get_app_config(app).path), words(name)

@@ -2,7 +2,6 @@ import os
 import signal
 import time
 from contextlib import ExitStack, suppress
-from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 from django.template.defaultfilters import pluralize
@@ -49,7 +48,7 @@ class Command(BaseCommand):
             "--reload", action="store_true", help="restart on edits to code, templates and static files"
         )
 
-    def handle(self, host: str, port: int, reload: bool, **kwargs: Any) -> None:
+    def handle(self, host: str, port: int, reload: bool, **kwargs: object) -> None:
         if reload:
             os.environ[RELOADING] = "1"
         for number in STOP_SIGNALS:

@@ -1,5 +1,4 @@
 import warnings
-from typing import Any
 
 from celery.exceptions import SecurityWarning
 from django.core.management.base import BaseCommand
@@ -12,7 +11,7 @@ from samepage.worker.lanes import THREADS, Lanes
 class Command(BaseCommand):
     help = "Run a Celery worker for Samepage's queues, with separate threads for each queue."
 
-    def handle(self, **kwargs: Any) -> None:
+    def handle(self, **kwargs: object) -> None:
         # Celery warns against running as root, which is a danger with pickled tasks. Ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         worker = celery_app().Worker(

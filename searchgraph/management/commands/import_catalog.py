@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -8,7 +7,7 @@ from samepage_core.messaging import workers
 from searchgraph import tasks
 from searchgraph.catalog.importing import import_file
 
-from ..base import SearchCommand
+from ..base import THREADS, SearchCommand
 
 
 class Command(SearchCommand):
@@ -25,20 +24,34 @@ class Command(SearchCommand):
             "--encoding", default="", help="for text that is not Unicode or Western: cp1251, say"
         )
 
-    def handle(self, file: Path, collection: str | None, **options: Any) -> str:
-        name, chosen = (
-            collection or file.stem,
-            {key: options[key] for key in ("replace", "description", "encoding")},
-        )
+    def handle(
+        self,
+        file: Path,
+        collection: str | None,
+        replace: bool,
+        description: str,
+        encoding: str,
+        **options: object,
+    ) -> str:
+        name = collection or file.stem
         try:
             content = file.read_bytes()
         except OSError as error:
             raise Refused(f"{file} cannot be read: {error.strerror}.") from None
-        with self.embedding() as machine:
-            outcome = import_file(name, file.name, content, **chosen, **machine)
+        with self.embedding() as progress:
+            outcome = import_file(
+                name,
+                file.name,
+                content,
+                replace=replace,
+                description=description,
+                encoding=encoding,
+                threads=THREADS,
+                progress=progress,
+            )
         workers.send(tasks.warm, name, expires=60)
         lines = [f"{name}: {outcome}"]
-        if outcome.reading and not options["encoding"]:
+        if outcome.reading and not encoding:
             lines += [
                 f"  --encoding {choice.encoding:<10} {choice.label:<32} {choice.sample}"
                 for choice in outcome.reading.choices[1:]

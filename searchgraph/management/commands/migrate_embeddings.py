@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import CommandParser
 
 from rag import embeddings
@@ -7,7 +5,7 @@ from rag.models import EmbeddingModel
 from samepage_core.errors import Refused
 from searchgraph import reembedding
 
-from ..base import SearchCommand
+from ..base import THREADS, SearchCommand
 
 
 class Command(SearchCommand):
@@ -21,20 +19,20 @@ class Command(SearchCommand):
         steps.add_parser("rollback", help="go back to the model before")
         steps.add_parser("finish", help="delete the vectors of the model that is not active")
 
-    def handle(self, step: str | None, **options: Any) -> str:
+    def handle(self, step: str | None, model: str = "", **options: object) -> str:
         if step == "index":
-            with self.embedding() as machine:
-                reembedding.index(options["model"], **machine)
+            with self.embedding() as progress:
+                reembedding.index(model, THREADS, progress)
         elif step == "validate":
             self.report(reembedding.validate())
-        elif step:
-            {"switch": reembedding.switch, "rollback": reembedding.rollback, "finish": reembedding.finish}[
-                step
-            ]()
-        return (
-            "\n".join(map(str, EmbeddingModel.objects.order_by("role")))
-            or f"{embeddings.active_model()} (active)"
-        )
+        elif step == "switch":
+            reembedding.switch()
+        elif step == "rollback":
+            reembedding.rollback()
+        elif step == "finish":
+            reembedding.finish()
+        listed = "\n".join(map(str, EmbeddingModel.objects.order_by("role")))
+        return listed or f"{embeddings.active_model()} (active)"
 
     def report(self, criteria: list[reembedding.Criterion]) -> None:
         for criterion in criteria:

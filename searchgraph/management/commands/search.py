@@ -24,7 +24,7 @@ class Command(SearchCommand):
 
     def handle(self, user: str | None, json: bool, **options: Any) -> str:
         asked = {key: options[key] for key in ("query", "collection", "limit", "profile")}
-        users: Any = get_user_model()
+        users = get_user_model()
         if user:
             if not (found := users._default_manager.filter(**{users.USERNAME_FIELD: user}).first()):
                 raise Refused(f"There is no user named {user}.")
