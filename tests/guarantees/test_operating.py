@@ -108,7 +108,7 @@ def test_an_unknown_api_path_is_answered_in_json(client):
 
 
 def test_every_limit_is_in_the_table(pytestconfig):
-    page = (pytestconfig.rootpath / "docs" / "guarantees.md").read_text()
+    page = (pytestconfig.rootpath / "docs" / "settings.md").read_text()
     assert not [f.name for f in fields(Options) if f.name.startswith("MAX_") and f"`{f.name}`" not in page]
 
 
