@@ -6,7 +6,7 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.contrib.staticfiles.handlers import ASGIStaticFilesHandler
 from django.core.asgi import get_asgi_application
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
@@ -16,7 +16,7 @@ from samepage_core.options import reloading
 class SourceFiles(ASGIStaticFilesHandler):
     """Static files from where they are edited. Browsers must ask again each time."""
 
-    def serve(self, request: HttpRequest) -> FileResponse:
+    def serve(self, request: HttpRequest) -> HttpResponse | FileResponse:
         response = super().serve(request)
         response["Cache-Control"] = "no-cache"
         return response

@@ -7,7 +7,7 @@ from samepage_core.users import UserId
 from . import reembedding, runs, wording
 from .catalog import uploads
 from .models import Collection
-from .profiles import SearchRequest, Settings
+from .profiles import SearchRequest
 
 WARMED_CATALOGS = 5
 
@@ -40,9 +40,8 @@ def warm(name: str | None = None) -> None:
     from . import graph
 
     catalogs = Collection.objects.filter(name=name) if name else Collection.objects.order_by("-updated_at")
-    impersonal = Settings(personalization=False)
     for catalog in catalogs[:WARMED_CATALOGS]:
-        graph.run(None, SearchRequest(query="ready", collection=catalog.name, overrides=impersonal))
+        graph.run(None, SearchRequest(query="ready", collection=catalog.name))
 
 
 @task(Queue.BULK)

@@ -1,6 +1,6 @@
 """All of a user's data, as the apps hand it over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,7 +16,7 @@ JSON = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMP
 def entries(user: User) -> Iterator[tuple[str, str | bytes]]:
     # Receivers may get a request's lazy user, which some ORM calls do not accept.
     user = get_user_model()._default_manager.get(pk=user.pk)
-    answers: list[tuple[object, Any]] = exporting.send(None, user=user)
+    answers: Sequence[tuple[object, Any]] = exporting.send(None, user=user)
     for _, files in answers:
         for name, content in files.items() if isinstance(files, dict) else files:
             if not isinstance(content, str | bytes):

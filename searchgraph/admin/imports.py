@@ -42,7 +42,7 @@ class ImportAdmin(Searchable):
             kwargs["form"] = RereadForm
         return super().get_form(request, obj, change, **kwargs)
 
-    def get_fields(self, request: HttpRequest, obj: Import | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: Import | None = None) -> Any:
         if obj:
             return [*self.list_display, "replace", "attempts"]
         return RereadForm.Meta.fields if "earlier" in request.GET else ImportForm.Meta.fields

@@ -131,7 +131,7 @@ class Catalog:
 class Passages:
     """Entries carry no text of a note, so that no state, stored run or persona gets an excerpt."""
 
-    user_id: UserId | None
+    user_id: UserId
     source: str
     model: str
     private = True
@@ -197,7 +197,7 @@ Source = Catalog | Passages
 
 
 def open_source(user_id: UserId | None, name: str, model: str) -> Source:
-    if name in PRIVATE:
+    if name in PRIVATE and user_id is not None:
         return Passages(user_id, name, model)
     if collection := Collection.objects.filter(name=name).first():
         return Catalog(collection, model)

@@ -86,7 +86,7 @@ def _suggestions(work: Work, results: list[Result]) -> Iterator[tuple[str, str]]
 def run(state: SearchState, work: Work) -> Completion:
     results = state.results.merged_results if state.results else []
     completion = Completion(optimized_results=results)
-    if work.settings.personalization and results and not work.source.private:
+    if work.user_id is not None and work.settings.personalization and results and not work.source.private:
         with recovering(state, "completion", "kept the order that everyone gets"):
             completion.optimized_results, completion.personalization = personal.reorder(
                 work.user_id, work.request.collection, results

@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -53,7 +53,7 @@ class Configuration(Camel):
 class Checkpoint(Camel):
     node: str
     timestamp: int = Field(default_factory=now)
-    state: dict[str, object]
+    state: dict[str, Any]
 
 
 class Log(Camel):
