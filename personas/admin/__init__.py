@@ -1,3 +1,5 @@
+"""The admin pages of personas and their work."""
+
 from typing import Any
 
 from django.contrib import admin, messages

@@ -1,3 +1,5 @@
+"""The chat and the inspector."""
+
 from .chat import Chat
 from .inspector import Inspector
 

@@ -26,7 +26,7 @@ class Query(Camel):
     timestamp: int = Field(default_factory=now)
     user_id: str | None = None
     session_id: str | None = None
-    context: dict[str, object] = {}
+    context: dict[str, Any] = {}
 
 
 class StageError(Camel):
@@ -53,7 +53,7 @@ class Configuration(Camel):
 class Checkpoint(Camel):
     node: str
     timestamp: int = Field(default_factory=now)
-    state: dict[str, Any]
+    state: dict[str, object]
 
 
 class Log(Camel):

@@ -25,7 +25,9 @@ def play():
 
 def do_without():
     assert not apps.is_installed("widgets.chess")
-    assert "Quick Links" in home_page("stays")
+    page = home_page("stays")
+    assert "Quick Links" in page
+    assert "This widget is not installed" in page
     User.objects.get(username="leaves").delete()
 
 

@@ -95,8 +95,12 @@ class Placement(Removable):
         return f"widget:{self.instance}"
 
     @property
+    def installed(self) -> bool:
+        return self.kind in registry
+
+    @property
     def icon(self) -> str:
-        return registry[self.kind].declared.icon if self.kind in registry else ""
+        return registry[self.kind].declared.icon if self.installed else ""
 
 
 class Link(Removable):

@@ -6,12 +6,15 @@ from django.core.management.base import BaseCommand
 from samepage.monitoring.health import worker_name
 from samepage.worker.application import celery_app
 from samepage.worker.lanes import THREADS, Lanes
+from samepage_core.services import wanted
 
 
 class Command(BaseCommand):
     help = "Run a Celery worker for Samepage's queues, with separate threads for each queue."
 
     def handle(self, **kwargs: object) -> None:
+        # Celery's own connection to the broker would start no embedded service.
+        wanted.send(None)
         # Celery warns against running as root, which is a danger with pickled tasks. Ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         worker = celery_app().Worker(
