@@ -1,6 +1,6 @@
 import asyncio
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from ninja import Path, Query, Router, Status
@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from samepage_core.errors import NotFound, Unavailable
 from samepage_core.messaging import workers
 from samepage_core.schemas import Camel, Request, Text
+from samepage_core.users import UserId
 from uistate.bundle import UIContext
 
 from . import asking, rooms, roster, tasks
@@ -71,7 +72,7 @@ class Remembered(Camel):
     created_at: datetime
 
 
-async def _ended(user_id: Any, answer_id: int) -> dict[str, Any]:
+async def _ended(user_id: UserId, answer_id: int) -> dict[str, object]:
     try:
         async with asyncio.timeout(options().REPLY_SECONDS + options().WORKER_TIMEOUT_SECONDS):
             async for answer in asking.follow(user_id, answer_id):

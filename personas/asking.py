@@ -1,7 +1,7 @@
 """The one way in for a question, whether from the chat, the API or another protocol."""
 
 from collections.abc import AsyncGenerator
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,11 +13,13 @@ from samepage_core.messaging import workers
 from samepage_core.messaging.notices import notify
 from samepage_core.messaging.waiting import listening
 from samepage_core.redaction import redact_text
+from samepage_core.users import User, UserId
 from uistate.store import presence
 
 from . import inbox, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
 from .options import options
+from .replies.delivery import GONE
 from .replies.serving import serve_inbox
 from .turns import Given
 
@@ -38,7 +40,7 @@ def cleaned(text: str) -> str:
 
 
 @transaction.atomic
-def pose(user_id: Any, author: str, text: str, given: Given, room_key: str, handle: str) -> InboxItem:
+def pose(user_id: UserId, author: str, text: str, given: Given, room_key: str, handle: str) -> InboxItem:
     """Store a question, its pending answer and the inbox item that joins them. Wakes no worker."""
     text = cleaned(text)
     unanswered = inbox.waiting().filter(user_id=user_id, kind=InboxItem.Kind.QUESTION)
@@ -71,14 +73,14 @@ def _queue(answer: Message, persona: Persona, rank: float) -> InboxItem:
     )
 
 
-def wake(persona: Persona, user_id: Any) -> None:
+def wake(persona: Persona, user_id: UserId) -> None:
     if not persona.outside:
         workers.enqueue(serve_inbox, str(user_id))
     elif persona.account_id:
         notify(persona.account_id, topic_of(persona))
 
 
-def ask(user: Any, text: str, given: Given, room: str = DEFAULT_ROOM, persona: str = "") -> Message:
+def ask(user: User, text: str, given: Given, room: str = DEFAULT_ROOM, persona: str = "") -> Message:
     """Return the pending answer, which `follow` can watch. `persona` is a handle."""
     item = pose(user.pk, user.get_username(), text, given, room, persona)
     wake(item.persona, user.pk)
@@ -87,7 +89,7 @@ def ask(user: Any, text: str, given: Given, room: str = DEFAULT_ROOM, persona: s
 
 
 @transaction.atomic
-def stop(user_id: Any, answer_id: int) -> None:
+def stop(user_id: UserId, answer_id: int) -> None:
     """Keep what has been written so far."""
     inbox.waiting().filter(user_id=user_id, answer_id=answer_id).delete()
     pending = Message.objects.filter(user_id=user_id, pk=answer_id, status=Message.Status.PENDING)
@@ -96,21 +98,21 @@ def stop(user_id: Any, answer_id: int) -> None:
 
 
 @transaction.atomic
-def retry(user_id: Any, answer_id: int) -> None:
+def retry(user_id: UserId, answer_id: int) -> None:
     """Answer again in the same message, so that the question still has one answer."""
     ended = Message.objects.filter(user_id=user_id, pk=answer_id, question__isnull=False)
     answer = ended.exclude(status=Message.Status.PENDING).select_for_update(no_key=True).first()
     if answer is None:
         return
     if answer.persona is None or answer.persona not in roster.members(answer.room):
-        raise NotFound("That persona is no longer in this room. Ask again.")
+        raise NotFound(GONE)
     ended.update(status=Message.Status.PENDING, text="", error="", source="", links=[], proposals=[])
     InboxItem.objects.filter(answer=answer).delete()
     _queue(answer, answer.persona, inbox.BASE[InboxItem.Kind.QUESTION])
     wake(answer.persona, user_id)
 
 
-async def follow(user_id: Any, answer_id: int) -> AsyncGenerator[Message, None]:
+async def follow(user_id: UserId, answer_id: int) -> AsyncGenerator[Message, None]:
     """The answer as it grows, until it is no longer pending. Holds no thread or connection between looks."""
     async with listening(user_id, TOPIC) as bell:
         while answer := await in_thread(Message.objects.filter(user_id=user_id, pk=answer_id).first):

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Now, RowNumber
 from django.utils import timezone
+
+from samepage_core.users import UserId
 
 from .models import InboxItem, Persona
 from .options import options
@@ -21,7 +22,11 @@ LEASE = timedelta(seconds=5)
 MAX_ATTEMPTS = 6
 # Bonuses add at most 0.2 to a question and 0.1 to a problem, so the kinds never change places.
 BASE = {Kind.QUESTION: 0.8, Kind.PROBLEM: 0.6, Kind.CHANGE: 0.3}
+MENTION_BONUS = 0.1
+RECENCY_BONUS = ACTIVE_ROOM_BONUS = 0.03
+EXPERTISE_BONUS = 0.02
 ACTIVE = timedelta(minutes=5)
+# With this many urgent items waiting, a persona's routine changes are dropped.
 BUSY = 3
 
 
@@ -32,21 +37,23 @@ def _freshness(moment: datetime | None) -> float:
 def priority(
     kind: Kind, at: datetime, room_active_at: datetime | None, expertise: int, mentioned: bool = False
 ) -> float:
-    bonus = 0.1 * mentioned + 0.03 * _freshness(at) + 0.03 * bool(_freshness(room_active_at))
-    return round(BASE[kind] + bonus + 0.02 * min(expertise, 2), 3)
+    bonus = RECENCY_BONUS * _freshness(at) + EXPERTISE_BONUS * min(expertise, 2)
+    if mentioned:
+        bonus += MENTION_BONUS
+    if _freshness(room_active_at):
+        bonus += ACTIVE_ROOM_BONUS
+    return round(BASE[kind] + bonus, 3)
 
 
 def waiting() -> QuerySet[InboxItem]:
     return InboxItem.objects.filter(failure="")
 
 
-def changes(persona: Persona, user_id: Any) -> QuerySet[InboxItem]:
+def changes(persona: Persona, user_id: UserId) -> QuerySet[InboxItem]:
     """What a site's own persona reads along with a question. An outside one is sent these instead."""
-    return (
-        InboxItem.objects.none()
-        if persona.outside
-        else persona.inbox.filter(user_id=user_id, kind=Kind.CHANGE)
-    )
+    if persona.outside:
+        return InboxItem.objects.none()
+    return persona.inbox.filter(user_id=user_id, kind=Kind.CHANGE)
 
 
 def add(items: list[InboxItem]) -> None:
@@ -61,7 +68,7 @@ def add(items: list[InboxItem]) -> None:
         shed({item.user_id for item in items})
 
 
-def shed(user_ids: Collection[Any]) -> None:
+def shed(user_ids: Collection[UserId]) -> None:
     """Drop what is past the bound, lowest first, and a busy persona's routine changes. Never a question."""
     order = [F("priority").desc(), F("created_at").desc()]
     urgent = waiting().filter(user=OuterRef("user"), persona=OuterRef("persona")).exclude(kind=Kind.CHANGE)

@@ -1,3 +1,5 @@
+"""Personas, and each user's rooms, messages, tips, memories and inbox items."""
+
 from typing import Any, Self
 
 from django.conf import settings
@@ -13,8 +15,8 @@ THREAD_ROOM = "thread-"
 EVERY_TYPE = "*"
 
 
-def _owner(**options: Any) -> Any:
-    return models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", **options)
+def _owner(*, db_index: bool = True) -> Any:
+    return models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=db_index)
 
 
 class Persona(models.Model):

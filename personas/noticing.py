@@ -1,20 +1,20 @@
 """From a batch of widget changes to personas' inboxes, in a few queries however large the batch."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
 
 from django.db.models import Q
 from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage_core.messaging.notices import notify
+from samepage_core.users import UserId
 from uistate import signals
 from uistate.models import Event, Kind
 
 from . import asking, inbox, roster, tips
 from .models import EVERY_TYPE, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
-from .tips.tracking import QUIET, Troubles
+from .tips.tracking import QUIET, Tracker
 
 # These show what personas say and see, so watching them would be a loop.
 UNWATCHED = {"chat", "inspector"}
@@ -23,10 +23,10 @@ UNWATCHED = {"chat", "inspector"}
 class Audience:
     """Who hears of a change: the site's own watcher of the type, and each invited outside one."""
 
-    def __init__(self, user_ids: set[Any]) -> None:
+    def __init__(self, user_ids: Collection[UserId]) -> None:
         personas = roster.enabled()
         self.own = [persona for persona in personas if not persona.outside]
-        self.guests: dict[Any, set[Persona]] = defaultdict(set)
+        self.guests: dict[UserId, set[Persona]] = defaultdict(set)
         if outside := {persona.pk: persona for persona in personas if persona.outside}:
             rooms = Room.objects.filter(user_id__in=user_ids, guests__in=outside)
             for user_id, persona_id in rooms.values_list("user_id", "guests"):
@@ -40,7 +40,7 @@ class Audience:
                 yield guest
 
 
-def _item(persona: Persona, change: Event, **fields: Any) -> InboxItem:
+def _item(persona: Persona, change: Event, **fields: object) -> InboxItem:
     told = {
         "tab": str(change.tab_key),
         "widgetType": change.widget_type,
@@ -73,24 +73,24 @@ def _problems(news: list[tuple[Tip, Event]], audience: Audience) -> Iterator[Inb
                 yield _item(persona, change, kind=kind, key=f"tip:{tip.pk}", priority=rank, tip=tip)
 
 
-def _track(changes: list[Event], user_ids: set[Any]) -> list[tuple[Tip, Event]]:
+def _track(changes: list[Event], user_ids: Collection[UserId]) -> list[tuple[Tip, Event]]:
     current = Q(fixed=False) | Q(changed_at__gt=timezone.now() - QUIET)
     types = {change.widget_type for change in changes}
     known = list(Tip.objects.filter(current, user_id__in=user_ids, widget_type__in=types))
     before = {tip.pk: (tip.fixed, tips.text_of(tip)) for tip in known}
-    troubles = Troubles(known)
+    tracker = Tracker(known)
     for change in changes:
-        troubles.follow(change)
-    old = [tip for tip in troubles.changed.values() if tip.pk]
-    Tip.objects.bulk_create([tip for tip in troubles.changed.values() if not tip.pk])
+        tracker.follow(change)
+    old = [tip for tip in tracker.changed.values() if tip.pk]
+    Tip.objects.bulk_create([tip for tip in tracker.changed.values() if not tip.pk])
     Tip.objects.bulk_update(old, ["problems", "failures", "fixed", "changed_at"])
     _reword({tip.pk: tip for tip in old if before[tip.pk] != (tip.fixed, tips.text_of(tip))})
     # A problem that has come back is told again at the end of the conversation, where it is seen.
-    Message.objects.filter(tip__in=[tip for tip in old if id(tip) in troubles.news]).delete()
-    return list(troubles.news.values())
+    Message.objects.filter(tip__in=[tip for tip in old if id(tip) in tracker.news]).delete()
+    return list(tracker.news.values())
 
 
-def _reword(changed: dict[Any, Tip]) -> None:
+def _reword(changed: dict[int | None, Tip]) -> None:
     standing = [pk for pk, tip in changed.items() if not tip.fixed]
     messages = list(Message.objects.filter(tip__in=standing, source="uiState").only("tip"))
     for message in messages:
@@ -101,7 +101,7 @@ def _reword(changed: dict[Any, Tip]) -> None:
 
 
 @receiver(signals.states_changed)
-def notice(changes: list[Event], **kwargs: Any) -> None:
+def notice(changes: list[Event], **kwargs: object) -> None:
     changes = [c for c in changes if c.widget_type not in UNWATCHED and c.kind != Kind.NAVIGATED]
     if not changes:
         return
@@ -112,5 +112,6 @@ def notice(changes: list[Event], **kwargs: Any) -> None:
     inbox.add(problems + routine)
     for item in problems:
         asking.wake(item.persona, item.user_id)
-    for guest, user_id in {item.persona: item.user_id for item in routine if item.persona.outside}.items():
+    guests = {item.persona: item.user_id for item in routine if item.persona.outside}
+    for guest, user_id in guests.items():
         asking.wake(guest, user_id)

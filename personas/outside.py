@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import Error as DatabaseError
@@ -62,8 +62,8 @@ def end_unsendable(persona: Persona) -> None:
         _allowed(item)
 
 
-def _described(item: InboxItem) -> dict[str, Any]:
-    frame = {
+def _described(item: InboxItem) -> dict[str, object]:
+    frame: dict[str, object] = {
         "type": "item",
         "id": item.pk,
         "kind": item.kind,
@@ -84,8 +84,8 @@ def _described(item: InboxItem) -> dict[str, Any]:
     }
 
 
-def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], list[dict[str, Any]]]:
-    """Which of `sent` are still open, and the frames to send next."""
+def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], dict[int, dict[str, object]]]:
+    """Which of `sent` are still open, and the frames to send next by their item's id."""
     ranked = _items(persona).order_by("-priority", "id")
     still_open = dict(ranked.filter(pk__in=sent).values_list("id", "kind"))
     unsent = ranked.exclude(pk__in=sent).values_list("id", flat=True)
@@ -93,7 +93,9 @@ def _unsent(persona: Persona, sent: set[int]) -> tuple[set[int], list[dict[str, 
     fresh = [pk for kind, most in room.items() for pk in unsent.filter(kind=kind)[:most]]
     # A change that is sent gives up its key, or acknowledging it would also drop the one that replaced it.
     InboxItem.objects.filter(pk__in=fresh, kind=InboxItem.Kind.CHANGE).update(key=F("id"))
-    return set(still_open), [_described(item) for item in ranked.filter(pk__in=fresh) if _allowed(item)]
+    return set(still_open), {
+        item.pk: _described(item) for item in ranked.filter(pk__in=fresh) if _allowed(item)
+    }
 
 
 @transaction.atomic
@@ -104,11 +106,10 @@ def _settle(persona: Persona, frame: Frame, text: str) -> None:
     if frame.type == "delta":
         delivery.show(item, text)
     elif item.answer:
-        delivery.finish(
-            Turn(item), Reply(text, "model") if text.strip() else Reply("I have no answer.", "none")
-        )
+        reply = Reply(text, "model") if text.strip() else Reply("I have no answer.", "none")
+        delivery.finish(Turn(item), reply)
     elif inbox.take(item) and item.tip and text.strip():
-        tips.say(item, item.tip, delivery.storable(text), "model")
+        tips.post(item.tip, item.persona, delivery.storable(text), "model")
 
 
 class PersonaConsumer(AsyncWebsocketConsumer):
@@ -148,11 +149,11 @@ class PersonaConsumer(AsyncWebsocketConsumer):
     async def send_unsent(self) -> None:
         still_open, frames = await in_thread(_unsent, self.persona, set(self.drafts))
         self.drafts = {pk: text for pk, text in self.drafts.items() if pk in still_open}
-        for frame in frames:
-            self.drafts[frame["id"]] = ""
+        for pk, frame in frames.items():
+            self.drafts[pk] = ""
             await self.tell(frame)
 
-    async def tell(self, frame: dict[str, Any]) -> None:
+    async def tell(self, frame: dict[str, object]) -> None:
         await self.send(to_json(frame).decode())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:

@@ -1,11 +1,10 @@
 """What a user decides about a room: who is in it, what they may read, and what is kept."""
 
-from typing import Any
-
 from django.db import transaction
 
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.notices import notify
+from samepage_core.users import UserId
 
 from . import asking
 from .lookup import finding
@@ -14,21 +13,21 @@ from .models import TOPIC, InboxItem, Persona, Room, Tip
 MAX_ATTACHED = 5
 
 
-def edit(user_id: Any, key: str) -> Room:
+def edit(user_id: UserId, key: str) -> Room:
     """The room, locked until the transaction ends. Open chats reload then."""
     notify(user_id, TOPIC)
     return Room.objects.select_for_update(no_key=True).get_or_create(user_id=user_id, key=key)[0]
 
 
 @transaction.atomic
-def invite(user_id: Any, key: str, handle: str) -> None:
+def invite(user_id: UserId, key: str, handle: str) -> None:
     if not (persona := Persona.objects.filter(handle=handle, outside=True, enabled=True).first()):
         raise NotFound("No outside persona has that handle.")
     edit(user_id, key).guests.add(persona)
 
 
 @transaction.atomic
-def uninvite(user_id: Any, key: str, handle: str) -> None:
+def uninvite(user_id: UserId, key: str, handle: str) -> None:
     room = edit(user_id, key)
     guests = list(room.guests.filter(handle=handle))
     items = InboxItem.objects.filter(user_id=user_id, persona__in=guests)
@@ -39,7 +38,7 @@ def uninvite(user_id: Any, key: str, handle: str) -> None:
 
 
 @transaction.atomic
-def attach(user_id: Any, key: str, note: str, attached: bool) -> None:
+def attach(user_id: UserId, key: str, note: str, attached: bool) -> None:
     room = edit(user_id, key)
     room.attached = list(finding.attached(room).exclude(key=note).values_list("key", flat=True))
     if attached:
@@ -52,7 +51,7 @@ def attach(user_id: Any, key: str, note: str, attached: bool) -> None:
 
 
 @transaction.atomic
-def clear(user_id: Any, key: str) -> None:
+def clear(user_id: UserId, key: str) -> None:
     """Delete the conversation with its prompts. Its tips count as dismissed."""
     room = edit(user_id, key)
     Tip.objects.filter(messages__room=room).update(dismissed=True)

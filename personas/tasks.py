@@ -1,7 +1,6 @@
 from datetime import timedelta
-from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
@@ -9,6 +8,7 @@ from django.utils import timezone
 from samepage_core import upkeep
 from samepage_core.messaging import workers
 from samepage_core.messaging.workers import Queue, awaitable_task, task
+from samepage_core.users import User, UserId
 from uistate.signals import history_erased
 
 from . import asking, inbox, tips
@@ -27,7 +27,9 @@ PRUNE_BATCH = 2000
 
 
 @awaitable_task(Queue.REPLIES)
-def ask_and_serve(user_id: Any, author: str, text: str, given: Any, room: str, handle: str) -> dict[str, Any]:
+def ask_and_serve(
+    user_id: UserId, author: str, text: str, given: object, room: str, handle: str
+) -> dict[str, object]:
     """Store and answer in one trip to the worker. A model's answer is still pending afterwards."""
     posed = asking.pose(user_id, author, text, asking.Given.model_validate(given), room, handle)
     if item := inbox.claim(inbox.due().filter(pk=posed.pk)):
@@ -44,7 +46,7 @@ def recheck_tips() -> None:
 
 
 @receiver(upkeep.sweep)
-def sweep(**kwargs: Any) -> None:
+def sweep(**kwargs: object) -> None:
     for user_id in inbox.due().order_by("-priority").values_list("user_id", flat=True)[:RECOVERED_AT_ONCE]:
         workers.send(serving.serve_inbox, str(user_id), expires=10)
     now = timezone.now()
@@ -59,14 +61,14 @@ def sweep(**kwargs: Any) -> None:
         workers.send(recheck_tips, expires=10)
 
 
-def _delete_older(rows: QuerySet[Any], days: int) -> None:
+def _delete_older(rows: QuerySet[Prompt | InboxItem | Message], days: int) -> None:
     old = rows.filter(created_at__lt=timezone.now() - timedelta(days=days))
     while ids := list(old.values_list("pk", flat=True)[:PRUNE_BATCH]):
         rows.filter(pk__in=ids).only("pk").delete()
 
 
 @receiver(upkeep.prune)
-def prune(**kwargs: Any) -> None:
+def prune(**kwargs: object) -> None:
     limits = options()
     _delete_older(Prompt.objects.all(), limits.HISTORY_DAYS)
     _delete_older(InboxItem.objects.exclude(kind=InboxItem.Kind.QUESTION, failure=""), limits.HISTORY_DAYS)
@@ -79,22 +81,22 @@ def prune(**kwargs: Any) -> None:
 
 
 @receiver(history_erased)
-def forget_past_screens(user_id: Any, **kwargs: Any) -> None:
+def forget_past_screens(user_id: UserId, **kwargs: object) -> None:
     Prompt.objects.filter(message__user_id=user_id).delete()
     InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
     tips.erase_past(user_id)
 
 
 @receiver(pre_delete, sender=Persona)
-def end_questions(instance: Persona, **kwargs: Any) -> None:
+def end_questions(instance: Persona, **kwargs: object) -> None:
     """Its inbox goes with it, which would leave their answers pending for ever."""
     for item in instance.inbox.filter(answer__isnull=False):
         delivery.give_up(item, delivery.GONE)
 
 
 @receiver(upkeep.exporting)
-def export(user: Any, **kwargs: Any) -> dict[str, Any]:
-    owned: dict[str, QuerySet[Any]] = {
+def export(user: User, **kwargs: object) -> dict[str, object]:
+    owned: dict[str, QuerySet[Model]] = {
         "chat-rooms": Room.objects.filter(user=user),
         "chat-messages": Message.objects.filter(user=user),
         "chat-prompts": Prompt.objects.filter(message__user=user),
@@ -107,7 +109,7 @@ def export(user: Any, **kwargs: Any) -> dict[str, Any]:
 
 
 @receiver(upkeep.warming)
-def warm(**kwargs: Any) -> None:
+def warm(**kwargs: object) -> None:
     # Left for later, two threads that each began with one of its submodules would find it half loaded.
     import pydantic_ai  # noqa: F401
 

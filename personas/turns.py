@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from django.db.models import QuerySet
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from samepage_core.redaction import redact
 from samepage_core.schemas import Camel, Text
@@ -19,6 +19,7 @@ from . import roster
 from .models import InboxItem, Message, Prompt
 
 Source = Literal["uiContext", "uiState", "chatContext", "app", "model", "none"]
+JsonObject = dict[str, JsonValue]
 
 
 class Tool(Camel):
@@ -26,7 +27,7 @@ class Tool(Camel):
 
     name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     description: Text = ""
-    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    parameters: JsonObject = {"type": "object", "properties": {}}
 
 
 class Step(Camel):
@@ -34,7 +35,7 @@ class Step(Camel):
 
     id: Text
     name: Text
-    args: dict[str, Any]
+    args: JsonObject
     result: Text
     failed: bool = False
 
@@ -51,7 +52,7 @@ class Given(Camel):
     history: list[tuple[Literal["user", "assistant"], Text]] = []
     steps: list[Step] = []
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> JsonObject:
         return redact(self.model_dump(mode="json", exclude_defaults=True))
 
 
@@ -61,7 +62,7 @@ class Call:
 
     instance: str
     action: str
-    args: dict[str, Any]
+    args: JsonObject
 
 
 @dataclass
@@ -71,7 +72,7 @@ class Reply:
     widgets: list[str] = field(default_factory=list)
     links: list[dict[str, str]] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    tool_calls: list[JsonObject] = field(default_factory=list)
     error: str = ""
     prompt: Prompt | None = None
     # Runs in the transaction that stores the reply, and so once.
@@ -89,9 +90,8 @@ class Turn:
     @cached_property
     def screen(self) -> Screen:
         seen = screen(self.user_id, self.given.tab)
-        seen.widgets = [
-            widget for widget in seen.widgets if widget.widget_type != "chat"
-        ] + self.given.widgets
+        own = [widget for widget in seen.widgets if widget.widget_type != "chat"]
+        seen.widgets = own + self.given.widgets
         seen.ui_context = self.given.ui_context or seen.ui_context
         return seen
 

@@ -1,4 +1,4 @@
-"""The admin pages of personas and their work."""
+"""Personas in the admin, and their users' rows without the users' words."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Now
+from django.forms import BaseModelFormSet, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -70,7 +71,7 @@ class PersonaAdmin(admin.ModelAdmin):
     def failed(self, persona: Any) -> int:
         return persona.failed
 
-    def save_model(self, request: HttpRequest, obj: Persona, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Persona, form: ModelForm, change: bool) -> None:
         super().save_model(request, obj, form, change)
         shipped.match_account(obj)
         outside.end_unsendable(obj)
@@ -79,7 +80,9 @@ class PersonaAdmin(admin.ModelAdmin):
                 request, "No account could be made, and its program needs one. Choose an account."
             )
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+    def save_related(
+        self, request: HttpRequest, form: ModelForm, formsets: list[BaseModelFormSet], change: bool
+    ) -> None:
         super().save_related(request, form, formsets, change)
         for subscription in form.instance.subscriptions.order_by("pk"):
             _warn_if_unknown(request, subscription)
@@ -109,7 +112,7 @@ class SubscriptionAdmin(admin.ModelAdmin):
     list_filter = ["persona"]
     search_fields = ["widget_type", "persona__name"]
 
-    def save_model(self, request: HttpRequest, obj: Subscription, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Subscription, form: ModelForm, change: bool) -> None:
         super().save_model(request, obj, form, change)
         _warn_if_unknown(request, obj)
 
@@ -117,7 +120,7 @@ class SubscriptionAdmin(admin.ModelAdmin):
 class FailedFilter(admin.SimpleListFilter):
     title = parameter_name = "outcome"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
         return [("waiting", "Waiting"), ("failed", "Failed")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[InboxItem]) -> QuerySet[InboxItem]:
@@ -144,9 +147,8 @@ class InboxItemAdmin(Ledger):
                     if item.answer_id:
                         asking.retry(item.user_id, item.answer_id)
                     else:
-                        InboxItem.objects.filter(pk=item.pk).update(
-                            failure="", attempts=0, leased_until=Now()
-                        )
+                        row = InboxItem.objects.filter(pk=item.pk)
+                        row.update(failure="", attempts=0, leased_until=Now())
                         asking.wake(item.persona, item.user_id)
         except Refused as refusal:
             return self.message_user(request, str(refusal), messages.ERROR)
@@ -172,7 +174,9 @@ class UsageAdmin(Ledger):
     list_display = ["day", "user", "provider", "model", "calls", "input_tokens", "output_tokens"]
     list_filter = ["day"]
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, object] | None = None
+    ) -> HttpResponse:
         today = Usage.objects.filter(day=timezone.now().date())
         total = today.aggregate(sent=Sum("input_tokens", default=0), received=Sum("output_tokens", default=0))
         subtitle = "Today, all users: {sent:,} tokens sent and {received:,} received".format(**total)

@@ -1,7 +1,5 @@
 """The admin's forms. Each refuses a value that would be stored and then have no effect."""
 
-from typing import Any
-
 from django import forms
 
 from samepage_core.errors import NotFound
@@ -53,7 +51,7 @@ class PersonaForm(forms.ModelForm):
             raise forms.ValidationError("A model's name has only letters, digits and . / : @ + _ -.")
         return f"{provider.slug}:{model}" if model else provider.slug
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         given = self.cleaned_data
         if given.get("outside"):
             if given.get("model"):
@@ -75,7 +73,7 @@ class SubscriptionForm(forms.ModelForm):
             )
         return kind
 
-    def clean(self) -> dict[str, Any]:
+    def clean(self) -> dict[str, object]:
         given = self.cleaned_data
         persona, kind = given.get("persona"), given.get("widget_type")
         if persona and kind and persona.enabled and not persona.outside:

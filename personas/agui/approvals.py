@@ -2,13 +2,13 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any
 
 from ag_ui.core import Interrupt, ResumeEntry
 
 from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.waiting import listening
+from samepage_core.users import UserId
 from widgets import proposals
 from widgets.models import Proposal
 
@@ -22,11 +22,11 @@ SCHEMA = {
 OUTCOMES = {"done": "Done", "declined": "Declined", "failed": "Failed", "approved": "Approved, not yet run"}
 
 
-def _own(user_id: Any, ids: list[int]) -> list[Proposal]:
+def _own(user_id: UserId, ids: list[int]) -> list[Proposal]:
     return list(Proposal.objects.filter(user_id=user_id, pk__in=ids).order_by("pk"))
 
 
-def interrupts(user_id: Any, ids: list[int]) -> list[Interrupt]:
+def interrupts(user_id: UserId, ids: list[int]) -> list[Interrupt]:
     return [
         Interrupt(
             id=f"{PREFIX}{proposal.pk}",
@@ -53,7 +53,7 @@ def _id(entry: ResumeEntry) -> int:
     return int(number) if number.isdecimal() and len(number) < 18 else 0
 
 
-def _decide(user_id: Any, entries: list[ResumeEntry]) -> list[int]:
+def _decide(user_id: UserId, entries: list[ResumeEntry]) -> list[int]:
     """All or none. A decision that was made already stands, so a repeated run has no second effect."""
     decisions = {_id(entry): _approves(entry) for entry in entries}
     if len(_own(user_id, list(decisions))) < len(decisions):
@@ -63,7 +63,7 @@ def _decide(user_id: Any, entries: list[ResumeEntry]) -> list[int]:
     return list(decisions)
 
 
-async def resume(user_id: Any, entries: list[ResumeEntry]) -> str:
+async def resume(user_id: UserId, entries: list[ResumeEntry]) -> str:
     """Decide, wait for the user's tab to run what was approved, and say what came of it."""
     ids = await in_users_thread(user_id, lambda: _decide(user_id, entries))
     patience = proposals.CLAIM_WITHIN.total_seconds() + 10

@@ -1,11 +1,10 @@
 """A caller's `context` and `state`, as the widgets and bundle that personas read."""
 
 import re
-from typing import Any
 
 import orjson
 from ag_ui.core import Context, RunAgentInput
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
 from samepage_core.errors import TooLarge
 from samepage_core.redaction import redact_text
@@ -23,7 +22,7 @@ BUNDLE = "uiContext"
 _LEAD = re.compile(r"^(?:(?:the|an?) )?(?:(?:\w+ )?(?:list|array) of (?:the |all )?)?", re.IGNORECASE)
 
 
-def _value(context: Context) -> Any:
+def _value(context: Context) -> JsonValue:
     """CopilotKit sends each value as a string of JSON. Other clients send plain text."""
     try:
         return orjson.loads(context.value)
@@ -31,7 +30,7 @@ def _value(context: Context) -> Any:
         return context.value
 
 
-def _bundle(value: Any) -> UIContext | None:
+def _bundle(value: JsonValue) -> UIContext | None:
     if not (isinstance(value, dict) and value.keys() & {"dashboard", "workspace"}):
         return None
     try:
@@ -40,7 +39,7 @@ def _bundle(value: Any) -> UIContext | None:
         return None
 
 
-def _widget(instance: str, name: str, value: Any) -> SeenWidget:
+def _widget(instance: str, name: str, value: JsonValue) -> SeenWidget:
     label = _LEAD.sub("", redact_text(name).strip())[:200] or "Context"
     label = label[0].upper() + label[1:]
     projection = project(label, value if isinstance(value, dict) else {label: value}, None)
@@ -58,9 +57,9 @@ def _widget(instance: str, name: str, value: Any) -> SeenWidget:
 
 def bundle_of(widgets: list[SeenWidget]) -> UIContext | None:
     visible = [VisibleWidget(id=widget.instance, title=widget.label) for widget in widgets]
-    return (
-        UIContext(mode="dashboard", dashboard=DashboardLayout(visible_widgets=visible)) if visible else None
-    )
+    if not visible:
+        return None
+    return UIContext(mode="dashboard", dashboard=DashboardLayout(visible_widgets=visible))
 
 
 def read(run: RunAgentInput) -> tuple[list[SeenWidget], UIContext | None]:

@@ -1,10 +1,10 @@
 """One run, as AG-UI's events."""
 
-import asyncio
 import logging
+import time
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import aclosing
-from typing import Any
+from typing import Any, TypedDict
 from uuid import uuid4
 
 import orjson
@@ -24,6 +24,11 @@ from .threads import Thread
 logger = logging.getLogger(__name__)
 
 Events = Iterator[ag.BaseEvent]
+
+
+class Ids(TypedDict):
+    thread_id: str
+    run_id: str
 
 
 class Speech:
@@ -58,7 +63,7 @@ class Speech:
 class Run:
     def __init__(self, thread: Thread) -> None:
         self.thread, self.user_id = thread, thread.user.pk
-        self.ids: dict[str, Any] = {"thread_id": thread.run.thread_id, "run_id": thread.run.run_id}
+        self.ids = Ids(thread_id=thread.run.thread_id, run_id=thread.run.run_id)
         self.speech = Speech()
 
     async def events(self, answer_id: int | None) -> AsyncGenerator[ag.BaseEvent, None]:
@@ -84,12 +89,11 @@ class Run:
             if answer_id is None:
                 yield [ag.RunFinishedEvent(**self.ids)]
                 return
-            clock, limits = asyncio.get_running_loop().time, options()
-            deadline = clock() + limits.REPLY_SECONDS + limits.WORKER_TIMEOUT_SECONDS
+            deadline = time.monotonic() + options().REPLY_SECONDS + options().WORKER_TIMEOUT_SECONDS
             async with aclosing(asking.follow(self.user_id, answer_id)) as growing:
                 async for answer in growing:
                     yield self.speech.say(answer.text, answer.author)
-                    if answer.pending and clock() > deadline:
+                    if answer.pending and time.monotonic() > deadline:
                         raise Unavailable("The persona did not answer in time. Try again.")
             assert answer
             yield await in_thread(list, self._ending(answer))
@@ -111,12 +115,12 @@ class Run:
         result = {"source": answer.source, "widgets": answer.widgets, "links": answer.links}
         if answer.error:
             result["error"] = answer.error
-        outcome: Any = None
         if answer.status == Message.Status.STOPPED:
             yield ag.RunFinishedEvent(**self.ids, outcome=ag.RunFinishedCancelledOutcome())
             return
         for call in answer.tool_calls:
             yield from self.speech.call(call)
+        outcome: ag.RunFinishedOutcome | None = None
         if interrupts := approvals.interrupts(self.user_id, answer.proposals):
             outcome = ag.RunFinishedInterruptOutcome(interrupts=interrupts)
         elif answer.tool_calls:

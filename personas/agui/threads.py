@@ -1,6 +1,5 @@
 """A client's thread as a room, and its run as a question there."""
 
-from typing import Any
 from uuid import UUID, uuid5
 
 from ag_ui.core import RunAgentInput
@@ -9,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from samepage_core.errors import Refused, TooLarge
 from samepage_core.schemas import Camel, Text
+from samepage_core.users import User
 from widgets.actions import explain
 
 from .. import asking
@@ -30,7 +30,7 @@ class Address(Camel):
 
 
 class Thread:
-    def __init__(self, user: Any, run: RunAgentInput, query: Address) -> None:
+    def __init__(self, user: User, run: RunAgentInput, query: Address) -> None:
         self.user, self.run = user, run
         said = transcript.read(run.messages)
         forwarded = run.forwarded_props if isinstance(run.forwarded_props, dict) else {}

@@ -9,10 +9,11 @@ from ag_ui.core import AssistantMessage, Message, ToolMessage
 
 from samepage_core.errors import Refused
 
-from ..turns import Step
+from ..turns import JsonObject, Step
 
 # More than a prompt has room for. What a client sends is stored with each question.
-KEPT_MESSAGES, KEPT_CHARS = 20, 4000
+KEPT_MESSAGES = 20
+KEPT_CHARS = 4000
 MAX_STEPS = 12
 
 
@@ -30,7 +31,7 @@ def _text(message: Message) -> str:
     return content if isinstance(content, str) else "\n".join(p.text for p in content if p.type == "text")
 
 
-def _arguments(text: str) -> dict[str, Any]:
+def _arguments(text: str) -> JsonObject:
     try:
         arguments = orjson.loads(text or "{}")
     except orjson.JSONDecodeError:

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from rag.embeddings import embed
+from samepage_core.users import UserId
 from searchgraph import runs
 from searchgraph.models import Collection
 from searchgraph.profiles import SearchRequest
@@ -12,6 +12,8 @@ from searchgraph.state import SearchState
 
 MOST_CATALOGS = 4
 RESULTS = 5
+# A catalog that could apply the query's limits is likelier to be the one that was meant.
+CONSTRAINED_BONUS = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def names() -> list[str]:
     return list(Collection.objects.filter(size__gt=0).order_by("-pk").values_list("name", flat=True))
 
 
-def _search(user_id: Any, query: str, collection: str) -> Found:
+def _search(user_id: UserId, query: str, collection: str) -> Found:
     state = runs.run(user_id, SearchRequest.checked(query=query, collection=collection, limit=RESULTS))
     best = [f"{result.title}. {result.description or ''}"[:200] for result in runs.results_of(state)[:2]]
     subject, *vectors = embed([state.query.processed_query or query, *best])
@@ -52,7 +54,7 @@ def _mention(name: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{in_full}|(?:in|in the|from the) {spelt})(?![\w-])", re.IGNORECASE)
 
 
-def search(user_id: Any, query: str) -> Found | None:
+def search(user_id: UserId, query: str) -> Found | None:
     """In the catalog that the query names, or else in whichever of the newest answers it best."""
     catalogs = names()
     named = [name for name in catalogs if _mention(name).search(query)]
@@ -60,4 +62,6 @@ def search(user_id: Any, query: str) -> Found | None:
         # Left in, a name such as "selfhosted" would be read as a constraint or a subject.
         query = _mention(name).sub("", query).strip(" ,")
     found = [_search(user_id, query, name) for name in (named or catalogs)[:MOST_CATALOGS]]
-    return max(found, key=lambda one: one.relevance + 0.1 * one.constrained, default=None)
+    return max(
+        found, key=lambda one: one.relevance + (CONSTRAINED_BONUS if one.constrained else 0), default=None
+    )

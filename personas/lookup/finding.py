@@ -1,12 +1,11 @@
 """Finding a user's notes, widgets, dashboards and workspaces by name or meaning."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 
 from rag import passages
 from rag.models import Passage
 from samepage_core.english import typos
+from samepage_core.users import UserId
 
 from ..models import Room
 
@@ -14,7 +13,7 @@ NOTES, PLACES = "notes", "places"
 RELATED = 0.28
 
 
-def notes(user_id: Any) -> QuerySet[Passage]:
+def notes(user_id: UserId) -> QuerySet[Passage]:
     return Passage.objects.filter(user_id=user_id, source=NOTES)
 
 
@@ -30,16 +29,16 @@ def link_to(passage: Passage) -> dict[str, str]:
     return {"title": passage.title, "url": passage.meta.get("url", ""), "type": kind_of(passage)}
 
 
-def _own(user_id: Any) -> QuerySet[Passage]:
+def _own(user_id: UserId) -> QuerySet[Passage]:
     return Passage.objects.filter(user_id=user_id, source__in=[NOTES, PLACES]).defer("text")
 
 
-def titles(user_id: Any) -> list[dict[str, str]]:
+def titles(user_id: UserId) -> list[dict[str, str]]:
     rows = _own(user_id).values_list("key", "title", "meta__type")
     return [{"id": key, "title": title, "kind": kind or "note"} for key, title, kind in rows]
 
 
-def named(user_id: Any, name: str, limit: int = 5) -> list[Passage]:
+def named(user_id: UserId, name: str, limit: int = 5) -> list[Passage]:
     """Those whose title is `name`, give or take a typo, then those whose title holds all of its words."""
     titles = dict(_own(user_id).values_list("id", "title"))
     found = typos.named(name, titles, limit)
@@ -47,7 +46,7 @@ def named(user_id: Any, name: str, limit: int = 5) -> list[Passage]:
     return [rows[pk] for pk in found if pk in rows]
 
 
-def find(user_id: Any, query: str, limit: int = 5) -> list[Passage]:
+def find(user_id: UserId, query: str, limit: int = 5) -> list[Passage]:
     """By name if anything has that name, and otherwise by meaning."""
     if found := named(user_id, query, limit):
         return found

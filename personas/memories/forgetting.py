@@ -1,13 +1,14 @@
 """Deleting memories so that it can be undone. A reply holds what it forgot for as long as it is kept."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from django.db import transaction
 from pydantic import BaseModel
 
 from samepage_core.errors import Refused
 from samepage_core.messaging.notices import notify
+from samepage_core.users import UserId
 
 from ..models import TOPIC, Memory, Message
 from ..options import options
@@ -31,7 +32,7 @@ class Forgetting(BaseModel):
     memories: list[Held] = []
 
 
-def delete(user_id: Any, ids: list[int]) -> list[Held]:
+def delete(user_id: UserId, ids: list[int]) -> list[Held]:
     """Returns those that were still there."""
     own = Memory.objects.filter(user_id=user_id, pk__in=ids)
     held = [Held.of(memory) for memory in own]
@@ -45,7 +46,7 @@ def delete(user_id: Any, ids: list[int]) -> list[Held]:
     return held
 
 
-def missing(user_id: Any, held: list[Held]) -> list[Held]:
+def missing(user_id: UserId, held: list[Held]) -> list[Held]:
     """Those that undoing would bring back. Refused if there is no room for them."""
     texts = [
         text.casefold() for text in Memory.objects.filter(user_id=user_id).values_list("text", flat=True)
@@ -56,7 +57,7 @@ def missing(user_id: Any, held: list[Held]) -> list[Held]:
     return gone
 
 
-def restore(user_id: Any, held: list[Held]) -> None:
+def restore(user_id: UserId, held: list[Held]) -> None:
     memories = [Memory(user_id=user_id, **memory.model_dump()) for memory in missing(user_id, held)]
     Memory.objects.bulk_create(memories, ignore_conflicts=True)
     notify(user_id, TOPIC)
@@ -68,7 +69,7 @@ def ask(answer: Message, memories: list[Memory]) -> None:
 
 
 @transaction.atomic
-def settle(user_id: Any, answer_id: int, step: Step) -> None:
+def settle(user_id: UserId, answer_id: int, step: Step) -> None:
     """A step that does not follow from where the reply stands does nothing, so a second click is harmless."""
     own = Message.objects.filter(user_id=user_id, pk=answer_id)
     stored = own.select_for_update(no_key=True).values_list("forgetting", flat=True).first()

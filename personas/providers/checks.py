@@ -1,4 +1,3 @@
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.core import checks
@@ -8,7 +7,7 @@ from .table import PROVIDERS
 
 
 @checks.register()
-def provider_urls(**kwargs: Any) -> list[checks.Error]:
+def provider_urls(**kwargs: object) -> list[checks.Error]:
     faults = []
     for slug, url in options().PROVIDER_URLS.items():
         if slug not in PROVIDERS:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from samepage_core.database.threads import in_thread
+from samepage_core.users import UserId
 
 from . import consent
 from .calls import failures
@@ -26,12 +27,12 @@ class Chosen:
     credential_id: int
 
 
-async def _check_consent(user_id: Any, call: consent.ToModel, request: object) -> None:
+async def _check_consent(user_id: UserId, call: consent.ToModel, request: object) -> None:
     if not await in_thread(consent.allows, user_id, call):
         raise failures.Withdrawn
 
 
-def language_model(user_id: Any, override: str = "") -> Chosen | None:
+def language_model(user_id: UserId, override: str = "") -> Chosen | None:
     """None with built-in answers, or with no usable key.
 
     `override` is "provider:model", and counts only if the user chose that provider. The model asks for
@@ -60,7 +61,7 @@ def shortfall(chosen: Chosen, response: "ModelResponse", overlong: bool) -> str:
     return outcome.told(PROVIDERS[chosen.provider].name) if outcome.failed else ""
 
 
-def report(user_id: Any, chosen: Chosen, error: BaseException | None) -> str:
+def report(user_id: UserId, chosen: Chosen, error: BaseException | None) -> str:
     """Let a real call update the key's status. Returns what to tell the user: nothing after a success."""
     provider = PROVIDERS[chosen.provider]
     outcome = Outcome.ANSWERED if error is None else failures.of_error(provider, error)

@@ -1,9 +1,10 @@
 """Whether an outside call may be made for a user. Asked just before each one, and never remembered."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Q
+
+from samepage_core.users import UserId
 
 from ..models import Persona
 from .models import Credential
@@ -31,7 +32,7 @@ class ToProgram:
     room_id: int | None
 
 
-def allows(user_id: Any, call: ToModel | KeyTest | ToProgram) -> bool:
+def allows(user_id: UserId, call: ToModel | KeyTest | ToProgram) -> bool:
     if isinstance(call, ToProgram):
         guest = Persona.objects.filter(pk=call.persona_id, outside=True, enabled=True)
         if call.room_id is None:

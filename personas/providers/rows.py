@@ -1,11 +1,11 @@
 """A user's keys by provider: as the settings widget draws them, and as personas see them."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import Field
 
 from samepage_core.schemas import Camel
+from samepage_core.users import UserId
 from widgets import Problem
 
 from .calls.outcomes import Outcome
@@ -13,17 +13,20 @@ from .models import Credential
 from .table import PROVIDERS, Provider
 
 NOT_CONFIGURED = "not configured"
-PROBLEMS = {
-    (message := outcome.sentence.format(name=provider.name)): Problem(
-        key=f"{slug}:{outcome.status}", message=message, advice=outcome.advice.format(name=provider.name)
+_PROBLEMS = [
+    Problem(
+        key=f"{slug}:{outcome.status}",
+        message=outcome.sentence.format(name=provider.name),
+        advice=outcome.advice.format(name=provider.name),
     )
     for slug, provider in PROVIDERS.items()
     for outcome in Outcome
     if outcome.failed
-}
+]
+PROBLEMS = {problem.message: problem for problem in _PROBLEMS}
 
 
-def _unset(value: Any) -> bool:
+def _unset(value: object) -> bool:
     return not value
 
 
@@ -76,7 +79,7 @@ class Row:
         return list(dict.fromkeys(key.sentence for key in self.credentials if key.outcome.failed))
 
 
-def rows_of(user_id: Any) -> list[Row]:
+def rows_of(user_id: UserId) -> list[Row]:
     found = {(row.slug, row.saved): row for row in Credential.objects.filter(user_id=user_id)}
     return [
         Row(provider, found.get((slug, True)), found.get((slug, False)))

@@ -56,10 +56,10 @@ class Settings(
 
     def summary(self) -> str:
         states = [provider.in_words() for provider in self.providers if provider.status != NOT_CONFIGURED]
-        model = (
-            f". Personas use {self.persona_model} from {self.persona_provider}" if self.persona_model else ""
-        )
-        return f"Settings: {', '.join(states) or 'no provider keys yet'}{model}"
+        keys_in_words = f"Settings: {', '.join(states) or 'no provider keys yet'}"
+        if not self.persona_model:
+            return keys_in_words
+        return f"{keys_in_words}. Personas use {self.persona_model} from {self.persona_provider}"
 
     def problems(self) -> list[Problem]:
         return [PROBLEMS[error] for error in self.errors if error in PROBLEMS]

@@ -1,7 +1,6 @@
 """Gathering what a persona is told for one question."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import orjson
 from django.db.models import Q
@@ -15,7 +14,7 @@ from ..lookup import finding
 from ..memories import withholding
 from ..models import Memory, Message, Prompt, Room
 from ..options import options
-from ..turns import Turn
+from ..turns import JsonObject, Turn
 
 RECENT_MESSAGES = 20
 # A client's copy of a message may be cut short, so it is known by its start.
@@ -52,9 +51,9 @@ def _earlier(turn: Turn) -> list[Line]:
 
 
 def _strategy(room: Room) -> str:
-    about = (
-        f"This room is about the widget type {quote(room.widget_context)}. " if room.widget_context else ""
-    )
+    about = ""
+    if room.widget_context:
+        about = f"This room is about the widget type {quote(room.widget_context)}. "
     return f"{about}{room.get_pattern_display()}. You alone answer this message. {room.rules}".strip()
 
 
@@ -81,13 +80,11 @@ def lines_for(turn: Turn, reserved: int = 0) -> list[Line]:
     return assemble(context, options().PROMPT_TOKENS - reserved)
 
 
-def tokens_of(tools: Sequence[dict[str, Any]]) -> int:
+def tokens_of(tools: Sequence[JsonObject]) -> int:
     return sum(count_tokens(orjson.dumps(tool).decode()) for tool in tools)
 
 
-def prompt_of(
-    turn: Turn, lines: Sequence[Line], tools: Sequence[dict[str, Any]] = (), model: str = ""
-) -> Prompt:
+def prompt_of(turn: Turn, lines: Sequence[Line], tools: Sequence[JsonObject] = (), model: str = "") -> Prompt:
     tokens = sum(count_tokens(line.text) for line in lines) + tokens_of(tools)
     turns = [line._asdict() for line in lines]
     return Prompt(message=turn.answer, turns=turns, tools=list(tools), model=model, tokens=tokens)

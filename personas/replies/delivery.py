@@ -7,6 +7,7 @@ from django.db import transaction
 from samepage_core.errors import Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.redaction import redact_text
+from samepage_core.schemas import scrubbed
 from widgets import proposals
 
 from .. import inbox
@@ -21,7 +22,7 @@ _UNFINISHED = re.compile(r"[!-~]*")
 
 
 def storable(text: str) -> str:
-    return redact_text(text.replace("\0", "").encode(errors="replace").decode())[:MAX_CHARS]
+    return redact_text(scrubbed(text))[:MAX_CHARS]
 
 
 def finished_words(text: str) -> str:

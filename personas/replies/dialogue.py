@@ -23,9 +23,9 @@ def messages_of(lines: list[Line], steps: list[Step]) -> list[ai.ModelMessage]:
     """`steps` are the calls that the model has made to the asker's tools."""
     messages = [_message(line) for line in lines]
     for step in steps:
-        result = ("Failed: " if step.failed else "") + clipped(
-            step.result, STEPS_TOKENS // len(steps), quoted=True
-        )
+        result = clipped(step.result, STEPS_TOKENS // len(steps), quoted=True)
+        if step.failed:
+            result = f"Failed: {result}"
         messages.append(ai.ModelResponse([ai.ToolCallPart(step.name, step.args, step.id)]))
         messages.append(ai.ModelRequest([ai.ToolReturnPart(step.name, result, step.id)]))
     return messages
@@ -39,3 +39,5 @@ def tool_lines(messages: list[ai.ModelMessage]) -> Iterator[Line]:
         for part in message.parts:
             if isinstance(part, ai.ToolReturnPart):
                 yield Line("tool", part.model_response_str())
+            elif isinstance(part, ai.RetryPromptPart):
+                yield Line("tool", redact_text(part.model_response()))

@@ -3,22 +3,21 @@
 import asyncio
 import logging
 import time
-from concurrent.futures import Future
 from typing import Any
 
 from django.db import Error as DatabaseError
-from pydantic_ai import Agent, Tool, UsageLimitExceeded, UsageLimits
+from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, UsageLimitExceeded, UsageLimits
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.exceptions import ModelHTTPError
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.settings import ModelSettings
 
 from rag.context import Line
 from rag.prompt import count_tokens
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused
-from samepage_core.messaging import loops
 from samepage_core.redaction import redact
 
 from .. import keyless
@@ -29,7 +28,7 @@ from . import briefing, delivery, dialogue, usage
 from .tools import Toolbox
 
 MAX_REQUESTS = 4
-MAX_CALLS_PER_REQUEST = 4
+MAX_TOOL_CALLS = 12
 SHOW_SECONDS = 0.1
 RENEW_SECONDS = 1
 
@@ -37,20 +36,22 @@ logger = logging.getLogger(__name__)
 
 
 class Generation(WrapperModel):
-    """The model as the agent sees it: each request is booked, and streamed into the reply."""
+    """One reply, and its model as the agent sees it.
+
+    The agent owns the loop: it checks and runs tool calls, and keeps to the limits. This class steps in
+    at each request, to book its tokens, stream its text, and end the run if it was not a whole response.
+    """
 
     def __init__(self, turn: Turn, chosen: choice.Chosen) -> None:
         super().__init__(chosen.model)
         self.turn, self.chosen = turn, chosen
         self.reply = Reply("", "model")
         self.toolbox = Toolbox(turn, self.reply)
-        self.tools, self.calls = self.toolbox.definitions, 0
+        self.tools = self.toolbox.definitions
         for_steps = dialogue.STEPS_TOKENS if turn.given.steps else 0
         self.lines = briefing.lines_for(turn, reserved=briefing.tokens_of(self.tools) + for_steps)
+        # All but the system prompt and the question.
         self.toolbox.shown = len(self.lines) - 2
-
-    def start(self) -> Future[None]:
-        return loops.start(self.run())
 
     async def run(self) -> None:
         talking = asyncio.create_task(self.talk())
@@ -76,28 +77,31 @@ class Generation(WrapperModel):
         return True
 
     async def talk(self) -> None:
-        # The agent refuses two tools of one name, and an asker may take one of ours.
-        tools = [*{definition["name"]: self.tool(**definition) for definition in self.tools}.values()]
-        agent = Agent(self, name="persona", tools=tools, output_type=[str, None], retries=MAX_REQUESTS)
+        agent = Agent(
+            self,
+            name="persona",
+            tools=self.toolbox.own,
+            toolsets=[ExternalToolset(list(self.toolbox.askers.values()))],
+            output_type=[str, None, DeferredToolRequests],
+            retries=MAX_REQUESTS,
+        )
         # A host that traces its own agents would export our users' prompts.
         agent.instrument = False
         history = dialogue.messages_of(self.lines, self.turn.given.steps)
+        limits = UsageLimits(request_limit=MAX_REQUESTS, tool_calls_limit=MAX_TOOL_CALLS)
         try:
             async with asyncio.timeout(options().REPLY_SECONDS):
-                await agent.run(message_history=history, usage_limits=UsageLimits(request_limit=MAX_REQUESTS))
+                result = await agent.run(message_history=history, usage_limits=limits)
         except UsageLimitExceeded:
             raise Refused("The model kept calling tools and gave no answer.") from None
-
-    def tool(self, name: str, description: str, parameters: dict[str, Any]) -> Tool:
-        async def call(**args: Any) -> str:
-            self.calls += 1
-            allowed = self.calls <= MAX_CALLS_PER_REQUEST
-            return await in_thread(self.toolbox.call, name, args) if allowed else "Too many calls."
-
-        return Tool.from_schema(call, name, description, parameters, sequential=True)
+        if isinstance(result.output, DeferredToolRequests):
+            self.reply.tool_calls = [
+                {"id": call.tool_call_id, "name": call.tool_name, "args": redact(call.args_as_dict())}
+                for call in result.output.calls
+            ]
 
     def prepare_messages(
-        self, messages: list[ai.ModelMessage], *args: Any, **kwargs: Any
+        self, messages: list[ai.ModelMessage], model_request_parameters: ModelRequestParameters | None = None
     ) -> list[ai.ModelMessage]:
         """Unchanged: the agent would tell some models to obey <system> tags, which a screen can show."""
         return messages
@@ -105,7 +109,7 @@ class Generation(WrapperModel):
     async def request(
         self,
         messages: list[ai.ModelMessage],
-        model_settings: Any,
+        model_settings: ModelSettings | None,
         model_request_parameters: ModelRequestParameters,
     ) -> ai.ModelResponse:
         try:
@@ -117,21 +121,17 @@ class Generation(WrapperModel):
             self.tools = []
             response = await self.stream(messages, None)
         overlong = len(self.reply.text) > delivery.MAX_CHARS
-        self.calls, self.reply.error = 0, choice.shortfall(self.chosen, response, overlong)
-        self.reply.tool_calls = [
-            {"id": call.tool_call_id, "name": call.tool_name, "args": redact(call.args_as_dict())}
-            for call in response.tool_calls
-            if call.tool_name in self.toolbox.askers and not self.reply.error
-        ]
-        # An empty response ends the agent's run, with none of these calls made.
-        return ai.ModelResponse([]) if self.reply.error or self.reply.tool_calls else response
+        self.reply.error = choice.shortfall(self.chosen, response, overlong)
+        # An empty response ends the agent's run, with none of its tool calls made.
+        return ai.ModelResponse([]) if self.reply.error else response
 
     async def stream(
         self, messages: list[ai.ModelMessage], offer: ModelRequestParameters | None
     ) -> ai.ModelResponse:
         room = await in_thread(self.book, [*self.lines, *dialogue.tool_lines(messages)])
         settings: Any = {"max_tokens": room, "anthropic_cache_instructions": True}
-        before, response = self.reply.text and f"{self.reply.text}\n\n", None
+        before = f"{self.reply.text}\n\n" if self.reply.text else ""
+        response = None
         try:
             async with model_request_stream(
                 self.wrapped,
@@ -167,12 +167,12 @@ class Generation(WrapperModel):
         """Replace the estimate by the provider's count, if it gave one. A refused request costs nothing."""
         prompt = self.reply.prompt
         assert prompt
-        booked, received = prompt.tokens, 0
+        booked = prompt.tokens
+        sent = received = 0
         if response:
             prompt.counted = bool(response.usage.input_tokens)
-            prompt.tokens = response.usage.input_tokens or booked
+            sent = prompt.tokens = response.usage.input_tokens or booked
             received = response.usage.output_tokens or count_tokens(response.text or "")
-        sent = prompt.tokens if response else 0
         usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - booked, received)
 
     def conclude(self, error: BaseException | None) -> None:

@@ -4,6 +4,7 @@ import logging
 
 from django.db import InterfaceError, OperationalError
 
+from samepage_core.messaging import loops
 from samepage_core.messaging.workers import Queue, task
 
 from .. import inbox, keyless, memories, tips
@@ -16,18 +17,11 @@ from . import briefing, delivery
 logger = logging.getLogger(__name__)
 
 
-def _answer(turn: Turn) -> None:
-    if reply := memories.obey(turn):
-        withholding.withhold([turn.answer.pk])
-    elif chosen := choice.language_model(turn.user_id, turn.persona.model):
-        # Imported late, because pydantic-ai is slow to load and the web process has no use for it.
-        from .generation import Generation
-
-        Generation(turn, chosen).start()
-        return
-    reply = reply or keyless.reply(turn)
-    reply.prompt = briefing.prompt_of(turn, briefing.lines_for(turn))
-    delivery.finish(turn, reply)
+@task(Queue.REPLIES)
+def serve_inbox(user_id: str) -> None:
+    """One task for each item, but each takes whichever is most urgent by then."""
+    if item := inbox.claim(inbox.due().filter(user_id=user_id)):
+        serve(item)
 
 
 def serve(item: InboxItem) -> None:
@@ -35,7 +29,10 @@ def serve(item: InboxItem) -> None:
         return delivery.give_up(item, f"The worker was interrupted {inbox.MAX_ATTEMPTS} times.")
     try:
         with inbox.kept(item):
-            return _answer(Turn(item)) if item.answer else tips.give(item)
+            if item.answer:
+                _answer(Turn(item))
+            else:
+                tips.give(item)
     except (OperationalError, InterfaceError):
         # The item is due again when its lease ends.
         raise
@@ -44,8 +41,15 @@ def serve(item: InboxItem) -> None:
         delivery.give_up(item, delivery.FAULT)
 
 
-@task(Queue.REPLIES)
-def serve_inbox(user_id: str) -> None:
-    """One task for each item, but each takes whichever is most urgent by then."""
-    if item := inbox.claim(inbox.due().filter(user_id=user_id)):
-        serve(item)
+def _answer(turn: Turn) -> None:
+    if reply := memories.obey(turn):
+        withholding.withhold([turn.answer.pk])
+    elif chosen := choice.language_model(turn.user_id, turn.persona.model):
+        # Imported late, because pydantic-ai is slow to load and the web process has no use for it.
+        from .generation import Generation
+
+        loops.start(Generation(turn, chosen).run())
+        return
+    reply = reply or keyless.reply(turn)
+    reply.prompt = briefing.prompt_of(turn, briefing.lines_for(turn))
+    delivery.finish(turn, reply)

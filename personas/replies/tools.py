@@ -1,34 +1,53 @@
 """What a language model may call. Every tool reads only the asking user's data, and none changes anything."""
 
-import inspect
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial, wraps
 
 import orjson
+from pydantic import JsonValue
+from pydantic_ai import Tool, ToolDefinition
 
 from rag import states
 from rag.context import clipped
 from rag.prompt import fitting, quote
+from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused
 from samepage_core.schemas import Text
 from searchgraph import runs
 from uistate import history
-from widgets.actions import Action
 from widgets.proposals import Offer
 
 from ..keyless.past import told
 from ..lookup import catalog, finding
-from ..turns import Call, Reply, Turn
+from ..turns import Call, JsonObject, Reply, Turn
 from . import briefing
 
 RESULT_TOKENS = 700
 OFFER_TOKENS = 900
 MAX_PROPOSALS = 3
+OLDER_MESSAGES = 60
+QUERY_CHARS = 500
 
 
 def _lines(lines: list[str], nothing: str) -> str:
     return "\n".join(fitting(lines, RESULT_TOKENS)) or nothing
+
+
+def _threaded(handler: Callable[..., str]) -> Callable[..., Awaitable[str]]:
+    """The agent's own threads would keep their database connections."""
+
+    @wraps(handler)
+    async def call(**args: JsonValue) -> str:
+        try:
+            return await in_thread(handler, **args)
+        except Refused as refusal:
+            return f"Refused: {refusal}"
+
+    return call
+
+
+def described(tool: ToolDefinition) -> JsonObject:
+    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters_json_schema}
 
 
 class Toolbox:
@@ -36,49 +55,46 @@ class Toolbox:
 
     def __init__(self, turn: Turn, reply: Reply) -> None:
         self.turn, self.reply = turn, reply
+        # How many earlier messages the prompt holds, and whether need_context has added to them.
         self.shown = 0
         self.fetched = False
-        self.handlers: dict[str, Callable[[dict[str, Any]], str]] = {}
-        self.askers = {tool.name: tool.model_dump() for tool in turn.given.tools}
-        self.definitions = [*self._own(), *self._offered(), *self.askers.values()]
+        self.askers = {
+            tool.name: ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.parameters
+            )
+            for tool in turn.given.tools
+        }
+        # The agent refuses two tools of one name, and an asker may take one of ours.
+        self.own = [tool for tool in [*self._reading(), *self._proposing()] if tool.name not in self.askers]
 
-    def _own(self) -> Iterator[dict[str, Any]]:
-        own: list[Callable[..., str]] = [
-            Toolbox.need_context,
-            Toolbox.retrieve_from_app,
-            Toolbox.read_widget,
-            Toolbox.ui_history,
+    @property
+    def definitions(self) -> list[JsonObject]:
+        own = [tool.tool_def for tool in self.own]
+        return [described(tool) for tool in [*own, *self.askers.values()]]
+
+    def _reading(self) -> list[Tool]:
+        methods: list[Callable[..., str]] = [
+            self.need_context,
+            self.retrieve_from_app,
+            self.read_widget,
+            self.ui_history,
         ]
         if catalog.names():
-            own.append(Toolbox.search_catalog)
-        for method in own:
-            if (name := method.__name__) not in self.askers:
-                action = Action(method, personas=True)  # type: ignore[arg-type]
-                self.handlers[name] = partial(self._run, method, action)
-                schema = action.arguments.model_json_schema()
-                yield {"name": name, "description": inspect.getdoc(method), "parameters": schema}
+            methods.append(self.search_catalog)
+        return [Tool(_threaded(method), takes_ctx=False, sequential=True) for method in methods]
 
-    def _offered(self) -> Iterator[dict[str, Any]]:
+    def _proposing(self) -> Iterator[Tool]:
         room = OFFER_TOKENS
         for number, offer in enumerate(self.turn.offers, 1):
             name = f"propose_{number}_{offer.name}".encode("ascii", "ignore").decode()[:64]
             description = f"In {quote(offer.label)}: {offer.description}"
-            definition = {"name": name, "description": description, "parameters": offer.schema}
-            if (room := room - briefing.tokens_of([definition])) < 0:
+            handler = _threaded(partial(self._propose, offer))
+            tool = Tool.from_schema(handler, name, description, offer.schema, sequential=True)
+            if (room := room - briefing.tokens_of([described(tool.tool_def)])) < 0:
                 return
-            self.handlers[name] = partial(self._propose, offer)
-            yield definition
+            yield tool
 
-    def call(self, name: str, args: dict[str, Any]) -> str:
-        try:
-            return self.handlers[name](args) if name in self.handlers else "There is no such tool."
-        except Refused as refusal:
-            return f"Refused: {refusal}"
-
-    def _run(self, method: Callable[..., str], action: Action, args: dict[str, Any]) -> str:
-        return method(self, **action.validate(args))
-
-    def _propose(self, offer: Offer, args: dict[str, Any]) -> str:
+    def _propose(self, offer: Offer, /, **args: JsonValue) -> str:
         aimed = offer.aim(args, self.turn.text)
         offer.checked(aimed)
         if (call := Call(offer.instance, offer.name, aimed)) not in self.reply.calls:
@@ -97,13 +113,13 @@ class Toolbox:
         if self.fetched:
             raise Refused("You have fetched them already.")
         self.fetched = True
-        older = self.turn.earlier[self.shown : self.shown + 60]
+        older = self.turn.earlier[self.shown : self.shown + OLDER_MESSAGES]
         lines = [f"{message.author}: {clipped(message.text, 80, quoted=True)}" for message in older]
         return "\n".join(fitting(lines, 2 * RESULT_TOKENS)[::-1]) or "There is nothing older."
 
     def retrieve_from_app(self, query: Text) -> str:
         """Find the user's notes, widgets and dashboards by name or meaning."""
-        room, found = self.turn.room, finding.find(self.turn.user_id, query[:500], 3)
+        room, found = self.turn.room, finding.find(self.turn.user_id, query[:QUERY_CHARS], 3)
         self._link([finding.link_to(passage) for passage in found])
         lines = []
         for passage in found:
@@ -126,7 +142,7 @@ class Toolbox:
         """What the user did and what widgets showed earlier. Without a query, the latest."""
         user_id = self.turn.user_id
         if query.strip():
-            hits = states.search_history(user_id, query[:500], 8)
+            hits = states.search_history(user_id, query[:QUERY_CHARS], 8)
             return _lines(
                 [f"{h.passage.at:%F %R} UTC {quote(h.passage.text[:300])}" for h in hits], "Nothing."
             )

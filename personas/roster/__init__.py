@@ -59,10 +59,10 @@ def assign(room: Room, text: str, handle: str = "") -> Assignment:
     for persona in members(room):
         # The older one keeps a handle that a newer one repeats in another case.
         present.setdefault(persona.handle.lower(), persona)
-    if not present or (handle and handle.lower() not in present):
-        raise NotFound(
-            f"No persona in this room is called @{handle}." if handle else "No persona is enabled."
-        )
+    if handle and handle.lower() not in present:
+        raise NotFound(f"No persona in this room is called @{handle}.")
+    if not present:
+        raise NotFound("No persona is enabled.")
     named = [present[n.lower()] for n in [handle, *MENTION.findall(text)] if n.lower() in present]
     if named:
         return Assignment(named[0], True, expertise(named[0], text))

@@ -1,10 +1,12 @@
 """The personas that a new site starts with, and their accounts."""
 
 import logging
-from typing import Any
 
+from django.apps.registry import Apps
 from django.contrib.auth import get_user_model
 from django.db import DataError, IntegrityError, models, router, transaction
+
+from samepage_core.users import User
 
 from ..models import EVERY_TYPE, Persona
 
@@ -39,7 +41,7 @@ SHIPPED = {
 }
 
 
-def install(using: str, apps: Any = None, **kwargs: Any) -> None:
+def install(using: str, apps: Apps | None = None, **kwargs: object) -> None:
     """Only into an empty table, so that an operator's edits and deletions last."""
     migrated = apps is None or "persona" in apps.all_models["personas"]
     personas = Persona.objects.using(using)
@@ -50,7 +52,7 @@ def install(using: str, apps: Any = None, **kwargs: Any) -> None:
 
 def enrol(persona: Persona) -> None:
     """Make the persona a user who has no password. Only an outside persona's account is active."""
-    users: Any = get_user_model()
+    users = get_user_model()
     by_email = isinstance(users._meta.get_field(users.USERNAME_FIELD), models.EmailField)
     name = persona.handle + ACCOUNT_DOMAIN if by_email else ACCOUNT_PREFIX + persona.handle
     account = users(**{users.USERNAME_FIELD: name})
@@ -65,7 +67,7 @@ def enrol(persona: Persona) -> None:
         logger.info("The persona @%s works without an account. Choose one in the admin.", persona.handle)
 
 
-def was_enrolled(account: Any) -> bool:
+def was_enrolled(account: User) -> bool:
     """Whether `enrol` made it. An account that an operator chose is theirs to switch on, off or delete."""
     name = str(account.get_username())
     ours = name.startswith(ACCOUNT_PREFIX) or name.endswith(ACCOUNT_DOMAIN)
@@ -73,7 +75,7 @@ def was_enrolled(account: Any) -> bool:
 
 
 def match_account(persona: Persona) -> None:
-    account: Any = persona.account
+    account = persona.account
     if not account:
         enrol(persona)
     elif was_enrolled(account) and account.is_active != persona.outside:

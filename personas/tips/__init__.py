@@ -1,7 +1,6 @@
 """Unasked help: what a tip says, and how its reader puts it away."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -9,6 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from samepage_core.messaging.notices import notify
+from samepage_core.users import UserId
 from uistate.wording import words
 
 from .. import inbox, roster
@@ -30,7 +30,7 @@ def text_of(tip: Tip) -> str:
     return " ".join(filter(None, [f"{tip.label} reports {quotes}{more}{stop}", *advice]))
 
 
-def _post(tip: Tip, persona: Persona, text: str, source: str) -> None:
+def post(tip: Tip, persona: Persona, text: str, source: str) -> None:
     """At the end of the conversation, where it is seen, and in place of the persona's earlier word on it."""
     if Mute.objects.filter(user_id=tip.user_id, widget_type=tip.widget_type).exists():
         return
@@ -48,28 +48,24 @@ def _post(tip: Tip, persona: Persona, text: str, source: str) -> None:
     notify(tip.user_id, TOPIC)
 
 
-def say(item: InboxItem, tip: Tip, text: str, source: str) -> None:
-    _post(tip, item.persona, text, source)
-
-
 @transaction.atomic
 def give(item: InboxItem) -> None:
     tip = Tip.objects.select_for_update(no_key=True).filter(pk=item.tip_id or 0).first()
     if inbox.take(item) and tip:
-        say(item, tip, text_of(tip), "uiState")
+        post(tip, item.persona, text_of(tip), "uiState")
 
 
-def dismiss(user_id: Any, tip_id: int) -> None:
+def dismiss(user_id: UserId, tip_id: int) -> None:
     Tip.objects.filter(user_id=user_id, pk=tip_id).update(dismissed=True)
     notify(user_id, TOPIC)
 
 
-def snooze(user_id: Any, tip_id: int) -> None:
+def snooze(user_id: UserId, tip_id: int) -> None:
     Tip.objects.filter(user_id=user_id, pk=tip_id).update(snoozed_until=timezone.now() + SNOOZE)
     notify(user_id, TOPIC)
 
 
-def mute(user_id: Any, tip_id: int) -> None:
+def mute(user_id: UserId, tip_id: int) -> None:
     """No more tips about this tip's type of widget."""
     tip = Tip.objects.get(user_id=user_id, pk=tip_id)
     Mute.objects.get_or_create(user_id=user_id, widget_type=tip.widget_type, defaults={"label": tip.label})
@@ -78,7 +74,7 @@ def mute(user_id: Any, tip_id: int) -> None:
 
 
 @transaction.atomic
-def unmute(user_id: Any, mute_id: int) -> None:
+def unmute(user_id: UserId, mute_id: int) -> None:
     """Tips come for the problems that stand, whether they began before the mute or during it."""
     if not (muted := Mute.objects.select_for_update().filter(user_id=user_id, pk=mute_id).first()):
         return
@@ -89,7 +85,7 @@ def unmute(user_id: Any, mute_id: int) -> None:
     )
     if watcher := roster.watcher(own, muted.widget_type):
         for tip in standing.order_by("id"):
-            _post(tip, watcher, text_of(tip), "uiState")
+            post(tip, watcher, text_of(tip), "uiState")
     notify(user_id, TOPIC)
 
 
@@ -100,12 +96,12 @@ def end_snoozes() -> None:
         tip.save(update_fields=["snoozed_until"])
         for message in tip.messages.select_related("persona").order_by("id"):
             if message.persona:
-                _post(tip, message.persona, message.text, message.source)
+                post(tip, message.persona, message.text, message.source)
         notify(tip.user_id, TOPIC)
 
 
 @transaction.atomic
-def erase_past(user_id: Any) -> None:
+def erase_past(user_id: UserId) -> None:
     """Keep only the problems that stand, without the screens on which they came up."""
     own = Tip.objects.filter(user_id=user_id)
     own.filter(fixed=True).delete()

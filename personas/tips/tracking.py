@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
+from samepage_core.users import UserId
 from uistate.models import Event, Kind
 
 from ..models import Tip
@@ -16,23 +16,20 @@ STRUGGLE_WITHIN = timedelta(minutes=5)
 MAX_TIPS_PER_TYPE = 100
 
 
-def _entry(problem: dict[str, str], change: Event) -> dict[str, Any]:
+def _entry(problem: dict[str, str], shown_by: list[int | None]) -> dict[str, object]:
     """`shown_by` lists the widget states that have the problem, so that it is one tip across tabs."""
-    return {
-        "message": problem["message"],
-        "advice": problem["advice"],
-        "fixed": False,
-        "shown_by": [change.state_id],
-    }
+    return {"message": problem["message"], "advice": problem["advice"], "fixed": False, "shown_by": shown_by}
 
 
 def _standing(tip: Tip) -> set[str]:
     return set() if tip.fixed else {key for key, problem in tip.problems.items() if not problem["fixed"]}
 
 
-class Troubles:
+class Tracker:
+    """Changes tips in memory. They are keyed by `id()`, since a new one has no primary key yet."""
+
     def __init__(self, tips: Iterable[Tip]) -> None:
-        self.tips: dict[tuple[Any, str], list[Tip]] = defaultdict(list)
+        self.tips: dict[tuple[UserId, str], list[Tip]] = defaultdict(list)
         self.changed: dict[int, Tip] = {}
         # Tips that are new, or whose problem has come back.
         self.news: dict[int, tuple[Tip, Event]] = {}
@@ -51,11 +48,13 @@ class Troubles:
             elif (tip.instance, tip.action, Kind.UPDATED) == (change.instance, change.action, change.kind):
                 tip.failures = 0
                 self._update(tip, change, tip.problems, fixed=True)
-        fresh = {key: _entry(problem, change) for key, problem in present.items() if key not in known}
-        if fresh and change.kind != Kind.DELETED and (tip_ := self._open(tips, change, problems=fresh)):
-            self.news[id(tip_)] = (tip_, change)
+        fresh = {
+            key: _entry(problem, [change.state_id]) for key, problem in present.items() if key not in known
+        }
+        if fresh and change.kind != Kind.DELETED and (opened := self._open(tips, change, problems=fresh)):
+            self.news[id(opened)] = (opened, change)
 
-    def _open(self, tips: list[Tip], change: Event, **fields: Any) -> Tip | None:
+    def _open(self, tips: list[Tip], change: Event, **fields: object) -> Tip | None:
         if sum(not (tip.fixed or tip.dismissed) for tip in tips) >= MAX_TIPS_PER_TYPE:
             return None
         tip = Tip(
@@ -69,7 +68,7 @@ class Troubles:
         self.changed[id(tip)] = tip
         return tip
 
-    def _update(self, tip: Tip, change: Event, problems: dict[str, Any], fixed: bool) -> None:
+    def _update(self, tip: Tip, change: Event, problems: dict[str, dict[str, object]], fixed: bool) -> None:
         if (problems, fixed) != (tip.problems, tip.fixed):
             before = _standing(tip)
             tip.problems, tip.fixed, tip.changed_at = problems, fixed, change.at
@@ -88,9 +87,7 @@ class Troubles:
                 problems[key] = old | {"shown_by": others}
             elif key in present and (own or present[key]["message"] == old["message"]):
                 covered.add(key)
-                problems[key] = _entry(present[key], change) | {
-                    "shown_by": sorted([*others, change.state_id])
-                }
+                problems[key] = _entry(present[key], sorted([*others, change.state_id or 0]))
             elif own:
                 problems[key] = old | {"shown_by": others, "fixed": not others}
         self._update(tip, change, problems, fixed=all(problem["fixed"] for problem in problems.values()))
@@ -104,5 +101,5 @@ class Troubles:
         tip.changed_at = change.at
         self.changed[id(tip)] = tip
         if tip.failures >= STRUGGLE:
-            problem = _entry({"message": "", "advice": ""}, change)
+            problem = _entry({"message": "", "advice": ""}, [change.state_id])
             self._update(tip, change, {change.action: problem}, fixed=False)

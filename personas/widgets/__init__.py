@@ -1,4 +1,4 @@
-"""The chat and the inspector."""
+"""The chat, and the inspector that shows what personas are told."""
 
 from .chat import Chat
 from .inspector import Inspector

@@ -1,4 +1,5 @@
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -46,8 +47,8 @@ class Chat(
     has_older: Loaded[bool] = False
     members: Loaded[list[Persona]] = []
     settings: Loaded[Room | None] = None
-    attached: Loaded[list[Any]] = []
-    lists: Loaded[dict[str, list[Any]]] = {}
+    attached: Loaded[Sequence[object]] = []
+    lists: Loaded[dict[str, Sequence[object]]] = {}
 
     def load(self, ctx: Context) -> None:
         room = Room.objects.filter(user=ctx.user, key=self.room).first()
@@ -55,10 +56,11 @@ class Chat(
         self.members = roster.members(room)
         self.attached = list(finding.attached(self.settings).values("key", "title"))
         entries = transcript.entries(ctx.user, room, self.widget_context, self.length + 1)
-        self.entries, self.has_older = entries[-self.length :], self.length < min(len(entries), MOST)
+        self.entries = entries[-self.length :]
+        self.has_older = self.length < min(len(entries), MOST)
         self.lists = self._lists(ctx)
 
-    def _lists(self, ctx: Context) -> dict[str, list[Any]]:
+    def _lists(self, ctx: Context) -> dict[str, Sequence[object]]:
         if self.panel == "attach":
             notes = finding.notes(ctx.user.pk).filter(title__icontains=self.note_query).order_by("-at")
             return {"notes": list(notes.values("key", "title")[:LISTED_NOTES])}
@@ -106,7 +108,8 @@ class Chat(
 
     @action
     def put_away(self, ctx: Context, tip: Id, how: Literal["dismiss", "snooze", "mute"]) -> None:
-        {"dismiss": tips.dismiss, "snooze": tips.snooze, "mute": tips.mute}[how](ctx.user.pk, tip)
+        ways = {"dismiss": tips.dismiss, "snooze": tips.snooze, "mute": tips.mute}
+        ways[how](ctx.user.pk, tip)
 
     @action
     def unmute(self, ctx: Context, mute: Id) -> None:
@@ -136,7 +139,9 @@ class Chat(
 
     @action
     def show(self, ctx: Context, panel: Panel = "", reply: Id = 0) -> None:
-        self.panel, self.inspected, self.note_query = panel, reply, ""
+        self.panel = panel
+        self.inspected = reply
+        self.note_query = ""
         self.forgotten = []
 
     @action
@@ -150,7 +155,8 @@ class Chat(
 
     @action
     def invite(self, ctx: Context, handle: str, invited: bool) -> None:
-        (rooms.invite if invited else rooms.uninvite)(ctx.user.pk, self.room, handle)
+        change = rooms.invite if invited else rooms.uninvite
+        change(ctx.user.pk, self.room, handle)
 
     @action
     def configure(

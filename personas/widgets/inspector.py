@@ -1,12 +1,11 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.db.models import Q
 from pydantic import Field
 
 from rag.prompt import count_tokens, ui_section
 from uistate import history
-from uistate.models import HistoryEntry
-from uistate.screen import Screen, other_screens, screen
+from uistate.screen import other_screens, screen
 from widgets import Context, Loaded, Widget, action
 
 from ..models import TOPIC, Prompt
@@ -35,15 +34,16 @@ class Inspector(
     query: str = ""
     length: int = PAGE
 
-    shown: Loaded[dict[str, Any]] = {}
+    shown: Loaded[dict[str, object]] = {}
 
     def load(self, ctx: Context) -> None:
-        self.shown = {"live": self._live, "prompt": self._prompt, "history": self._history}[self.view](ctx)
+        views = {"live": self._live, "prompt": self._prompt, "history": self._history}
+        self.shown = views[self.view](ctx)
 
-    def _live(self, ctx: Context) -> dict[str, Any]:
+    def _live(self, ctx: Context) -> dict[str, object]:
         if not ctx.tab:
             return {}
-        seen: Screen = screen(ctx.user.pk, ctx.tab)
+        seen = screen(ctx.user.pk, ctx.tab)
         section = ui_section(seen, other_screens(ctx.user.pk, ctx.tab))
         return {
             "section": section,
@@ -52,21 +52,18 @@ class Inspector(
             "widgets": [(w, w.model_dump_json(indent=2, include={"state"})) for w in seen.widgets if w.state],
         }
 
-    def _prompt(self, ctx: Context) -> dict[str, Any]:
+    def _prompt(self, ctx: Context) -> dict[str, object]:
         own = Prompt.objects.filter(message__user=ctx.user).order_by("-pk")
-        return {
-            "replies": list(own.values_list("pk", "message__question__text")[:REPLIES]),
-            "prompt": (own.filter(pk=self.reply) if self.reply else own)
-            .select_related("message__question")
-            .first(),
-        }
+        replies = list(own.values_list("pk", "message__question__text")[:REPLIES])
+        picked = own.filter(pk=self.reply) if self.reply else own
+        return {"replies": replies, "prompt": picked.select_related("message__question").first()}
 
-    def _history(self, ctx: Context) -> dict[str, Any]:
+    def _history(self, ctx: Context) -> dict[str, object]:
         entries = history.timeline(ctx.user.pk).exclude(widget_type__in=["chat", "inspector"])
         for word in self.query.split()[:8]:
             fields = ("label", "summary", "problems", "action", "error")
             entries = entries.filter(Q(*[(f"{f}__icontains", word) for f in fields], _connector=Q.OR))
-        found: list[HistoryEntry] = list(entries[: self.length + 1])
+        found = list(entries[: self.length + 1])
         return {
             "entries": found[: self.length],
             "more": self.length < min(len(found), MOST),

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils.safestring import SafeString
 
+from samepage_core.users import User
 from widgets import markdown
 from widgets.models import Proposal
 
@@ -38,7 +38,7 @@ class Entry:
         return SOURCES.get(self.message.source, "")
 
 
-def entries(user: Any, room: Room | None, widget_context: str, limit: int) -> list[Entry]:
+def entries(user: User, room: Room | None, widget_context: str, limit: int) -> list[Entry]:
     """Oldest first. A room about one type of widget also shows the tips about that type."""
     # By the room alone where that will do: its index then gives the last few without reading the rest.
     here = Q(room=room)

@@ -130,7 +130,7 @@ def test_an_account_that_no_longer_speaks_for_the_persona_is_sent_nothing(
         with pytest.raises(ConnectionClosed) as closed:
             socket.recv(30)
     assert closed.value.rcvd.code == 4401
-    assert outside._unsent(guest, set())[1] == []
+    assert outside._unsent(guest, set())[1] == {}
 
 
 def test_a_question_comes_without_other_tabs_or_memories(chat, guest, remote, owner):

@@ -24,7 +24,8 @@ class Client(AsyncOpenAI):
 def model(
     provider: Provider, key: str, name: str, http: httpx2.AsyncClient, settings: ModelSettings
 ) -> Model:
-    sdk, slug = Client(api_key=key, base_url=provider.chat_url, http_client=http), provider.slug
+    sdk = Client(api_key=key, base_url=provider.chat_url, http_client=http)
+    slug = provider.slug
     # Without a finish reason, a stream that was cut would pass for a whole answer.
     profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=slug != "compatible")
     if slug in ("openai", "together", "deepseek", "openrouter", "ollama"):

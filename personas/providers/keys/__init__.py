@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +12,7 @@ from samepage_core.errors import NotFound, Refused, TooFast, TooLarge
 from samepage_core.messaging.notices import notify
 from samepage_core.rates import Rate
 from samepage_core.redaction import redact_text
+from samepage_core.users import UserId
 
 from ..models import BuiltInChoice, Credential
 from ..options import options
@@ -26,7 +26,7 @@ _tests = Rate("key-tests", 60)
 
 
 @contextmanager
-def _editing(user_id: Any) -> Iterator[QuerySet[Credential]]:
+def _editing(user_id: UserId) -> Iterator[QuerySet[Credential]]:
     """The user's keys, for one tab at a time."""
     with transaction.atomic():
         lock_user(user_id)
@@ -47,7 +47,7 @@ def _clean(provider: Provider, text: str) -> str:
     return key
 
 
-def enter(user_id: Any, provider: Provider, text: str) -> None:
+def enter(user_id: UserId, provider: Provider, text: str) -> None:
     """Keep a key as a pending change."""
     if not provider.url:
         raise Refused(f"The operator of this site has set no address for {provider.name}.")
@@ -65,7 +65,7 @@ def _start_test(credential: Credential) -> None:
     health.request(credential)
 
 
-def test(user_id: Any, provider: Provider) -> None:
+def test(user_id: UserId, provider: Provider) -> None:
     """Test the pending key, or else the saved one."""
     with _editing(user_id) as mine:
         if not (credential := mine.filter(slug=provider.slug).order_by("saved").first()):
@@ -73,7 +73,7 @@ def test(user_id: Any, provider: Provider) -> None:
         _start_test(credential)
 
 
-def save(user_id: Any, provider: Provider) -> None:
+def save(user_id: UserId, provider: Provider) -> None:
     """A saved key is kept until its replacement has passed a test."""
     with _editing(user_id) as mine:
         if not (new := mine.filter(slug=provider.slug, saved=False).first()):
@@ -87,13 +87,13 @@ def save(user_id: Any, provider: Provider) -> None:
             _start_test(new)
 
 
-def drop(user_id: Any, provider: Provider, *, saved: bool) -> None:
+def drop(user_id: UserId, provider: Provider, *, saved: bool) -> None:
     with _editing(user_id) as mine:
         mine.filter(slug=provider.slug, saved=saved).delete()
         mine.filter(slug=provider.slug).update(replacing=False)
 
 
-def choose(user_id: Any, provider: Provider | None) -> None:
+def choose(user_id: UserId, provider: Provider | None) -> None:
     """With None, the personas answer without a model."""
     with _editing(user_id) as mine:
         mine.update(chosen=False)
@@ -105,7 +105,7 @@ def choose(user_id: Any, provider: Provider | None) -> None:
             raise Refused(f"Save a key for {provider.name} first.")
 
 
-def pick_model(user_id: Any, provider: Provider, model: str) -> None:
+def pick_model(user_id: UserId, provider: Provider, model: str) -> None:
     """Any name will do, listed or not. An empty one brings the suggestion back."""
     if model and not MODEL_NAME.fullmatch(model):
         raise Refused("A model's name has only letters, digits and . / : @ + _ -, and at most 200 of them.")

@@ -4,7 +4,6 @@ import asyncio
 import random
 from datetime import timedelta
 from importlib import import_module
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -13,6 +12,7 @@ from django.utils import timezone
 from samepage_core.database.locks import lock_user
 from samepage_core.messaging.notices import notify
 from samepage_core.messaging.workers import Queue, enqueue, task
+from samepage_core.users import UserId
 
 from .. import consent
 from ..calls.outcomes import Outcome
@@ -69,7 +69,7 @@ def run_test(credential_id: int) -> None:
         import_module(f"pydantic_ai.models.{credential.provider.protocol}")
 
 
-def record(user_id: Any, credential_id: int, outcome: Outcome, retry_after: float | None = None) -> None:
+def record(user_id: UserId, credential_id: int, outcome: Outcome, retry_after: float | None = None) -> None:
     """Take a real call's word, unless a test is under way. A key that was replaced meanwhile has no row."""
     rows = Credential.objects.filter(user_id=user_id, pk=credential_id, testing=False)
     changes = _changes(outcome, retry_after, 0) | ({"response_ms": None} if outcome.failed else {})
@@ -77,8 +77,9 @@ def record(user_id: Any, credential_id: int, outcome: Outcome, retry_after: floa
         notify(user_id, TOPIC)
 
 
-def _changes(outcome: Outcome, retry_after: float | None, attempts: int) -> dict[str, Any]:
-    now, due_at = timezone.now(), None
+def _changes(outcome: Outcome, retry_after: float | None, attempts: int) -> dict[str, object]:
+    now = timezone.now()
+    due_at = None
     if outcome is Outcome.RATE_LIMITED and attempts < MAX_ATTEMPTS:
         wait = retry_after or BACKOFF_SECONDS * 2 ** max(attempts - 1, 0) * random.uniform(1, 1.25)
         due_at = now + timedelta(seconds=min(wait, MAX_WAIT_SECONDS))

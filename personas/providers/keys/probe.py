@@ -6,10 +6,10 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import httpx2
 import orjson
+from pydantic import JsonValue
 
 from ..calls import failures, network
 from ..calls.outcomes import Outcome
@@ -42,7 +42,9 @@ class Result:
         return ModelHTTPError(429, "", headers=self.headers).retry_after
 
 
-async def _fetch(client: httpx2.AsyncClient, path: str, post: object = None) -> tuple[httpx2.Response, Any]:
+async def _fetch(
+    client: httpx2.AsyncClient, path: str, post: object = None
+) -> tuple[httpx2.Response, JsonValue]:
     """The response, and its body as JSON or else as text."""
     body = bytearray()
     async with client.stream("GET" if post is None else "POST", path, json=post) as response:
@@ -56,7 +58,7 @@ async def _fetch(client: httpx2.AsyncClient, path: str, post: object = None) -> 
         return response, body.decode(errors="replace")
 
 
-def _judge(provider: Provider, status: int, body: Any) -> Outcome:
+def _judge(provider: Provider, status: int, body: JsonValue) -> Outcome:
     if status != 200:
         outcome = failures.of_reply(provider, status, body)
         # A proxy's page of HTML says nothing about the key's permissions.
@@ -68,13 +70,14 @@ def _judge(provider: Provider, status: int, body: Any) -> Outcome:
         return Outcome.UNEXPECTED
     if any(body.get(flag) for flag in ("api_key_blocked", "api_key_disabled", "team_blocked")):
         return Outcome.BLOCKED
-    left = body["data"].get("limit_remaining") if isinstance(body.get("data"), dict) else None
+    data = body.get("data")
+    left = data.get("limit_remaining") if isinstance(data, dict) else None
     if body.get("is_available") is False or (isinstance(left, int | float) and left <= 0):
         return Outcome.NO_CREDIT
     return Outcome.ACCEPTED
 
 
-def _chats(entry: dict[str, Any]) -> bool:
+def _chats(entry: dict[str, JsonValue]) -> bool:
     """Together, Gemini and Mistral say what a model is for."""
     abilities = entry.get("capabilities")
     return (
@@ -84,7 +87,7 @@ def _chats(entry: dict[str, Any]) -> bool:
     )
 
 
-def chat_models(body: Any, key: str) -> list[str]:
+def chat_models(body: JsonValue, key: str) -> list[str]:
     entries = body.get("data") or body.get("models") if isinstance(body, dict) else body
     names = {
         str(entry.get("id") or entry.get("name") or "").removeprefix("models/")
