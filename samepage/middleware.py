@@ -24,7 +24,7 @@ def _with_policy(response: HttpResponse) -> HttpResponse:
 
 
 @sync_and_async_middleware
-def content_security_policy(get_response: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+def content_security_policy(get_response: Callable[[HttpRequest], Any]) -> Callable[..., object]:
     """No inline script or style, no eval, and nothing from another origin."""
 
     async def asynchronous(request: HttpRequest) -> HttpResponse:

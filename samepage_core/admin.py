@@ -9,7 +9,8 @@ from django.contrib.admin.utils import get_fields_from_path
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.contrib.auth import get_user_model
 from django.core.paginator import Paginator
-from django.db.models import Expression, IntegerField, Q, QuerySet
+from django.db.models import IntegerField, Model, Q, QuerySet
+from django.db.models.expressions import Combinable
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
@@ -17,12 +18,13 @@ from .redaction import redact_text
 
 COUNTED = 10_000
 MATCHED_USERS = 50
+KEY_DIGITS = 17
 # What Django's own list filters put after a field's name.
 FILTER_LOOKUPS = ("", "__exact", "__isnull", "__isempty", "__gte", "__lt")
 _TEXT_OR_ATTRIBUTE = re.compile(r'[^<>"]{8,}')
 
 
-def without_secrets(response: Any) -> HttpResponse:
+def without_secrets(response: HttpResponse) -> HttpResponse:
     """Titles and names are stored as they were typed, and someone may have pasted a key into one."""
 
     def redact(page: HttpResponse) -> None:
@@ -42,7 +44,7 @@ class CappedPaginator(Paginator):
 
 
 class _ChangeList(ChangeList):
-    def get_ordering(self, request: HttpRequest, queryset: QuerySet) -> list[Expression | str]:
+    def get_ordering(self, request: HttpRequest, queryset: QuerySet) -> list[str | Combinable]:
         # Django applies `sortable_by` to the links alone, and obeys any order in the address.
         if self.sortable_by == ():
             self.params.pop(ORDER_VAR, None)
@@ -85,11 +87,12 @@ class Ledger(DeclaredFilters):
     ) -> tuple[QuerySet, bool]:
         if not (term := search_term.strip()):
             return queryset, False
-        users: Any = get_user_model()
+        users = get_user_model()
         named = users._default_manager.filter(**{f"{users.USERNAME_FIELD}__istartswith": term})
         found = Q(**{f"{self.owner}__in": list(named.values_list("pk", flat=True)[:MATCHED_USERS])})
-        numbered = term.isdecimal() and len(term) < 18 and isinstance(self.opts.pk, IntegerField)
-        return queryset.filter(found | Q(pk=term) if numbered else found), False
+        if term.isdecimal() and len(term) <= KEY_DIGITS and isinstance(self.opts.pk, IntegerField):
+            found |= Q(pk=term)
+        return queryset.filter(found), False
 
     def changelist_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
         return without_secrets(super().changelist_view(*args, **kwargs))
@@ -103,12 +106,10 @@ class Ledger(DeclaredFilters):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         # Only along with their owner: a row deleted from here would leave its vectors and sockets behind.
-        own_page = request.resolver_match and (request.resolver_match.url_name or "").startswith(
-            self.opts.app_label
-        )
-        return not own_page and super().has_delete_permission(request, obj)
+        page = getattr(request.resolver_match, "url_name", None) or ""
+        return not page.startswith(self.opts.app_label) and super().has_delete_permission(request, obj)

@@ -41,7 +41,8 @@ class Rate:
                 window = self.windows[key] = _Window(time.monotonic() + self.seconds)
             window.uses += 1
             window.unreported += 1
-            uses, news = window.uses, window.unreported
+            uses = window.uses
+            news = window.unreported
             due = self.shared and news >= limit // REPORTS
             if due:
                 window.unreported = 0

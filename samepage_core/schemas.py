@@ -1,19 +1,19 @@
 """What every JSON shape of the API has in common."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.http import HttpRequest
 from pydantic import AfterValidator, BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
+from .users import User
+
 
 def storable(text: str) -> str:
     if "\0" in text:
         raise ValueError("NUL characters are not allowed")
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise ValueError("unpaired surrogates are not allowed") from None
+    if scrubbed(text) != text:
+        raise ValueError("unpaired surrogates are not allowed")
     return text
 
 
@@ -36,4 +36,4 @@ class Camel(BaseModel):
 class Request(HttpRequest):
     """What an API view receives: `auth` is the user."""
 
-    auth: Any
+    auth: User

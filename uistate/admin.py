@@ -1,7 +1,5 @@
 """That a widget changed, and never what it showed: that holds searches, titles and what was typed."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -14,11 +12,11 @@ from .models import HistoryEntry, Tab, WidgetState
 class LiveFilter(admin.SimpleListFilter):
     title = parameter_name = "presence"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
         return [("live", "Live")]
 
-    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Tab]:
-        return queryset.live() if self.value() else queryset
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Tab]) -> QuerySet[Tab]:
+        return queryset & Tab.objects.live() if self.value() else queryset
 
 
 @admin.register(Tab)

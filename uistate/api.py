@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from ninja import Path, Query, Router, Status
@@ -18,7 +18,7 @@ Instance = Annotated[str, Path(max_length=200, pattern=r"^[^\x00-\x1f]+$")]
 
 class Published(Camel):
     widget_type: Text = Field(min_length=1, max_length=100)
-    state: dict[str, Any]
+    state: dict[str, object]
     summary: Text | None = Field(None, max_length=20_000)
     label: Text | None = Field(None, max_length=200, description="By default, the type in words.")
     version: int | None = Field(None, description="The version last seen. Without it, the last write wins.")

@@ -1,7 +1,7 @@
 """The uiContext bundle: what is on screen now, as metadata only."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -13,11 +13,12 @@ from .models import Tab, WidgetState
 MAX_WIDGETS = 10
 MAX_NOTES = 5
 MAX_DOCK_ITEMS = 5
+NAME_CHARS = 200
 
-Name = Annotated[Text, AfterValidator(lambda text: redact_text(text)[:200])]
+Name = Annotated[Text, AfterValidator(lambda text: redact_text(text)[:NAME_CHARS])]
 
 
-def _absent(value: Any) -> bool:
+def _absent(value: object) -> bool:
     return value is None
 
 
@@ -80,9 +81,11 @@ class WorkspaceLayout(Camel):
     def cap(self) -> Self:
         notes = self.open_notes
         self.active_panel_id = self.active_panel_id or next((n.id for n in notes if n.active), None)
-        for note in notes if self.active_panel_id else ():
-            note.active = note.id == self.active_panel_id
+        if self.active_panel_id:
+            for note in notes:
+                note.active = note.id == self.active_panel_id
         self.total_open_notes = max(self.total_open_notes, len(notes))
+        # The active note and the last others, in their order.
         kept = sorted(range(len(notes)), key=lambda index: (notes[index].active, index))[-MAX_NOTES:]
         self.open_notes = [notes[index] for index in sorted(kept)]
         return self

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -24,7 +23,7 @@ LOCK = 0x53504849
 COPIED = [field.attname for field in Snapshot._meta.fields]
 
 
-def _gist(snapshot: Snapshot) -> tuple[bool, str, list[Any]]:
+def _gist(snapshot: Snapshot) -> tuple[bool, str, object]:
     return snapshot.kind == Kind.DELETED, snapshot.summary, snapshot.problems
 
 
@@ -81,16 +80,16 @@ def record(changes: Sequence[Event], **kwargs: object) -> None:
         history_recorded.send(HistoryEntry, entries=HistoryEntry.objects.bulk_create(entries))
 
 
-def timeline(user_id: Any) -> QuerySet[HistoryEntry]:
+def timeline(user_id: UserId) -> QuerySet[HistoryEntry]:
     """Newest first."""
     return HistoryEntry.objects.filter(user_id=user_id).order_by("-at")
 
 
-def is_paused(user_id: Any) -> bool:
+def is_paused(user_id: UserId) -> bool:
     return HistoryPause.objects.filter(user_id=user_id).exists()
 
 
-def _start_anew(user_id: Any) -> None:
+def _start_anew(user_id: UserId) -> None:
     """Waits for a drain that may be recording what came before."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [LOCK, str(user_id)])
@@ -99,7 +98,7 @@ def _start_anew(user_id: Any) -> None:
 
 
 @transaction.atomic
-def set_paused(user_id: Any, paused: bool) -> None:
+def set_paused(user_id: UserId, paused: bool) -> None:
     if paused:
         HistoryPause.objects.get_or_create(user_id=user_id)
     elif is_paused(user_id):
@@ -116,7 +115,7 @@ def _delete(entries: QuerySet[HistoryEntry]) -> None:
             batch.delete()
 
 
-def erase(user_id: Any) -> None:
+def erase(user_id: UserId) -> None:
     with transaction.atomic():
         _start_anew(user_id)
         WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])

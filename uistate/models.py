@@ -5,7 +5,6 @@ from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
-from pydantic import JsonValue
 
 from samepage_core import sealing
 
@@ -103,7 +102,7 @@ class WidgetState(models.Model):
     def __str__(self) -> str:
         return f"{self.widget_type} {self.instance}"
 
-    def restorable(self) -> dict[str, JsonValue]:
+    def restorable(self) -> dict[str, object]:
         """The stored fields as the widget had them, secrets included. For that widget alone."""
         whole = sealing.unseal(self.sealed) if self.sealed else None
         state, private = orjson.loads(whole) if whole else (self.state, self.private)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from samepage_core.english import failure
 from samepage_core.schemas import Camel
@@ -32,7 +31,7 @@ def _verb(status: str) -> str:
     return "reports" if re.search(r"(?:error|failure|fail|timeout)$", status, re.IGNORECASE) else "is"
 
 
-def _messages(value: Any) -> Iterator[str]:
+def _messages(value: object) -> Iterator[str]:
     if isinstance(value, str) and value.strip() and not failure.is_denied(words(value)):
         yield value
     elif isinstance(value, list):
@@ -45,7 +44,7 @@ def _messages(value: Any) -> Iterator[str]:
             yield from (f"{words(field).capitalize()}: {message}" for message in _messages(item))
 
 
-def _find(value: Any, subject: str, is_row: bool = False) -> Iterator[Problem]:
+def _find(value: object, subject: str, is_row: bool = False) -> Iterator[Problem]:
     if isinstance(value, list):
         for item in value:
             name = identify(item) if isinstance(item, dict) else ""
@@ -74,7 +73,7 @@ def _find(value: Any, subject: str, is_row: bool = False) -> Iterator[Problem]:
                 yield from _find(item, field if isinstance(item, dict) else subject)
 
 
-def find_problems(label: str, state: dict[str, Any]) -> list[Problem]:
+def find_problems(label: str, state: dict[str, object]) -> list[Problem]:
     """Problems stated by error fields and failing statuses, at any depth."""
     found = {problem.key: problem for problem in _find(state, label)}
     return list(found.values())[:MAX_PROBLEMS]

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from samepage_core.schemas import Camel
+from samepage_core.users import UserId
 
 from . import bundle
 from .models import Tab, WidgetState
@@ -43,20 +44,20 @@ def _screen(tab: Tab, states: list[WidgetState]) -> Screen:
     return Screen(tab=tab.key, title=tab.title, path=tab.path, widgets=widgets, ui_context=context)
 
 
-def _screens(user_id: Any, tabs: list[Tab]) -> list[Screen]:
+def _screens(user_id: UserId, tabs: list[Tab]) -> list[Screen]:
     states: dict[int, list[WidgetState]] = {tab.pk: [] for tab in tabs}
     for state in WidgetState.objects.live().filter(user_id=user_id, tab__in=tabs).order_by("position", "id"):
         states[state.tab_id].append(state)
     return [_screen(tab, states[tab.pk]) for tab in tabs]
 
 
-def screen(user_id: Any, tab_key: UUID | str) -> Screen:
+def screen(user_id: UserId, tab_key: UUID | str) -> Screen:
     """Empty if this user has no such live tab."""
     tabs = list(Tab.objects.live().filter(user_id=user_id, key=tab_key))
     return _screens(user_id, tabs)[0] if tabs else Screen(tab=tab_key)
 
 
-def other_screens(user_id: Any, tab_key: UUID | str, limit: int = 5) -> list[Screen]:
+def other_screens(user_id: UserId, tab_key: UUID | str, limit: int = 5) -> list[Screen]:
     """The user's newest other live tabs that show something."""
     shown = WidgetState.objects.filter(user_id=user_id, mounted=True).values("tab_id")
     tabs = Tab.objects.live().filter(user_id=user_id, pk__in=shown).exclude(key=tab_key)

@@ -1,8 +1,7 @@
-from typing import Any
-
 from django.dispatch import receiver
 
 from samepage_core import upkeep
+from samepage_core.users import User
 
 from . import history
 from .models import HistoryEntry, WidgetState
@@ -13,19 +12,19 @@ states_changed.connect(history.record)
 
 
 @receiver(upkeep.sweep)
-def sweep(**kwargs: Any) -> None:
+def sweep(**kwargs: object) -> None:
     presence.expire()
     outbox.wake()
 
 
 @receiver(upkeep.prune)
-def prune(**kwargs: Any) -> None:
+def prune(**kwargs: object) -> None:
     history.prune()
     presence.prune()
 
 
 @receiver(upkeep.exporting)
-def export(user: Any, **kwargs: Any) -> dict[str, Any]:
+def export(user: User, **kwargs: object) -> dict[str, object]:
     states = WidgetState.objects.filter(user=user).values(
         "tab__key", "widget_type", "instance", "state", "private", "summary", "updated_at"
     )

@@ -22,7 +22,7 @@ class Secret(str):
         return "Secret(…)"
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
+    def __get_pydantic_core_schema__(cls, source: type, handler: object) -> CoreSchema:
         return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
 
@@ -82,10 +82,10 @@ class Action:
 def action(method: Method, /) -> Method: ...
 @overload
 def action(*, personas: bool = False) -> Callable[[Method], Method]: ...
-def action(method: Any = None, /, *, personas: bool = False) -> Any:
+def action(method: Method | None = None, /, *, personas: bool = False) -> object:
     """Let the browser call this method. With `personas`, a persona may propose it for approval."""
 
-    def mark(method: Any) -> Any:
+    def mark(method: Any) -> object:
         method.action = Action(method, personas)
         # A template calls any method that it names.
         method.alters_data = True

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
@@ -61,7 +61,7 @@ class Widget(BaseModel):
 
     declared: ClassVar[Declaration]
 
-    def __init_subclass__(cls, **options: Any) -> None:
+    def __init_subclass__(cls, **options: object) -> None:
         """The class's keywords are taken below, once pydantic has collected its fields."""
         super().__init_subclass__()
 
@@ -77,7 +77,7 @@ class Widget(BaseModel):
         watches: Sequence[str] = (),
         frame: bool = False,
         addable: bool = True,
-        **unknown: Any,
+        **unknown: object,
     ) -> None:
         if unknown:
             raise TypeError(f"A widget class takes no keyword {next(iter(unknown))!r}.")

@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from samepage_core.users import User, UserId
+
 T = TypeVar("T")
 
 _read: ContextVar[dict[Hashable, Any]] = ContextVar("samepage_read")
@@ -22,7 +24,7 @@ def loading_together() -> Iterator[None]:
         _read.reset(token)
 
 
-def notify(user_id: Any, topic: str) -> None:
+def notify(user_id: UserId, topic: str) -> None:
     """Reload the user's widgets that watch `topic`, in every tab, once the current transaction commits."""
     # Imported late: this package is loaded as an app, before models may be.
     from samepage_core.messaging import notices
@@ -40,13 +42,13 @@ def _local(url: str) -> str:
 class Context:
     """Who is acting, and where. Effects reach the browser only if the command commits."""
 
-    user: Any
+    user: User
     instance: str
     # None while the page is first rendered over HTTP, before the browser has said which tab it is.
     tab: UUID | None = None
     # The same when a command is retried, so it can serve as an idempotency key.
     command_id: str = ""
-    effects: list[list[Any]] = field(default_factory=list)
+    effects: list[list[object]] = field(default_factory=list)
 
     def once(self, read: Callable[..., T], *args: Hashable) -> T:
         """`read(*args)`, called once for all the widgets that load together. Do not change the result."""
@@ -65,6 +67,6 @@ class Context:
     def toast(self, text: str) -> None:
         self.effects.append(["toast", text])
 
-    def emit(self, name: str, **detail: Any) -> None:
+    def emit(self, name: str, **detail: object) -> None:
         """Dispatch the DOM event `sp:<name>` from the widget's element."""
         self.effects.append(["emit", name, self.instance, detail])

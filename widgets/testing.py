@@ -5,7 +5,6 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from types import TracebackType
 from typing import Any, Self
 
 import orjson
@@ -16,6 +15,7 @@ from django.test import Client, RequestFactory
 
 from samepage_core.errors import Refused
 from samepage_core.messaging import loops
+from samepage_core.users import User
 from uistate.screen import Screen, SeenWidget, screen
 
 from .engine.consumer import TabConsumer
@@ -26,24 +26,27 @@ from .pages.specs import STRICT
 
 PATIENCE_SECONDS = 30
 
+Args = dict[str, object]
+Frame = dict[str, Any]
+
 
 class SocketClosed(Exception):
     """Its argument is the close code."""
 
 
-def _fixed_values(element: Tag) -> dict[str, Any]:
-    prefix = "sp-value-"
-    return {
-        k.removeprefix(prefix).replace("-", "_"): v for k, v in element.attrs.items() if k.startswith(prefix)
-    }
+def _fixed_values(element: Tag) -> Args:
+    names = [name for name in element.attrs if name.startswith("sp-value-")]
+    return {name.removeprefix("sp-value-").replace("-", "_"): element[name] for name in names}
 
 
-def _control_values(form: Tag) -> dict[str, Any]:
+def _control_values(form: Tag) -> Args:
     values: dict[str, Any] = {}
     for control in form.select("input[name], textarea[name], select[name]"):
         name, kind, checked = str(control["name"]), control.get("type"), control.has_attr("checked")
         if kind == "checkbox" and control.has_attr("value"):
-            values[name] = values.get(name, []) + [control["value"]] * checked
+            values.setdefault(name, [])
+            if checked:
+                values[name].append(control["value"])
         elif kind == "checkbox":
             values[name] = checked
         elif control.name == "select":
@@ -61,9 +64,9 @@ async def _allowed() -> bool:
 class Tab:
     """`Tab(user, "/shop/")` opens a page, and `Tab(user, '{% widget "cart" %}')` a page of just that tag."""
 
-    def __init__(self, user: Any, page: str, *, key: uuid.UUID | None = None) -> None:
+    def __init__(self, user: User, page: str, *, key: uuid.UUID | None = None) -> None:
         self.user, self.key = user, key or uuid.uuid4()
-        self.effects: list[list[Any]] = []
+        self.effects: list[list[object]] = []
         self.visit(page)
 
     def visit(self, page: str) -> None:
@@ -99,9 +102,8 @@ class Tab:
         self._gathered = ""
         loops.run(self._socket.send_input({"type": "websocket.connect"}))
         mount = {"tab": str(self.key), "page": self._nonce, "widgets": list(self._roots.values())}
-        self.command_id = self.request({"type": "mount", "fresh": fresh, "view": self._view, **mount})[
-            "command"
-        ]
+        mounted = self.request({"type": "mount", "fresh": fresh, "view": self._view, **mount})
+        self.command_id = mounted["command"]
 
     def close(self) -> None:
         if not self._socket.future.done():
@@ -111,12 +113,10 @@ class Tab:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *failure: object) -> None:
         self.close()
 
-    def _receive(self, seconds: float) -> dict[str, Any]:
+    def _receive(self, seconds: float) -> Frame:
         if self._socket.future.done():
             self._socket.future.result()
         event = loops.run(asyncio.wait_for(self._socket.output_queue.get(), seconds))
@@ -126,14 +126,14 @@ class Tab:
         if text.startswith(CONTINUED):
             self._gathered += text.removeprefix(CONTINUED)
             return {}
-        reply: dict[str, Any] = orjson.loads(self._gathered + text)
+        reply: Frame = orjson.loads(self._gathered + text)
         self._gathered = ""
         self._html |= reply.get("html", {})
         self._html |= {name: patch(self._html[name], edits) for name, edits in reply.get("patch", {}).items()}
         self.effects += reply.get("effects", [])
         return reply
 
-    def request(self, message: dict[str, Any] | str) -> dict[str, Any]:
+    def request(self, message: Args | str) -> Frame:
         """Send any frame and return its reply. An error reply raises `Refused`."""
         text = message if isinstance(message, str) else orjson.dumps(message).decode()
         loops.run(self._socket.send_input({"type": "websocket.receive", "text": text}))
@@ -143,16 +143,16 @@ class Tab:
             raise Refused(reply["error"])
         return reply
 
-    def send(self, instance: str, action: str, /, **args: Any) -> dict[str, Any]:
+    def send(self, instance: str, action: str, /, **args: object) -> Frame:
         """Call an action directly, as a widget's own script does."""
         return self._command(instance, action, args, "click")
 
-    def _command(self, instance: str, action: str, args: dict[str, Any], via: str) -> dict[str, Any]:
+    def _command(self, instance: str, action: str, args: Args, via: str) -> Frame:
         self.command_id += 1
         command = {"widget": instance, "action": action, "args": args, "via": via}
         return self.request({"id": self.command_id, "type": "command", **command})
 
-    def _act(self, element: Tag, attribute: str, args: dict[str, Any], via: str) -> None:
+    def _act(self, element: Tag, attribute: str, args: Args, via: str) -> None:
         widget = element.find_parent(attrs={"sp-widget": True})
         assert widget and element.has_attr(attribute), f"This element has no {attribute}: {element}"
         assert not element.has_attr("disabled"), f"This element is disabled: {element}"
@@ -167,18 +167,16 @@ class Tab:
     def click(self, target: str) -> None:
         """`target` is a button's text or aria-label, or else a CSS selector."""
         clickable = self.soup.select("[sp-click]")
-        named = [
-            element for element in clickable if target in (element.text.strip(), element.get("aria-label"))
-        ]
+        named = [found for found in clickable if target in (found.text.strip(), found.get("aria-label"))]
         self._act(named[0] if named else self.find(target), "sp-click", {}, "click")
 
-    def fill(self, selector: str, value: Any) -> None:
+    def fill(self, selector: str, value: object) -> None:
         """Type into, or change, a control that has sp-input or sp-change."""
         control = self.find(selector)
         attribute = "sp-input" if control.has_attr("sp-input") else "sp-change"
         self._act(control, attribute, {str(control["name"]): value}, "input")
 
-    def submit(self, selector: str = "form[sp-submit]", /, **typed: Any) -> None:
+    def submit(self, selector: str = "form[sp-submit]", /, **typed: object) -> None:
         form = self.find(selector)
         values = _control_values(form)
         assert typed.keys() <= values.keys(), f"The form has only the fields {list(values)}"
@@ -190,7 +188,7 @@ class Tab:
         loops.run(self._socket.send_input({"type": "websocket.receive", "text": view}))
         self.request({"type": "ping"})
 
-    def wait_for(self, expected: str | Callable[[], Any], seconds: float = PATIENCE_SECONDS) -> None:
+    def wait_for(self, expected: str | Callable[[], object], seconds: float = PATIENCE_SECONDS) -> None:
         """Take updates from workers and other tabs until the text appears, or the callable is true."""
         deadline = time.monotonic() + seconds
         while not (expected() if callable(expected) else expected in self.text):

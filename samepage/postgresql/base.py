@@ -1,8 +1,8 @@
 from collections.abc import Iterable
-from typing import Any
 
 from django.db.backends.postgresql import base, client
-from psycopg import OperationalError
+from psycopg import Connection, OperationalError
+from psycopg_pool import ConnectionPool
 
 from samepage_core.services import wanted
 
@@ -22,9 +22,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     """
 
     client_class = DatabaseClient
-    pool: Any
+    pool: ConnectionPool | None
 
-    def get_new_connection(self, conn_params: Any) -> Any:
+    def get_new_connection(self, conn_params: dict[str, object]) -> Connection:
         wanted.send(None)
         self.fail_if_hung()
         connection = super().get_new_connection(conn_params)

@@ -1,23 +1,26 @@
 """A statement may take as long as it needs, provided that the server shows signs of life meanwhile."""
 
 import time
-from collections.abc import Generator
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+from psycopg.abc import PQGen
 from psycopg.errors import ConnectionTimeout, DiskFull
 from psycopg.pq import TransactionStatus
 
 from samepage_core.services import outages
-from samepage_core.services.silence import Watch
+from samepage_core.services.liveness import Watch
 
 SLOW_SECONDS = 1
 SILENCE_SECONDS = 4
 NO_ANSWER = "PostgreSQL does not answer."
+
+T = TypeVar("T")
 
 _watches: dict[tuple[str, ...], Watch] = {}
 
@@ -32,7 +35,7 @@ def _answers(params: dict[str, Any]) -> bool:
     return True
 
 
-def watch_of(database: Any) -> Watch:
+def watch_of(database: BaseDatabaseWrapper) -> Watch:
     """One for each server, shared by all threads."""
     server = tuple(str(database.settings_dict[part]) for part in ("HOST", "PORT", "NAME"))
     if server not in _watches:
@@ -41,13 +44,18 @@ def watch_of(database: Any) -> Watch:
 
 
 class Deadline:
-    """Stands in for a connection's `wait`, through which psycopg does all of its waiting."""
+    """Stands in for a connection's `wait`, through which psycopg does all of its waiting.
 
-    def __init__(self, connection: psycopg.Connection[Any], watch: Watch) -> None:
-        self.pgconn, self.wait, self.watch = connection.pgconn, connection.wait, watch
+    That method is private, but no timeout of libpq's or the server's fires while the server is stopped.
+    """
+
+    def __init__(self, connection: psycopg.Connection, watch: Watch) -> None:
+        self.pgconn = connection.pgconn
+        self.wait = connection.wait
+        self.watch = watch
         self.busy_since = 0.0
 
-    def __call__(self, steps: Generator[Any, Any, Any], *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, steps: PQGen[T], *args: Any, **kwargs: Any) -> T:
         if self.pgconn.transaction_status == TransactionStatus.IDLE:
             self.busy_since = time.monotonic()
         try:
@@ -56,7 +64,7 @@ class Deadline:
             outages.report_full_disk()
             raise
 
-    def watched(self, steps: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+    def watched(self, steps: PQGen[T]) -> PQGen[T]:
         started = time.monotonic()
         try:
             wanted = next(steps)
@@ -79,12 +87,12 @@ class Deadline:
             raise psycopg.OperationalError(NO_ANSWER)
 
 
-def impose(database: Any, connection: Any) -> None:
+def impose(database: BaseDatabaseWrapper, connection: object) -> None:
     if isinstance(connection, psycopg.Connection) and not isinstance(connection.wait, Deadline):
         connection.wait = Deadline(connection, watch_of(database))  # type: ignore[assignment]
 
 
 @receiver(connection_created)
-def on_a_hosts_backend(connection: Any, **kwargs: Any) -> None:
+def on_a_hosts_backend(connection: BaseDatabaseWrapper, **kwargs: object) -> None:
     if connection.alias == DEFAULT_DB_ALIAS:
         impose(connection, connection.connection)

@@ -1,9 +1,12 @@
 """What Samepage needs of the database server, each with its fix."""
 
-from typing import Any
+from collections.abc import Sequence
 
+from django.apps import AppConfig
 from django.core.management import CommandError
 from django.db import DatabaseError, connections, router
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations import Migration
 from django.db.models.signals import pre_migrate
 from django.dispatch import receiver
 
@@ -16,7 +19,7 @@ def _is_too_old(version: str) -> bool:
     return tuple(map(int, version.split(".")[:2])) < OLDEST
 
 
-def require(database: Any) -> None:
+def require(database: BaseDatabaseWrapper) -> None:
     """Create the extension if it is missing, or raise `CommandError`."""
     needed = "Samepage needs pgvector {}.{} or newer".format(*OLDEST)
     as_superuser = f'as a superuser in the database "{database.settings_dict["NAME"]}", and start again.'
@@ -46,7 +49,9 @@ def require(database: Any) -> None:
 
 
 @receiver(pre_migrate)
-def before_migrating(app_config: Any, using: str, plan: Any = (), **kwargs: Any) -> None:
+def before_migrating(
+    app_config: AppConfig, using: str, plan: Sequence[tuple[Migration, bool]] = (), **kwargs: object
+) -> None:
     forwards = any(migration.app_label == "rag" and not backwards for migration, backwards in plan)
     if app_config.label == "rag" and forwards and router.allow_migrate(using, "rag"):
         require(connections[using])

@@ -55,8 +55,6 @@ def _turn(user_id: object) -> Iterator[None]:
 
 def in_turn(view: Callable[Concatenate[HttpRequest, P], T]) -> Callable[Concatenate[HttpRequest, P], T]:
     """An async view is left alone: it holds no connection, and writes through `in_users_thread`."""
-    if iscoroutinefunction(view):
-        return view
 
     @wraps(view)
     def respond(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -64,4 +62,5 @@ def in_turn(view: Callable[Concatenate[HttpRequest, P], T]) -> Callable[Concaten
         with _turn(user.pk) if user.is_authenticated else limited_waits():
             return view(request, *args, **kwargs)
 
-    return respond
+    is_async = iscoroutinefunction(view)
+    return view if is_async else respond

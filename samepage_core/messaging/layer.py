@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
 
 from channels.layers import get_channel_layer
 from redis import RedisError
@@ -17,7 +16,7 @@ SEND_SECONDS = 2
 logger = logging.getLogger(__name__)
 
 
-def _deliver(method: Callable[..., Coroutine[Any, Any, None]], *args: Any) -> None:
+def _deliver(method: Callable[..., Awaitable[None]], *args: object) -> None:
     try:
         with unless_hung():
             loops.run(asyncio.wait_for(method(*args), SEND_SECONDS))
@@ -25,10 +24,10 @@ def _deliver(method: Callable[..., Coroutine[Any, Any, None]], *args: Any) -> No
         logger.warning("A channel message was not sent: %s", type(error).__name__)
 
 
-def send(channel: str, message: dict[str, Any]) -> None:
+def send(channel: str, message: Mapping[str, object]) -> None:
     """At most once: a message is a hint, and PostgreSQL is the truth."""
     _deliver(get_channel_layer(ALIAS).send, channel, message)
 
 
-def group_send(group: str, message: dict[str, Any]) -> None:
+def group_send(group: str, message: Mapping[str, object]) -> None:
     _deliver(get_channel_layer(ALIAS).group_send, group, message)

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 from django.db.models.functions import Now
 
 from ..models import Notice
+from ..users import UserId
 from . import layer
 
 GROUP = "samepage.notices"
@@ -20,7 +20,7 @@ KEPT = timedelta(minutes=5)
 _collected: ContextVar[list[Notice] | None] = ContextVar("collected_notices", default=None)
 
 
-def notify(user_id: Any, topic: str) -> None:
+def notify(user_id: UserId, topic: str) -> None:
     """Reload the user's widgets that watch `topic`, once the current transaction commits.
 
     Call it last in a long transaction: a process that misses the hint looks back only half a minute.
@@ -43,7 +43,7 @@ def collect() -> Iterator[list[Notice]]:
         _collected.reset(token)
 
 
-def since(moment: datetime) -> list[tuple[int, Any, str]]:
+def since(moment: datetime) -> list[tuple[int, UserId, str]]:
     return list(Notice.objects.filter(at__gt=moment).values_list("id", "user_id", "topic"))
 
 

@@ -27,6 +27,9 @@ LOOK_SECONDS = 2
 NO_ANSWER = "No worker answered in time. Try again."
 SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
 
+# With `id`, and either `result`, or `error` and `message`.
+Reply = dict[str, Any]
+
 logger = logging.getLogger(__name__)
 
 
@@ -37,12 +40,12 @@ class Queue(StrEnum):
     BULK = "samepage.bulk"
 
 
-def task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+def task(queue: Queue) -> Callable[[Callable[..., object]], Task]:
     """Declare a task for `send` and `enqueue`, which pick its queue so that a host needs no routes."""
     return shared_task(samepage_queue=queue.value, ignore_result=True)
 
 
-def send(job: Task, *args: Any, expires: float | None = None) -> bool:
+def send(job: Task, *args: object, expires: float | None = None) -> bool:
     try:
         with unless_hung():
             job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
@@ -52,18 +55,18 @@ def send(job: Task, *args: Any, expires: float | None = None) -> bool:
     return True
 
 
-def enqueue(job: Task, *args: Any) -> None:
+def enqueue(job: Task, *args: object) -> None:
     """Send after commit. The message can be lost, so keep a pending row that a `sweep` receiver finds."""
     transaction.on_commit(partial(send, job, *args))
 
 
-def awaitable_task(queue: Queue) -> Callable[[Callable[..., Any]], Task]:
+def awaitable_task(queue: Queue) -> Callable[[Callable[..., object]], Task]:
     """Declare a task for `call`. Its JSON result, or the `Refused` that it raises, reaches the caller."""
 
-    def declare(function: Callable[..., Any]) -> Task:
+    def declare(function: Callable[..., object]) -> Task:
         @wraps(function)
-        def answer(channel: str, call_id: str, *args: Any) -> None:
-            reply: dict[str, Any] = {"error": "Unavailable", "message": "The worker failed. Try again."}
+        def answer(channel: str, call_id: str, *args: object) -> None:
+            reply: Reply = {"error": "Unavailable", "message": "The worker failed. Try again."}
             try:
                 with limited_waits():
                     reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
@@ -84,7 +87,7 @@ class _Replies:
     """One channel for all of a loop's calls, so that a call costs no subscription."""
 
     def __init__(self) -> None:
-        self.waiting: dict[str, asyncio.Future[dict[str, Any]]] = {}
+        self.waiting: dict[str, asyncio.Future[Reply]] = {}
         self.channel = ""
         self.opening = asyncio.Lock()
 
@@ -106,7 +109,7 @@ class _Replies:
 _replies = per_loop(_Replies)
 
 
-async def _while_broker_answers(work: asyncio.Task[dict[str, Any]]) -> dict[str, Any]:
+async def _while_broker_answers(work: asyncio.Task[Reply]) -> Reply:
     """A broker that has hung brings no reply, and no error either unless it is asked something."""
     try:
         while True:
@@ -120,14 +123,14 @@ async def _while_broker_answers(work: asyncio.Task[dict[str, Any]]) -> dict[str,
             work.exception()
 
 
-async def call(job: Task, *args: Any, seconds: float | None = None) -> Any:
+async def call(job: Task, *args: object, seconds: float | None = None) -> Any:
     """Await an `awaitable_task`, holding no thread or database connection meanwhile."""
     replies = _replies()
     seconds = seconds or options().WORKER_TIMEOUT_SECONDS
     call_id = uuid.uuid4().hex
     future = replies.waiting[call_id] = asyncio.get_running_loop().create_future()
 
-    async def exchange() -> dict[str, Any]:
+    async def exchange() -> Reply:
         channel = await replies.address()
         if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
             raise errors.Unavailable(SERVICE_IS_DOWN)

@@ -11,7 +11,7 @@ from django.utils.connection import ConnectionProxy
 
 from ..options import ALIAS
 from . import wanted
-from .silence import Watch
+from .liveness import Watch
 
 
 def _timed_out(error: BaseException | None) -> bool:
@@ -46,13 +46,13 @@ def unless_hung() -> Iterator[None]:
         raise
 
 
-def _call(method: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def _call(method: Callable[..., object], *args: object, **kwargs: object) -> object:
     with unless_hung():
         return method(*args, **kwargs)
 
 
 class _Cache(ConnectionProxy):
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         found = super().__getattr__(name)
         return partial(_call, found) if callable(found) else found
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -12,6 +11,7 @@ from django.utils import timezone
 
 from samepage_core.errors import TooFast
 from samepage_core.redaction import redact_text
+from samepage_core.users import UserId
 
 from ..models import CONTENTS, Event, Kind, Tab, WidgetState
 from ..options import options
@@ -34,7 +34,7 @@ class Busy(Exception):
     """An action of the tab's earlier mount is still running."""
 
 
-def _make_room(user_id: Any) -> None:
+def _make_room(user_id: UserId) -> None:
     most = options().MAX_TABS_PER_USER
     tabs = Tab.objects.filter(user_id=user_id)
     if tabs.count() < most:
@@ -45,7 +45,7 @@ def _make_room(user_id: Any) -> None:
     closed.delete()
 
 
-def lock(user_id: Any, key: UUID) -> Tab:
+def lock(user_id: UserId, key: UUID) -> Tab:
     """The user's tab with this key, made if need be, and locked until the transaction ends."""
     tabs = Tab.objects.select_for_update(no_key=True)
     if tab := tabs.filter(user_id=user_id, key=key).first():
@@ -70,14 +70,14 @@ def renew_sockets(tab_ids: Iterable[int]) -> None:
     renew(Tab.objects.filter(pk__in=list(tab_ids)), options().SOCKET_LEASE_SECONDS)
 
 
-def touch(user_id: Any, key: UUID) -> None:
+def touch(user_id: UserId, key: UUID) -> None:
     """Extend the lease of a tab that lives by HTTP requests. One with a socket's widgets is left alone."""
     with_socket = WidgetState.objects.filter(user_id=user_id, tab__key=key, mounted=True, epoch__gt=0)
     if not with_socket.exists():
         renew(Tab.objects.filter(user_id=user_id, key=key), options().HTTP_LEASE_SECONDS)
 
 
-def take_over(user_id: Any, key: UUID) -> Tab:
+def take_over(user_id: UserId, key: UUID) -> Tab:
     """Begin a new epoch, so that the writes of earlier mounts are refused. Needs a transaction."""
     tab = lock(user_id, key)
     # The action's result is awaited, or the page would send its command again and run it twice.

@@ -1,6 +1,5 @@
 """State published over HTTP, by a front end that has no widget class."""
 
-from typing import Any
 from uuid import UUID
 
 import orjson
@@ -9,6 +8,7 @@ from django.utils import timezone
 
 from samepage_core.errors import Conflict, Refused, TooLarge
 from samepage_core.redaction import redact_json, redact_text
+from samepage_core.users import UserId
 
 from ..models import CONTENTS, Kind, Tab, WidgetState
 from ..options import options
@@ -21,7 +21,7 @@ from .limits import check_state
 POSITION = 1_000_000
 
 
-def project(label: str, state: dict[str, Any], summary: str | None) -> writes.Projection:
+def project(label: str, state: dict[str, object], summary: str | None) -> writes.Projection:
     try:
         encoded = orjson.dumps(state)
     except orjson.JSONEncodeError as error:
@@ -48,11 +48,11 @@ def _check_room(tab: Tab) -> None:
 
 
 def publish(
-    user_id: Any,
+    user_id: UserId,
     tab_key: UUID,
     instance: str,
     widget_type: str,
-    state: dict[str, Any],
+    state: dict[str, object],
     *,
     summary: str | None = None,
     label: str | None = None,
@@ -66,8 +66,10 @@ def publish(
     with transaction.atomic():
         tab = presence.lock(user_id, tab_key)
         current = _own_state(tab, instance)
-        if version is not None and version != (current.version if current else min(version, 1)):
-            raise Conflict(f"Version {version} is stale: it is now {current.version if current else 0}.")
+        latest = current.version if current else 0
+        # A widget that is not there yet takes any version up to its first.
+        if version is not None and (version != latest if current else version > 1):
+            raise Conflict(f"Version {version} is stale: it is now {latest}.")
         if current is None:
             _check_room(tab)
         presence.touch(user_id, tab_key)
@@ -87,7 +89,7 @@ def publish(
 
 
 @transaction.atomic
-def withdraw(user_id: Any, tab_key: UUID, instance: str) -> None:
+def withdraw(user_id: UserId, tab_key: UUID, instance: str) -> None:
     tab = Tab.objects.select_for_update(no_key=True).filter(user_id=user_id, key=tab_key).first()
     if tab and (state := _own_state(tab, instance)):
         presence.touch(user_id, tab_key)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 from uuid import UUID
 
 import orjson
@@ -87,6 +86,7 @@ class Projection:
 
     state: bytes
     private: bytes
+    # A JSON list of the summary, the problems and the layout.
     shown: bytes
     problems: frozenset[str]
     # Both parts as they were, if redaction changed either. Stored only under encryption.
@@ -99,7 +99,7 @@ class Projection:
         summary: str,
         problems: Sequence[Problem],
         private: bytes = b"{}",
-        layout: dict[str, Any] | None = None,
+        layout: dict[str, object] | None = None,
         unredacted_state: bytes = b"",
     ) -> "Projection":
         """`state` is redacted already, because the rest is derived from it."""
@@ -112,11 +112,7 @@ class Projection:
         if len(summary) > (most := options().MAX_SUMMARY_CHARS):
             summary, *rest = orjson.loads(shown)
             shown = orjson.dumps([summary[: most - 1] + "…", *rest])
-        keys = frozenset(problem.key for problem in problems) if problems else NO_PROBLEMS
-        return cls(state, redacted, shown, keys, unredacted)
-
-
-NO_PROBLEMS: frozenset[str] = frozenset()
+        return cls(state, redacted, shown, frozenset(problem.key for problem in problems), unredacted)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -140,7 +136,7 @@ class Write:
     def identity(self) -> tuple[int, str, int]:
         return self.tab_id, self.instance, self.epoch
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> dict[str, object]:
         unredacted = self.projection.unredacted
         return {
             "tab_id": self.tab_id,

@@ -12,8 +12,8 @@ from ..proposals import CLAIM_WITHIN, Status, move, same_offer
 from ..proposals.offers import Args
 from ..proposals.resolving import CHANGED
 from . import commands
-from .page import Page, Reply
-from .protocol import Command
+from .page import Page
+from .protocol import Command, Reply
 
 
 def _claim(proposal: Proposal, args: Args) -> None:

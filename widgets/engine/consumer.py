@@ -23,8 +23,8 @@ from uistate.store.writes import Superseded
 from .. import proposals
 from . import approved, commands, protocol
 from .leases import leases
-from .page import Page, Reply
-from .protocol import Command, Mount, View
+from .page import Page
+from .protocol import Command, Mount, Reply, View
 
 T = TypeVar("T")
 
@@ -46,20 +46,23 @@ class TabConsumer(AsyncWebsocketConsumer):
     announcing: asyncio.Task[None] | None = None
     closed = False
 
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Callable[[], Awaitable[dict]], send: Callable) -> None:
         # Channels' own loop costs tasks and a thread hop per message, and a subscription per socket.
+        # Its `accept` and `close` rely on these two attributes, which that loop would have set.
         self.scope, self.base_send = scope, send
-        self.turn, self.sending = asyncio.Lock(), asyncio.Lock()
+        # Held by the one command or reload that may touch the page.
+        self.turn = asyncio.Lock()
+        # Keeps the frames of one reply together.
+        self.sending = asyncio.Lock()
         self.heard: list[tuple[str, int]] = []
         try:
             while (event := await receive())["type"] != "websocket.disconnect":
                 if event["type"] == "websocket.connect":
                     await self.connect()
                 elif not self.closed:
+                    frame = event.get("bytes") or (event.get("text") or "").encode()
                     async with self.turn:
-                        await self.guarded(
-                            self.handle(event.get("bytes") or (event.get("text") or "").encode())
-                        )
+                        await self.guarded(self.handle(frame))
         finally:
             await self.leave()
 
@@ -189,7 +192,8 @@ class TabConsumer(AsyncWebsocketConsumer):
         return await self.in_thread(page.after_failure, command.widget) | {"error": error}
 
     async def execute(self, page: Page, command: Command) -> Reply:
-        command.via = "click" if command.via == "persona" else command.via
+        if command.via == "persona":  # which only an approved proposal may claim
+            command.via = "click"
         before = page.find(command.widget)
         action = commands.find_action(before, command.action)
         if action.takes_context:
@@ -203,7 +207,9 @@ class TabConsumer(AsyncWebsocketConsumer):
                 page.transact, lambda widgets: widgets.update({command.widget: after}), command
             )
         write = page.write(after, before.projection.problems, command)
-        version = await batching.commit(write) or (await self.in_thread(writes.save, [write]))[write.instance]
+        if (version := await batching.commit(write)) is None:
+            versions = await self.in_thread(writes.save, [write])
+            version = versions[write.instance]
         return page.accept(before, after, write, version)
 
     def hear(self, topic: str, notice_id: int) -> None:
@@ -228,15 +234,14 @@ class TabConsumer(AsyncWebsocketConsumer):
     async def react(self, heard: list[tuple[str, int]]) -> None:
         topics = {topic for topic, _ in heard}
         if notices.ACCESS in topics and not await self.scope["still_allowed"]():
-            return await self.end(protocol.SIGNED_OUT)
-        if (page := self.page) is None:
-            return None
+            await self.end(protocol.SIGNED_OUT)
+        if self.closed or (page := self.page) is None:
+            return
         news = {topic for topic, notice_id in heard if notice_id not in page.echoes}
         if page.watches(news) and (reply := await self.in_thread(page.refresh, news)):
             await self.reply(reply)
         if proposals.TOPIC in topics:
             await self.run_approved(page)
-        return None
 
     async def run_approved(self, page: Page) -> None:
         while (reply := await self.in_thread(approved.run_next, page)) is not None:

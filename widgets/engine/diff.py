@@ -19,6 +19,7 @@ def diff(old: str, new: str) -> list[Splice]:
 
 def _span(before: list[str], after: list[str]) -> list[Splice]:
     shorter = min(len(before), len(after))
+    # How many pieces are the same at the start, and at the end.
     head = next((index for index in range(shorter) if before[index] != after[index]), shorter)
     tail = next((n for n in range(shorter - head) if before[-1 - n] != after[-1 - n]), shorter - head)
     return [(head, len(before) - tail - head, after[head : len(after) - tail])]

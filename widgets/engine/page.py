@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 from uuid import UUID
 
 import orjson
@@ -15,26 +15,25 @@ from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging import notices
 from samepage_core.redaction import redact_json, redact_text
 from samepage_core.services.outages import DATABASE_DOWN, is_lock_timeout, is_outage
-from uistate.models import Event, Kind, WidgetState
+from samepage_core.users import User
+from uistate.models import Kind, WidgetState
 from uistate.store import outbox, presence, writes
 
 from ..base import registry
 from ..context import Context, loading_together
 from . import broken, commands, tree
 from .diff import diff
-from .protocol import Command, Mount, View, unsign
+from .protocol import Command, Mount, Reply, View, unsign
 from .rendering import Rendering, Spec
 from .tree import Tree
 
 # All that personas learn of a failure. A refusal's own words may quote a private field or an argument.
 FAILED = "It was refused, and the page said why."
 
-Reply = dict[str, Any]
-
 logger = logging.getLogger(__name__)
 
 
-def _current(user: Any) -> Any:
+def _current(user: User) -> User:
     """A user object remembers its permissions, so each transaction gets a new one."""
     if current := user._meta.model._default_manager.filter(pk=user.pk, is_active=True).first():
         return current
@@ -49,7 +48,7 @@ def _watches(rendering: Rendering) -> frozenset[str]:
 
 @dataclass(slots=True)
 class Page:
-    user: Any
+    user: User
     tab_id: int
     tab_key: UUID
     epoch: int
@@ -65,7 +64,7 @@ class Page:
     abandoned: bool = False
 
     @classmethod
-    def mount(cls, user: Any, message: Mount) -> Self:
+    def mount(cls, user: User, message: Mount) -> Self:
         """Connecting and reconnecting alike: take a new epoch, restore what is stored, and render."""
         roots = tuple(unsign(user.pk, signed) for signed in message.widgets)
         if any(root.kind not in registry for root in roots):
@@ -99,7 +98,7 @@ class Page:
 
     def make(self, spec: Spec, stored: WidgetState | None, fresh: bool = False) -> Rendering:
         """A tag's parameters win over stored state only when they are news."""
-        values: dict[str, Any] = {}
+        values: dict[str, object] = {}
         if stored and stored.widget_type == spec.kind:
             values = stored.restorable()
         if fresh or not stored or not values or stored.params != orjson.loads(redact_json(spec.params)):
@@ -134,18 +133,17 @@ class Page:
         )
         if command:
             # Never the arguments: they hold what was typed.
-            write.done = {
-                "action": command.via,
-                "target": command.action,
-                "timestamp": int(time.time() * 1000),
-            }
+            milliseconds = int(time.time() * 1000)
+            write.done = {"action": command.via, "target": command.action, "timestamp": milliseconds}
             write.command = 0 if command.via == "persona" else command.id
         return write
 
     def accept(self, before: Rendering, after: Rendering, write: writes.Write, version: int) -> Reply:
         """Take on a committed change to a single widget."""
         instance = write.instance
-        self.widgets[instance], self.versions[instance], self.command = after, version, write.command
+        self.widgets[instance] = after
+        self.versions[instance] = version
+        self.command = write.command
         return {"versions": {instance: version}, "patch": {instance: diff(before.html, after.html)}}
 
     def load_again(self, rendering: Rendering) -> Rendering:
@@ -188,7 +186,9 @@ class Page:
         return reply | {"effects": ctx.effects} if ctx.effects else reply
 
     def transact(self, change: Callable[[Tree], None], command: Command | None = None) -> Reply:
-        widgets, positions = dict(self.widgets), self.positions
+        """Apply `change` to a copy of the widgets, store what differs, and only then take the copy on."""
+        widgets = dict(self.widgets)
+        positions = self.positions
         acting = command.widget if command else ""
         try:
             with transaction.atomic(), notices.collect() as sent:
@@ -233,15 +233,13 @@ class Page:
                 write = self.write(before, None, acted)
                 write.event = Kind.DELETED
                 yield write
-            elif acted or (after.projection, after.spec, self.positions[instance]) != (
-                before.projection,
-                before.spec,
-                positions[instance],
-            ):
+                continue
+            moved = self.positions[instance] != positions[instance]
+            if acted or moved or after.projection != before.projection or after.spec != before.spec:
                 yield self.write(after, before.projection.problems, acted)
-        yield from (
-            self.write(after, None) for instance, after in widgets.items() if instance not in self.widgets
-        )
+        for instance, after in widgets.items():
+            if instance not in self.widgets:
+                yield self.write(after, None)
 
     def replace(self, widgets: Tree, versions: dict[str, int]) -> Reply:
         old, self.widgets = self.widgets, widgets
@@ -265,19 +263,15 @@ class Page:
             return {}
 
         def load_afresh(widgets: Tree) -> None:
-            widgets[instance] = tree.build(
-                rendering.spec, broken.values_of(rendering), self.context(instance)
-            )
+            values = broken.values_of(rendering)
+            widgets[instance] = tree.build(rendering.spec, values, self.context(instance))
 
         return self.transact(load_afresh)
 
     def record_failure(self, command: Command) -> None:
         rendering = self.widgets.get(command.widget)
         if rendering and command.action in rendering.widget_class.declared.actions:
-            states = WidgetState.objects.select_related("tab").filter(
-                tab_id=self.tab_id, instance=command.widget
-            )
-            events: list[Event] = [outbox.event_of(state, Kind.FAILED) for state in states]
-            for event in events:
+            for state in WidgetState.objects.filter(tab_id=self.tab_id, instance=command.widget):
+                event = outbox.event_of(state, Kind.FAILED)
                 event.action, event.error = command.action, FAILED
-            outbox.announce(events)
+                outbox.announce([event])

@@ -1,6 +1,6 @@
 """What the browser may send on a tab's socket, and how replies are framed."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 import orjson
@@ -29,6 +29,7 @@ BURST_SECONDS = 2
 
 _messages = Rate("messages", BURST_SECONDS, shared=False)
 
+Reply = dict[str, object]
 Name = Annotated[str, Field(max_length=200)]
 
 
@@ -55,7 +56,7 @@ class Command(BaseModel):
     id: Annotated[int, Field(gt=0, lt=2**53, strict=True)]
     widget: Name
     action: Name
-    args: dict[str, Any] = {}
+    args: dict[str, object] = {}
     via: Literal["click", "input", "submit", "key", "persona"] = "click"
 
 
@@ -86,7 +87,7 @@ def parse(frame: bytes) -> Message:
         raise Refused(f"This message is not valid. {explain(error).removeprefix(': ')}") from None
 
 
-def frames(reply: dict[str, Any]) -> list[str]:
+def frames(reply: Reply) -> list[str]:
     """A large reply goes in marked pieces, and then its closing brace, which no mark can be mistaken for."""
     text = orjson.dumps(reply, default=str).decode()
     if len(text) <= PIECE_CHARS:
@@ -96,18 +97,18 @@ def frames(reply: dict[str, Any]) -> list[str]:
     return [*pieces, brace]
 
 
-def _signer(user_id: Any) -> signing.Signer:
+def _signer(user_id: UserId) -> signing.Signer:
     return signing.Signer(salt=f"samepage.widget.{user_id}")
 
 
-def sign(user_id: Any, spec: Spec) -> str:
+def sign(user_id: UserId, spec: Spec) -> str:
     """A socket mounts only what a page rendered for its user, so the view's own access checks hold."""
     return _signer(user_id).sign_object(
         [spec.kind, spec.instance, spec.label, spec.params.decode()], compress=True
     )
 
 
-def unsign(user_id: Any, signed: str) -> Spec:
+def unsign(user_id: UserId, signed: str) -> Spec:
     try:
         kind, instance, label, params = _signer(user_id).unsign_object(signed)
     except signing.BadSignature:

@@ -60,14 +60,17 @@ class Rendering:
 
 
 def _find_template(name: str) -> Template:
-    return quicken(loader.get_template(name).template)  # type: ignore[attr-defined]
+    return loader.get_template(name).template  # type: ignore[attr-defined]
 
 
-_kept_template = cache(_find_template)
+@cache
+def _kept_template(name: str) -> Template:
+    return quicken(_find_template(name))
 
 
 def _html(widget: Widget, instance: str, label: str, children: list[Spec]) -> str:
-    template = (_find_template if settings.DEBUG else _kept_template)(widget.declared.template)
+    name = widget.declared.template
+    template = _find_template(name) if settings.DEBUG else _kept_template(name)
     values = {
         **widget.__dict__,
         "widget": widget,

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
-from typing import Any
 
 import orjson
 from django.db import connection, transaction
@@ -21,7 +20,7 @@ from .rendering import SLOT, Rendering, Spec, render
 Tree = dict[str, Rendering]
 
 
-def build(spec: Spec, values: dict[str, Any], ctx: Context, earlier: Rendering | None = None) -> Rendering:
+def build(spec: Spec, values: dict[str, object], ctx: Context, earlier: Rendering | None = None) -> Rendering:
     """The widget, loaded and rendered, or else its stand-in. `earlier` lends its loaded values."""
     try:
         widget_class = registry[spec.kind]
@@ -37,7 +36,7 @@ def build(spec: Spec, values: dict[str, Any], ctx: Context, earlier: Rendering |
         return broken.stand_in(spec, values, error)
 
 
-def with_params(spec: Spec, stored: Mapping[str, Any]) -> dict[str, Any]:
+def with_params(spec: Spec, stored: Mapping[str, object]) -> dict[str, object]:
     return {**stored, **orjson.loads(spec.params)}
 
 

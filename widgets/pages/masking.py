@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
 from html import unescape
-from typing import Any
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -31,7 +30,7 @@ def is_secret(field: forms.BoundField) -> bool:
     return typed_blind or field.is_hidden or is_secret_name(field.name)
 
 
-def _spellings(value: Any) -> Iterator[str]:
+def _spellings(value: object) -> Iterator[str]:
     if isinstance(value, list | tuple | set | QuerySet):
         for item in value:
             yield from _spellings(item)

@@ -1,7 +1,6 @@
 """From a Django form, or the names of a plain form's controls, to the fields of a `WebForm`."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django import forms
 from django.template import TemplateSyntaxError
@@ -44,7 +43,7 @@ def _shown(field: forms.BoundField) -> Value:
     return scrubbed("" if value is None else str(value))[:MAX_VALUE_CHARS]
 
 
-def django_form(form: forms.BaseForm, names: list[str], errors: list[str]) -> dict[str, Any]:
+def django_form(form: forms.BaseForm, names: list[str], errors: list[str]) -> dict[str, object]:
     if unknown := set(names) - form.fields.keys() - getattr(form, "base_fields", {}).keys():
         raise TemplateSyntaxError(f"{type(form).__name__} has no field {unknown.pop()!r} to share.")
     chosen = {field.name for field in form if field.name in names and not is_secret(field)}
@@ -65,7 +64,7 @@ def django_form(form: forms.BaseForm, names: list[str], errors: list[str]) -> di
     }
 
 
-def plain_form(names: list[str], errors: list[str]) -> dict[str, Any]:
+def plain_form(names: list[str], errors: list[str]) -> dict[str, object]:
     """The browser supplies labels and values, and withholds those of password and hidden controls."""
     controls = [Control(errors=errors), *(Control(name=name, chosen=True) for name in names)]
     return {"controls": controls, "errors": errors}

@@ -1,4 +1,4 @@
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
@@ -51,7 +51,7 @@ def labelled(label: str, errors: list[str]) -> list[str]:
 
 class WebPage(Widget, kind="web_page", label="Page", template="samepage/host/shared.html", addable=False):
     title: Shared[str] = ""
-    details: Shared[dict[str, Any]] = {}
+    details: Shared[dict[str, object]] = {}
     errors: Shared[list[str]] = []
 
     def summary(self) -> str:

@@ -1,10 +1,11 @@
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
 from django import forms, template
 from django.conf import settings
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils.crypto import salted_hmac
@@ -33,18 +34,22 @@ register = template.Library()
 register.simple_tag(icons.icon)
 
 
-def _request(context: template.Context) -> Any:
+def _request(context: template.Context) -> HttpRequest:
     if request := getattr(context, "request", None) or context.get("request"):
         return request
     raise template.TemplateSyntaxError("Samepage's tags need the request: render the template with it.")
 
 
-def _first_time(context: template.Context, part: str) -> bool:
+def _rendered(context: template.Context) -> dict[str, int]:
+    """The parts so far, each with what it adds to the mount message."""
     # The template's own record, because a view may render several with one request.
     record: Any = context.render_context.dicts[0]
-    rendered = record.setdefault("samepage_rendered", set())
-    first = part not in rendered
-    rendered.add(part)
+    return record.setdefault("samepage_rendered", {})
+
+
+def _first_time(context: template.Context, part: str) -> bool:
+    first = part not in _rendered(context)
+    _rendered(context).setdefault(part, 0)
     return first
 
 
@@ -58,7 +63,7 @@ def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
     """A mistake is raised to the developer, under DEBUG and in the test driver. Visitors get the page."""
 
     @wraps(tag)
-    def guarded(context: template.Context, *args: Any, **kwargs: Any) -> str:
+    def guarded(context: template.Context, *args: object, **kwargs: object) -> str:
         try:
             return tag(context, *args, **kwargs)
         except Exception as error:
@@ -74,12 +79,11 @@ def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
 
 
 def _claim_room(context: template.Context, signed: str) -> None:
-    """The page sends all of its roots back in one message."""
-    record: Any = context.render_context.dicts[0]
-    size = record.get("samepage_signed", 0) + len(signed)
+    """The page sends all of its roots back in one message, a tenth of which is left for the rest."""
+    size = sum(_rendered(context).values()) + len(signed)
     if size > (most := options().MAX_MESSAGE_BYTES * 9 // 10):
         raise template.TemplateSyntaxError(f"A page's widget tags may set at most {most:,} bytes of fields.")
-    record["samepage_signed"] = size
+    _rendered(context)[signed] = len(signed)
 
 
 def _place(context: template.Context, spec: Spec) -> SafeString:
@@ -104,7 +108,9 @@ def _place(context: template.Context, spec: Spec) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 @_never_fails
-def widget(context: template.Context, kind: str, /, id: Any = "", label: str = "", **params: Any) -> str:
+def widget(
+    context: template.Context, kind: str, /, id: object = "", label: str = "", **params: object
+) -> str:
     """`{% widget "cart" id="cart-2" label="Gifts" currency="EUR" %}`. Other keywords set fields."""
     return _place(context, specs.of_tag(str(kind), str(id or kind), str(label), params))
 
@@ -150,18 +156,19 @@ def samepage(context: template.Context, theme: str = "", side: str = "") -> str:
 @_never_fails
 def samepage_share(
     context: template.Context,
-    form: Any = None,
+    form: object = None,
     /,
-    title: Any = "",
+    title: object = "",
     fields: str = "",
-    errors: Any = (),
-    id: Any = "",
-    **details: Any,
+    errors: Iterable[object] | Promise = (),
+    id: object = "",
+    **details: object,
 ) -> str:
     """`{% samepage_share form fields="name email" %}`, or `{% samepage_share title="Order" total=9 %}`."""
     names = fields.replace(",", " ").split()
-    listed = [errors] if errors and isinstance(errors, str | Promise) else errors or ()
-    errors = reading.messages(listed)
+    if isinstance(errors, str | Promise):
+        errors = [errors] if errors else []
+    errors = reading.messages(errors or ())
     if isinstance(form, forms.BaseForm):
         title = title or words(type(form).__name__).capitalize()
         id = id or f"shared.{slugify(form.prefix or type(form).__name__)}"
