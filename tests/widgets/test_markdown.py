@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from widgets.markdown import render
+from widgets.markdown import limits, render
 
 PIECES = ["<!--sp:chat-->", '<b hx-get="/" sp-click="x" id="y">', "[a](", "![a](", "javascript:x", "//a.test"]
 PIECES += ["https://a.test/p", ")", "<", ">", "`", "\n", "\n\n", "- [ ] ", "|", "|-:|", '"', " ", "&#x6a;"]
@@ -40,3 +40,20 @@ def test_no_text_yields_active_markup(text):
     for tag in BeautifulSoup(html, "html.parser")():
         assert not any(name.startswith(("hx-", "sp-", "on", "id", "src", "style")) for name in tag.attrs)
         assert not tag.get("href", "").startswith("javascript:")
+
+
+def test_a_reference_is_not_copied_without_bound():
+    html = render("[r]: http://e.x/" + "a" * 20_000 + "\n\n" + "[r] " * 7000)
+    assert len(html) < 250_000
+    assert html.startswith('<p><a href="http://e.x/aaa') and html.endswith("[r] [r]</p>\n")
+
+
+def test_tables_are_not_padded_without_bound(monkeypatch):
+    monkeypatch.setattr(limits, "BASE_ALLOWANCE", 0)
+    html = render(("|a" * 40 + "|\n" + "|-" * 40 + "|\n" + "|x\n" * 40 + "\n") * 5)
+    assert (html.count("<table"), html.count("|x")) == (1, 160)
+
+
+def test_what_would_be_too_large_is_shown_as_typed(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HTML_CHARS", 100)
+    assert BeautifulSoup(render("*<b>* " * 50), "html.parser").pre.text == "*<b>* " * 50

@@ -3,11 +3,13 @@
 import re
 
 import nh3
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from . import limits
 from .footnotes import footnotes
 
 SCHEMES = {"http", "https", "mailto", "tel"}
@@ -98,6 +100,7 @@ class Markdown(MarkdownIt):
         assert self.linkify
         # Otherwise a file name such as notes.md is taken for a host.
         self.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
+        self.use(limits.limit_repetition)
         self.use(footnotes)
         self.core.ruler.push("adapt", _adapt)
 
@@ -106,7 +109,10 @@ class Markdown(MarkdownIt):
         return True
 
     def html(self, text: str, **env: object) -> SafeString:
-        return mark_safe(_cleaner.clean(self.render(text, env)))
+        tokens = self.parse(text, env)
+        if limits.html_size(tokens) > limits.MAX_HTML_CHARS:
+            return format_html('<p>This has too much markup to format.</p><pre tabindex="0">{}</pre>', text)
+        return mark_safe(_cleaner.clean(self.renderer.render(tokens, self.options, env)))
 
 
 _markdown = Markdown()

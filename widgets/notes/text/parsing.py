@@ -21,7 +21,8 @@ WIKI_LINK = re.compile(r"!?\[\[(?P<inside>[^\[\]\n]{1,800})\]\]")
 # A "#" that ends a word, as in "C# basics", belongs to the title. In a table, the bar is escaped.
 PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<label>.*))?")
 # Where a link's target could start. Only the parser can tell whether one does.
-OPENING = re.compile(r"\[\[(?!\[)|\][(:][ \t]*(?:\n[ \t>]*)?")
+# Of several "]:" in one word only the last is tried, since each try reads to the word's end.
+OPENING = re.compile(r"\[\[(?!\[)|\](?:\(|:(?!\S*?\]:))[ \t]*(?:\n[ \t>]*)?")
 MAX_DESTINATION = 6000
 MAX_REMEMBERED_PASSAGE = 2000
 # What would end a destination, or change its meaning. Other letters stay readable.
