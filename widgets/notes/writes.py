@@ -277,6 +277,8 @@ def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> Non
     sources = list(Note.objects.filter(pk__in=repairs).select_for_update(no_key=True))
     for source in sources:
         source.body = parsing.retarget(source.body, repairs[source.pk])
+        what = f"The title is not changed. With its links to the new one, “{source.title}”"
+        check_size(len(source.body.encode()), what)
     _store_text(note.workspace, sources)
     signals.changed.send(Note, user=user, key=note.key, title=title)
     _list_changed(note.workspace)

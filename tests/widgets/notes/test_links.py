@@ -2,9 +2,11 @@ import pytest
 from bs4 import BeautifulSoup
 from django.test import Client
 
+from widgets import TooLarge
 from widgets.notes import links, writes
 from widgets.notes.display import preview
 from widgets.notes.models import Attachment, Note
+from widgets.notes.text import syntax
 
 
 @pytest.fixture
@@ -38,6 +40,27 @@ def test_every_kind_of_link_follows_a_rename(owner, add, body, before, after):
     writes.rename(owner, budget.pk, "Costs (é)")
     assert body("Source") == after
     assert {link["href"].partition("#")[0] for link in shown(source)("a")} == {budget.get_absolute_url()}
+
+
+@pytest.mark.parametrize("title", ['He said "hi": C#', "It's *a* # b"])
+@pytest.mark.parametrize(
+    "value", ['"[[Budget]]"', "'[[Budget]]'", "see [[Budget]] # why", "[[Budget]]", ">\n  [[Budget]]"]
+)
+def test_front_matter_stays_whole_through_renames(owner, add, body, value, title):
+    budget, _ = add("Budget"), add("Source", f"---\nup: {value}\nalias: Origin\n---\nText")
+    for name in (title, "Costs"):
+        writes.rename(owner, budget.pk, name)
+        properties, text = syntax.split(body("Source"))
+        assert (properties["alias"], text) == (["Origin"], "Text")
+        assert f"[[{name}]]" in syntax.scalars(body("Source"))[1].text
+
+
+def test_a_rename_names_the_note_that_it_would_make_too_large(owner, add, body, settings):
+    budget, _ = add("Budget"), add("Source", "[[Budget]] " * 90)
+    settings.SAMEPAGE = settings.SAMEPAGE | {"MAX_NOTE_BYTES": 1000}
+    with pytest.raises(TooLarge, match=r"not changed\. With its links to the new one, “Source” is too large"):
+        writes.rename(owner, budget.pk, "Budget for the year")
+    assert body("Budget") == ""
 
 
 def test_a_path_keeps_its_folders_and_its_suffix(owner, empty, add, body):

@@ -62,7 +62,7 @@ def _table(properties: dict[str, list[str]]) -> str:
     rows = [
         f"| {cell(name)} | {cell(', '.join(values))} |\n" for name, values in properties.items() if values
     ]
-    return "| Property | Value |\n| - | - |\n" + "".join(rows) if rows else ""
+    return "| Property | Value |\n| - | - |\n" + syntax.UNSTORABLE.sub("", "".join(rows)) if rows else ""
 
 
 def render(note: Note, limit: int | None = None) -> tuple[SafeString, SafeString]:

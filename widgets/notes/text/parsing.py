@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from posixpath import splitext
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 from uuid import uuid4
 
 from markdown_it.helpers import parseLinkDestination
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
 from widgets.markdown import SCHEME, Markdown
 
 from . import syntax
+from .syntax import WIKI_LINK
 
-WIKI_LINK = re.compile(r"!?\[\[(?P<inside>[^\[\]\n]{1,800})\]\]")
 # A "#" that ends a word, as in "C# basics", belongs to the title. In a table, the bar is escaped.
 PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<label>.*))?")
 # Where a link's target could start. Only the parser can tell whether one does.
@@ -99,7 +100,7 @@ def link_of(token: Token) -> LocalLink | None:
 _markdown = note_markdown()
 
 
-def _inline_links(passage: str, env: dict[str, Any]) -> tuple[LocalLink, ...]:
+def _inline_links(passage: str, env: EnvType) -> tuple[LocalLink, ...]:
     return tuple(filter(None, map(link_of, _markdown.inline.parse(passage, _markdown, env, []))))
 
 
@@ -109,16 +110,14 @@ def _remembered_links(passage: str) -> tuple[LocalLink, ...]:
     return _inline_links(passage, {})
 
 
-def _links(body: str) -> Iterator[LocalLink]:
+def _links(text: str) -> Iterator[LocalLink]:
     # This runs at every save, so only the passages that could hold a link are parsed in full.
-    if not OPENING.search(body):
+    if not OPENING.search(text):
         return
-    text = syntax.split(body)[1]
     blocks: list[Token] = []
-    env: dict[str, Any] = {}
+    env: EnvType = {}
     _markdown.block.parse(text, _markdown, env, blocks)
-    front_matter = body.removesuffix(text).split("\n")
-    for passage in [*front_matter, *(block.content for block in blocks if block.type == "inline")]:
+    for passage in (block.content for block in blocks if block.type == "inline"):
         if not ("](" in passage or WIKI_LINK.search(passage) or ("references" in env and "[" in passage)):
             continue
         # Definitions elsewhere in the note can change what a passage means.
@@ -129,7 +128,9 @@ def _links(body: str) -> Iterator[LocalLink]:
 
 
 def targets(body: str) -> set[str]:
-    return {link.target for link in _links(body)} - {""}
+    text = syntax.split(body)[1]
+    texts = [text, *(scalar.text for scalar in syntax.scalars(body.removesuffix(text)))]
+    return {link.target for text in texts for link in _links(text)} - {""}
 
 
 class Replacement(NamedTuple):
@@ -178,12 +179,31 @@ def _replace(body: str, replacements: list[Replacement]) -> str:
     return "".join(pieces) + body[position:]
 
 
-def retarget(body: str, changes: dict[str, NewTarget]) -> str:
-    """Change where links point, and nothing else.
-
-    The parser gives no positions. So each candidate gets a mark, and is real if that turns up in a link.
-    """
+def _retarget_markdown(text: str, changes: dict[str, NewTarget]) -> str:
+    """The parser gives no positions. So each candidate gets a mark, and is real if that turns up in a link."""
     mark = uuid4().hex
-    marks = {f"{mark}{number}": found for number, found in enumerate(_candidates(body, changes))}
-    linked = targets(_replace(body, [found._replace(text=name) for name, found in marks.items()]))
-    return _replace(body, [found for name, found in marks.items() if name in linked])
+    marks = {f"{mark}{number}": found for number, found in enumerate(_candidates(text, changes))}
+    marked = _replace(text, [found._replace(text=name) for name, found in marks.items()])
+    linked = {link.target for link in _links(marked)}
+    return _replace(text, [found for name, found in marks.items() if name in linked])
+
+
+def _retarget_front_matter(front_matter: str, changes: dict[str, NewTarget]) -> str:
+    """In place, unless YAML would then read it wrongly: then the values that change are put in quotes."""
+    scalars = syntax.scalars(front_matter)
+    wanted = [_retarget_markdown(scalar.text, changes) for scalar in scalars]
+    in_place = _replace(front_matter, list(_candidates(front_matter, changes)))
+    if [scalar.text for scalar in syntax.scalars(in_place)] == wanted:
+        return in_place
+    requoted = [
+        Replacement(scalar.start, scalar.end, syntax.quoted(text))
+        for scalar, text in zip(scalars, wanted, strict=True)
+        if text != scalar.text
+    ]
+    return _replace(front_matter, requoted)
+
+
+def retarget(body: str, changes: dict[str, NewTarget]) -> str:
+    """Change where links point, and nothing else."""
+    text = syntax.split(body)[1]
+    return _retarget_front_matter(body.removesuffix(text), changes) + _retarget_markdown(text, changes)

@@ -1,7 +1,7 @@
 """What a note's text holds besides Markdown: front matter, and the names in links."""
 
 import re
-from typing import Any
+from typing import NamedTuple
 
 import yaml
 
@@ -15,7 +15,11 @@ FILE_SUFFIXES = {
     *(".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".csv", ".epub"),
     *(".zip", ".base", ".canvas"),
 }
+WIKI_LINK = re.compile(r"!?\[\[(?P<inside>[^\[\]\n]{1,800})\]\]")
 MAX_FRONT_MATTER = 20_000
+MAX_PROPERTIES = MAX_VALUES = 100
+# YAML's escapes can spell what the database cannot store.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 FRONT_MATTER = re.compile(rf"---[ \t]*\n(.{{0,{MAX_FRONT_MATTER}}}?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 # Marks such as "#" and "-" are not words. Chinese and Japanese are counted by the character.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_][^\s\u3040-\u30ff\u3400-\u9fff]*")
@@ -29,11 +33,10 @@ def name_of(target: str) -> str:
     return fold(path_of(target).rpartition("/")[2])[:MAX_TITLE]
 
 
-def _texts(value: Any) -> list[str]:
+def _texts(value: object) -> list[str]:
     # Nested values are left out: YAML's references can make them enormous.
-    return [
-        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item
-    ]
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and item]
 
 
 def split(body: str) -> tuple[dict[str, list[str]], str]:
@@ -45,10 +48,41 @@ def split(body: str) -> tuple[dict[str, list[str]], str]:
         properties = None
     if not found or not isinstance(properties, dict):
         return {}, body
-    listed = {
-        name: list(dict.fromkeys(_texts(value)))[:100] for name, value in list(properties.items())[:100]
-    }
+    listed = {}
+    for name, value in list(properties.items())[:MAX_PROPERTIES]:
+        listed[name] = list(dict.fromkeys(_texts(value)))[:MAX_VALUES]
     return listed, body[found.end() :]
+
+
+class Scalar(NamedTuple):
+    """A key or a value in front matter: where it is written, and its text without quotes or escapes."""
+
+    start: int
+    end: int
+    text: str
+
+
+def scalars(front_matter: str) -> list[Scalar]:
+    """None are found in what `split` does not take for front matter."""
+    found = FRONT_MATTER.match(front_matter)
+    if not found or not split(front_matter)[0]:
+        return []
+    result: list[Scalar] = []
+    for token in yaml.scan(front_matter[: found.end(1)], yaml.BaseLoader):
+        start, end = token.start_mark.index, token.end_mark.index
+        if result and start < result[-1].end:
+            continue
+        if isinstance(token, yaml.ScalarToken):
+            written = front_matter[start:end].rstrip()
+            result.append(Scalar(start, start + len(written), UNSTORABLE.sub("", token.value)))
+        # To YAML, a wiki link without quotes is a list in a list.
+        elif token.id == "[" and (link := WIKI_LINK.match(front_matter, start)):
+            result.append(Scalar(start, link.end(), link[0]))
+    return result
+
+
+def quoted(text: str) -> str:
+    return yaml.dump(text, default_style='"', allow_unicode=True, width=MAX_FRONT_MATTER).strip()
 
 
 def aliases(properties: dict[str, list[str]]) -> set[str]:
