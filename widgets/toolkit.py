@@ -7,7 +7,7 @@ from samepage_core.admin import Ledger
 from samepage_core.database.locks import lock_user
 from samepage_core.database.paging import in_batches
 from samepage_core.english import typos
-from samepage_core.files import decoding
+from samepage_core.files import decoding, rereading
 from samepage_core.files.downloads import zipped
 from samepage_core.messaging.workers import Queue, enqueue, task
 from samepage_core.schemas import Camel, Request, Text
@@ -30,6 +30,7 @@ __all__ = [
     "in_batches",
     "lock_user",
     "passages",
+    "rereading",
     "task",
     "typos",
     "upkeep",

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bs4 import UnicodeDammit
+from django.template.defaultfilters import pluralize
 
 from ..errors import Refused
 from ..schemas import Camel
 
 # Those that are offered, by Python's name. Any other that Python knows may be named.
 ENCODINGS = {
+    "utf-8": "Unicode (UTF-8) with damaged letters replaced",
     "cp1252": "Western (Windows-1252)",
     "cp850": "Western (DOS 850)",
     "cp437": "Western (DOS 437)",
@@ -47,16 +49,24 @@ ENCODINGS = {
 ESCAPES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7"}
 # A word with a byte outside ASCII. The later bytes of a letter may be inside it.
 TELLING_WORD = re.compile(rb"[A-Za-z]{0,20}+[\x80-\xff][0-9\x40-\xff]{0,40}")
-WORDS_PER_FILE, SAMPLE_WORDS, SAMPLE_CHARS = 50, 6, 60
+WORDS_PER_FILE = 50
+SAMPLE_WORDS = 6
+SAMPLE_CHARS = 60
+REPLACEMENT = "\ufffd"
 
 
 @dataclass(frozen=True)
 class Decoded:
     data: bytes
     text: str
-    # Empty if the bytes were Unicode.
+    # The encoding that was used. Empty if the bytes were sound Unicode.
     legacy: str
     chosen: bool
+
+    @property
+    def damaged(self) -> int:
+        """How many letters were replaced."""
+        return self.text.count(REPLACEMENT) if self.legacy else 0
 
 
 class Choice(Camel):
@@ -86,50 +96,80 @@ def label(encoding: str) -> str:
     return ENCODINGS.get(encoding, encoding)
 
 
+def on_error(encoding: str) -> str:
+    """Unicode is read past a bad byte. In any other encoding, one shows that it is the wrong encoding."""
+    return "replace" if encoding.startswith("utf") else "strict"
+
+
 def decode(data: bytes, chosen: str = "", *, usual: str = "cp1252", what: str = "The file") -> Decoded:
-    """Unicode is read as such, and anything else in the `chosen` encoding, or else the `usual` one."""
+    """Sound Unicode is read as such. The rest is read as `chosen`, or by its byte order mark, or as `usual`."""
     wanted = codec(chosen or usual)
     if not data:  # for which the library logs a false warning
         return Decoded(data, "", "", bool(chosen))
     # Latin-1 fits any bytes, so the library never goes on to guess.
     read = UnicodeDammit(data, user_encodings=["utf-8", wanted, "iso8859-1"])
-    text, used = read.unicode_markup or "", read.original_encoding or "utf-8"
-    if used in ("utf-8", read.detector.sniffed_encoding):
+    text, used = read.unicode_markup or "", codec(read.original_encoding or "utf-8")
+    marked = read.detector.sniffed_encoding
+    if used == codec(marked or "utf-8"):
         return Decoded(data, text, "", bool(chosen))
-    if chosen and codec(used) != wanted:
+    wanted = codec(chosen or marked or usual)
+    if on_error(wanted) == "replace":
+        return Decoded(read.markup, read.markup.decode(wanted, "replace"), wanted, bool(chosen))
+    if chosen and used != wanted:
         raise Refused(f"{what} cannot be read as {label(wanted)}. Choose another encoding.")
-    return Decoded(data, text, codec(used), bool(chosen))
+    return Decoded(read.markup, text, used, bool(chosen))
 
 
-def _choice(words: Sequence[bytes], encoding: str, errors: str = "strict") -> Choice:
-    # Incremental, because a long word may have been cut inside a letter.
-    decoder = codecs.getincrementaldecoder(encoding)
-    text = " ".join(decoder(errors).decode(word).rstrip("]}|") for word in words)
-    sample = "".join(letter if letter.isprintable() else "\ufffd" for letter in text[:SAMPLE_CHARS])
+def _choice(encoding: str, text: str) -> Choice:
+    sample = "".join(letter if letter.isprintable() else REPLACEMENT for letter in text[:SAMPLE_CHARS])
     return Choice(encoding=encoding, label=label(encoding), sample=sample)
 
 
-def reading(files: Sequence[Decoded], subject: str = "Text", field: str = "encoding") -> Reading | None:
-    """None if all of the files were Unicode."""
-    legacy = [file for file in files if file.legacy]
-    if not legacy:
-        return None
+def _spell(words: Sequence[bytes], encoding: str, errors: str) -> str:
+    # Incremental, because a long word may have been cut inside a letter.
+    decoder = codecs.getincrementaldecoder(encoding)
+    return " ".join(decoder(errors).decode(word).rstrip("]}|") for word in words)
+
+
+def _telling_words(files: Sequence[Decoded]) -> list[bytes]:
     found: dict[bytes, None] = {}
-    for file in legacy:
+    for file in files:
         found |= dict.fromkeys(word[0] for word in islice(TELLING_WORD.finditer(file.data), WORDS_PER_FILE))
         if len(found) >= WORDS_PER_FILE:
             break
     # A lone dash or quotation mark is the same in most encodings, so it tells the least.
-    words = sorted(found, key=lambda word: len(word) < 3)[:SAMPLE_WORDS]
-    used = _choice(words, legacy[0].legacy, "replace")
+    return sorted(found, key=lambda word: len(word) < 3)[:SAMPLE_WORDS]
+
+
+def _first_damage(text: str) -> str:
+    start = max(0, text.index(REPLACEMENT) - SAMPLE_CHARS // 2)
+    return " ".join(text[start : start + SAMPLE_CHARS].split())
+
+
+def reading(files: Sequence[Decoded], subject: str = "Text", field: str = "encoding") -> Reading | None:
+    """None if all of the files were sound Unicode."""
+    legacy = [file for file in files if file.legacy]
+    if not legacy:
+        return None
+    # Those whose encoding was only assumed come first, since they are the ones to check.
+    legacy.sort(key=lambda file: (file.chosen, file.damaged))
+    first = legacy[0]
+    words = _telling_words([file for file in legacy if file.legacy == first.legacy])
+    if first.damaged:
+        used = _choice(first.legacy, _first_damage(first.text))
+        message = f"{subject} read as {first.legacy.upper()}: “{used.sample}”."
+    else:
+        used = _choice(first.legacy, _spell(words, first.legacy, "replace"))
+        message = f"{subject} not in Unicode, read as {used.label}: “{used.sample}”."
+    if damaged := sum(file.damaged for file in legacy):
+        message += f" Replaced {damaged:,} damaged letter{pluralize(damaged)} with “{REPLACEMENT}”."
+    if not first.chosen:
+        message += " If that looks wrong, import again with another encoding."
     choices = [used]
     for encoding in ENCODINGS:
         if encoding != used.encoding:
             with suppress(UnicodeError):
-                choices.append(_choice(words, encoding))
-    message = f"{subject} not in Unicode, read as {used.label}: “{used.sample}”."
-    if not legacy[0].chosen:
-        message += " If that looks wrong, import again with another encoding."
+                choices.append(_choice(encoding, _spell(words, encoding, on_error(encoding))))
     return Reading(**used.model_dump(), field=field, subject=subject, message=message, choices=choices)
 
 
@@ -142,13 +182,3 @@ def explaining(how: Reading | None) -> Iterator[None]:
         if how:
             refusal.args = (f"{refusal} {how.message}",)
         raise
-
-
-def misreadings(text: str, encoding: str) -> set[str]:
-    """What the same bytes gave if they were imported earlier in another encoding."""
-    others = set()
-    if not text.isascii():
-        for other in ENCODINGS:
-            with suppress(UnicodeError):
-                others.add(text.encode(encoding).decode(other))
-    return others - {text}

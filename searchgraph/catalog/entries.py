@@ -38,6 +38,10 @@ MAX_NAME_CHARS = 1000
 MAX_RECORD_CHARS = 200_000
 MAX_NAMED_ERRORS = 10
 
+# An entry's fields by name, as JSON.
+Data = dict[str, Any]
+Stored = dict[str, Data]
+
 
 class Entry(BaseModel):
     id: str

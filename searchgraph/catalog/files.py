@@ -26,6 +26,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
 TOTALS = ("total", "grand total", "sum")
+# Around a table that was copied from a chat or a README.
+MARKDOWN_FENCE = re.compile(r"`{3,}|~{3,}")
 NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
@@ -42,11 +44,15 @@ def read(name: str, content: bytes, encoding: str = "") -> Iterator[Row]:
     return readers[suffix](decoding.decode(content, encoding).text)
 
 
-def reading(name: str, content: bytes, encoding: str = "") -> decoding.Reading | None:
+def decoded(name: str, content: bytes, encoding: str = "") -> decoding.Decoded:
+    """A workbook has no text to decode."""
+    is_workbook = PurePath(name).suffix.lower() in WORKBOOKS
+    return decoding.decode(b"" if is_workbook else content, encoding)
+
+
+def reading(name: str, content: bytes) -> decoding.Reading | None:
     """How `read` takes the file's letters, unless they are Unicode."""
-    if PurePath(name).suffix.lower() in WORKBOOKS:
-        return None
-    return decoding.reading([decoding.decode(content, encoding)])
+    return decoding.reading([decoded(name, content)])
 
 
 def _check_size(size: int, factor: int = 1) -> None:
@@ -65,6 +71,12 @@ def _find_header(rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
     return max(scores), scores.index(max(scores))
 
 
+def _require_end(numbered: Iterable[tuple[int, Sequence[object]]]) -> None:
+    for number, cells in numbered:
+        if any(str(cell).strip() for cell in cells):
+            raise Refused(f"Row {number} comes after the Markdown fence that ends the table. Remove either.")
+
+
 def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
     numbered = islice(enumerate(rows, 1), header_at, None)
     header = [str(cell).strip() for cell in next(numbered)[1]]
@@ -73,6 +85,9 @@ def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
     margin = next(place for place, name in enumerate(header) if name)
     for number, cells in numbered:
         texts = [str(cell).strip() for cell in cells]
+        if MARKDOWN_FENCE.fullmatch("".join(texts)):
+            _require_end(numbered)
+            return
         if any(texts[len(header) :]):
             raise Refused(
                 f"Row {number} has more cells than the header. Quote text that holds the separator."

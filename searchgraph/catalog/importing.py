@@ -16,8 +16,8 @@ from samepage_core.files import decoding
 
 from ..models import Collection, FacetVector, Record, RecordVector
 from ..options import options
-from . import files, rereading
-from .entries import Entry, parse
+from . import encodings
+from .entries import Entry, Stored
 from .vectors import Progress, Update
 
 # With fewer changes than this, autovacuum's statistics are good enough.
@@ -54,22 +54,8 @@ def _turn(name: str) -> Iterator[None]:
         yield
 
 
-def _stored(name: str) -> dict[str, dict]:
+def _stored(name: str) -> Stored:
     return dict(in_batches(Record.objects.filter(collection__name=name).values_list("key", "data")))
-
-
-def _read(
-    file_name: str, content: bytes, encoding: str, known: rereading.Stored
-) -> tuple[list[Entry], set[str], decoding.Reading | None]:
-    """The entries, the ids that they got from an import in the wrong encoding, and how the text was read."""
-    rows = files.read(file_name, content, encoding)
-    reading = files.reading(file_name, content, encoding)
-    with decoding.explaining(reading):
-        if not (reading and encoding):
-            return parse(rows, known), set(), reading
-        listed = list(rows)
-        entries = parse(listed, rereading.without_garbled_columns(known, listed, reading.encoding))
-    return entries, rereading.garbled_records(known, entries, reading.encoding), reading
 
 
 def _updates(name: str, entries: Sequence[Entry], threads: int, progress: Progress) -> list[Update]:
@@ -111,7 +97,7 @@ def import_file(
         raise Refused(f"That is no name for a collection. {' '.join(error.messages)}") from None
     with _turn(name):
         stored = _stored(name)
-        entries, garbled, reading = _read(file_name, content, encoding, {} if replace else stored)
+        entries, garbled, reading = encodings.read(file_name, content, encoding, stored, replace)
         absent = stored.keys() - {entry.id for entry in entries}
         gone = absent if replace else absent & garbled
         if len(entries) + len(absent) - len(gone) > (most := options().MAX_CATALOG_RECORDS):

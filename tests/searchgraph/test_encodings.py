@@ -30,6 +30,23 @@ def test_the_command_names_the_encoding_and_another_replaces_what_it_garbled(tmp
     assert attributes(name) == RIGHT | {"Café": {"Größe": "klein"}}
 
 
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_corrected_catalog_stays_correct_when_the_file_comes_again_without_an_encoding(replace):
+    name = new_name()
+    import_file(name, "a.csv", RUSSIAN, encoding="cp1251")
+    outcome = import_file(name, "a.csv", RUSSIAN + "Почта,Письма,Тверь".encode("cp1251"), replace=replace)
+    assert (outcome.added, outcome.unchanged, outcome.reading.encoding) == (1, 2, "cp1251")
+    assert attributes(name) == RIGHT | {"Почта": {"Город": "Тверь"}}
+
+
+def test_damaged_utf8_replaces_what_was_garbled():
+    name, content = new_name(), "name,description,Größe\nCafé,thé".encode() + b"\xe9,klein"
+    import_file(name, "a.csv", content)
+    assert "Replaced 1 damaged letter" in str(import_file(name, "a.csv", content, encoding="utf-8"))
+    assert import_file(name, "a.csv", content).unchanged == 1
+    assert attributes(name) == {"Café": {"Größe": "klein"}}
+
+
 def test_a_refusal_names_the_encoding(tmp_path):
     (file := tmp_path / "tools.csv").write_bytes("name,price\nA,5 руб".encode("cp1251"))
     with pytest.raises(CommandError, match="is not an encoding"):

@@ -112,6 +112,13 @@ def test_another_code_page_is_read_when_named(name, encoding):
     assert read(content, encoding=encoding)[0].name == read(f"name\n{name}")[0].name == name
 
 
+def test_a_markdown_fence_is_no_record():
+    fenced = "Here it is:\n```csv\nname,price\nA,1\n```\n\n"
+    assert [entry.name for entry in read(fenced)] == ["A"]
+    with pytest.raises(Refused, match="Row 7 comes after the Markdown fence"):
+        read(fenced + "B,2")
+
+
 def test_other_prices_settle_an_ambiguous_one():
     assert [entry.price for entry in read("name;price\nA;1.234\nB;9,99")] == [1234, 9.99]
 

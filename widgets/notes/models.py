@@ -40,6 +40,10 @@ class Note(models.Model):
     body = models.TextField(blank=True)
     # An imported file's own bytes, if they are not the body in UTF-8. Dropped at the first edit.
     original = models.BinaryField(null=True)
+    # The encoding that the user chose for them, if any.
+    encoding = models.CharField(max_length=40, blank=True)
+    # How renames have changed its links since: for each, the new targets by the old ones.
+    relinked = models.JSONField(default=list)
     # The bytes of its path in an archive, if they were not Unicode. A later import finds it by them.
     legacy_name = models.BinaryField(null=True)
     words = models.PositiveIntegerField(default=0)
@@ -89,7 +93,7 @@ class Alias(models.Model):
 
 
 class Link(models.Model):
-    """A wiki link. It holds a name, not a note, since that note may not exist yet."""
+    """A link in a note. It holds a name, not a note, since that note may not exist yet."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+", db_index=False)
     note = models.ForeignKey(Note, models.CASCADE, related_name="links")

@@ -202,7 +202,7 @@ def create_linked(user: Any, source: Note, target: str) -> Note:
 
 def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> None:
     for note in notes:
-        note.original, note.draft = None, draft
+        note.draft = draft
         note.version, note.edited_at = note.version + 1, timezone.now()
         _measure(note)
     # An upsert, because bulk_update takes seconds to build its statement for thousands of rows.
@@ -211,7 +211,7 @@ def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> Non
         batch_size=500,
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=["body", "original", "draft", "version", "edited_at", "words"],
+        update_fields=["body", "original", "relinked", "draft", "version", "edited_at", "words"],
     )
     index.update(workspace, notes)
 
@@ -228,6 +228,7 @@ def save(
         if note.version != version and not (note.draft and note.draft in (draft, *follows)):
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
         note.body = body
+        note.original, note.relinked = None, []
         _store_text(note.workspace, [note], draft)
         notify(user.pk, TOPIC)
     return note
@@ -279,6 +280,8 @@ def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> Non
         source.body = parsing.retarget(source.body, repairs[source.pk])
         what = f"The title is not changed. With its links to the new one, “{source.title}”"
         check_size(len(source.body.encode()), what)
+        if source.original:
+            source.relinked.append(repairs[source.pk])
     _store_text(note.workspace, sources)
     signals.changed.send(Note, user=user, key=note.key, title=title)
     _list_changed(note.workspace)

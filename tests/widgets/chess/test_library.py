@@ -117,9 +117,26 @@ def test_another_encoding_corrects_the_games_that_it_garbled(owner):
     upload(owner, data, encoding="cp866")
     second = upload(owner, data, encoding="windows-1251").json()
     assert second["message"].startswith("Corrected the letters of 2 games.")
-    assert upload(owner, data).json()["ids"] == second["ids"] == first["ids"]
+    third = upload(owner, data).json()
+    assert third["ids"] == second["ids"] == first["ids"]
+    assert "Cyrillic (Windows-1251): “Таль Хороший ход”" in third["message"]
     assert [str(game) for game in library.games_of(owner.pk)] == ["Таль vs Ruiz", "Ruiz vs Таль"]
     assert "{Хороший ход}" in library.as_pgn(library.games_of(owner.pk))
+
+
+def test_damaged_utf8_corrects_the_games_that_were_garbled(owner):
+    data = FIRST.encode() + SECOND.encode().replace(b"Ruiz", b"Ru\xedz")
+    first = upload(owner, data).json()
+    assert upload(owner, data, encoding="utf-8").json()["ids"] == first["ids"]
+    assert [game.tags["White"] for game in library.games_of(owner.pk)] == ["Müller", "Ru\ufffdz"]
+
+
+def test_an_export_is_not_imported_as_new_games(sit, owner):
+    sit(side="both", moves="d4")
+    library.take_in(owner.pk, "1. c4 {line one\n\nline two} *")
+    library.take_in(owner.pk, BOTH)
+    exported = signed_in(owner).get(reverse("samepage:api:chess_export")).content
+    assert upload(owner, exported).json()["message"] == "Imported 0 games. Skipped 4 that you already have."
 
 
 def test_a_refusal_names_the_encoding_that_may_be_its_cause(owner):

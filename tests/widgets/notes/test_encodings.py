@@ -80,7 +80,8 @@ def test_names_in_a_code_page_are_reported_and_a_choice_corrects_them(send, empt
     send(data, namesEncoding="cp852")
     send(data, namesEncoding=encoding)
     assert stored(empty) == sorted(files.items())
-    assert send(data)["unchanged"] == len(files)
+    again = send(data)
+    assert (again["unchanged"], again["readings"][0]["sample"]) == (len(files), offered[encoding])
     assert stored(empty) == sorted(files.items())
     empty.refresh_from_db()
     assert empty.note_count == queries.listed(empty.pk).count()
@@ -97,10 +98,34 @@ def test_text_in_a_code_page_is_reported_and_a_choice_corrects_it(send, owner, e
     assert "read as Western (Windows-1252): “Ìîëîêî õëåá”" in send(SHOPPING, "List.md")["message"]
     garbled = queries.find(owner, "List")
     assert send(SHOPPING, "List.md", encoding="cp1251")["corrected"] == 1
-    send(SHOPPING, "List.md")
+    assert "read as Cyrillic (Windows-1251): “Молоко хлеб”" in send(SHOPPING, "List.md")["message"]
     assert queries.find(owner, "List").pk == garbled.pk
     assert body("List") == Passage.objects.get(user=owner, title="List").text == "Молоко, хлеб\n"
     assert stored(empty) == [("List.md", SHOPPING)]
+
+
+def test_utf8_with_a_bad_byte_is_offered_with_the_damage_counted(send, empty, body):
+    data = "Привет caf".encode() + b"\xe9 end"
+    (reading,) = send(data, "a.md")["readings"]
+    assert reading["choices"][1]["encoding"] == "utf-8" and "Привет" in reading["choices"][1]["sample"]
+    assert "Replaced 1 damaged letter with" in send(data, "a.md", encoding="utf-8")["message"]
+    assert body("a") == "Привет caf\ufffd end"
+    assert stored(empty) == [("a.md", data)]
+
+
+@pytest.mark.parametrize("data", ["Привет".encode("utf-8-sig") + b"\xff", "Привет".encode("utf-16") + b"x"])
+def test_a_byte_order_mark_holds_despite_a_bad_byte(send, body, data):
+    assert "“Привет\ufffd”. Replaced 1 damaged letter" in send(data, "a.md")["message"]
+    assert body("a") == "Привет\ufffd"
+
+
+def test_a_choice_corrects_a_note_whose_links_a_rename_has_changed(send, owner, empty, body):
+    data = "Привет [[Plan]]".encode("cp1251")
+    send(zipped({"Plan.md": b"x", "ru.md": data}))
+    writes.rename(owner, queries.find(owner, "Plan").pk, "План")
+    assert send(data, "ru.md", encoding="cp1251")["corrected"] == 1
+    assert stored(empty) == [("ru.md", "Привет [[План]]".encode()), ("План.md", b"x")]
+    assert send(zipped(dict(stored(empty))))["unchanged"] == 2
 
 
 def test_a_choice_never_overwrites_an_edit(send, owner, body):
@@ -113,7 +138,7 @@ def test_a_choice_never_overwrites_an_edit(send, owner, body):
 
 @pytest.mark.parametrize(
     ("encoding", "cause"),
-    [("klingon", "is not an encoding"), ("zlib", "is not an encoding"), ("utf-8", "cannot be read as utf-8")],
+    [("klingon", "is not an encoding"), ("zlib", "is not an encoding"), ("ascii", "cannot be read as ascii")],
 )
 def test_an_encoding_that_does_not_fit_is_refused(send, empty, encoding, cause):
     assert cause in send(SHOPPING, "List.md", encoding=encoding)["detail"]

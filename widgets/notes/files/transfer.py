@@ -10,12 +10,12 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from widgets import Refused
-from widgets.toolkit import decoding, in_batches
+from widgets.toolkit import decoding, in_batches, rereading
 
 from .. import signals, writes
 from ..links import index
 from ..models import Attachment, Note, Workspace
-from ..text import names, syntax
+from ..text import names, parsing, syntax
 from . import archives
 from .archives import File
 from .placing import Shelf, Stored
@@ -55,14 +55,23 @@ def _is_note(path: str) -> bool:
     return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
 
 
-def _read(uploads: Sequence[UploadedFile], encoding: str, result: Imported) -> list[File]:
+def _unpack(name: str, data: bytes, encoding: str, shelf: Shelf) -> archives.Unpacked:
+    """Without an encoding, names that were imported before keep the one that they were read in."""
+    unpacked = archives.unpack(name, data, encoding)
+    paths = [(file.path,) for file in unpacked.files]
+    stored = [(found.path,) for found in map(shelf.under_another_reading, unpacked.files) if found]
+    earlier = rereading.chosen_before(unpacked.names, paths, stored)
+    return archives.unpack(name, data, earlier) if earlier else unpacked
+
+
+def _read(uploads: Sequence[UploadedFile], encoding: str, shelf: Shelf, result: Imported) -> list[File]:
     archives.check_total(sum(upload.size or 0 for upload in uploads), "The upload is too large. It is")
     files: list[File] = []
     archived_names = []
     for upload in uploads:
         name = upload.name or ""
         if name.lower().endswith(".zip"):
-            unpacked = archives.unpack(name, upload.read(), encoding)
+            unpacked = _unpack(name, upload.read(), encoding, shelf)
             files += unpacked.files
             archived_names.append(unpacked.names)
             result.left_out += unpacked.litter
@@ -78,28 +87,44 @@ def _read(uploads: Sequence[UploadedFile], encoding: str, result: Imported) -> l
     return files
 
 
-def _text(file: File, encoding: str) -> decoding.Decoded:
+def _text(file: File, encoding: str, shelf: Shelf) -> decoding.Decoded:
     writes.check_size(len(file.data), f"“{file.path}”")
+    if not encoding and (stored := shelf.find(file)):
+        encoding = stored.encoding
     decoded = decoding.decode(file.data, encoding, what=f"“{file.path}”")
     if "\0" in decoded.text:
         raise Refused(f"“{file.path}” is not text: it contains NUL characters.")
     return decoded
 
 
-def _note(path: str, file: File, text: str) -> Note:
+def _note(path: str, file: File, text: decoding.Decoded) -> Note:
     stem, suffix = splitext(path)
     *folders, title = stem.split("/")
     if len(title) > names.MAX_TITLE:
         raise Refused(f"The name of “{title[:40]}…” is over {names.MAX_TITLE} characters.")
-    body = text.replace("\r\n", "\n").replace("\r", "\n")
+    body = text.text.replace("\r\n", "\n").replace("\r", "\n")
     return Note(
         folder=names.folder(folders),
         title=title,
         suffix=suffix,
         body=body,
         original=None if body.encode() == file.data else file.data,
+        encoding=text.legacy if text.chosen else "",
         legacy_name=file.legacy_name,
     )
+
+
+def _take_text(note: Note, reread: Note) -> bool:
+    """With the links as renames have left them. False if the text is the same."""
+    note.encoding, body = reread.encoding, reread.body
+    for changes in note.relinked:
+        body = parsing.retarget(body, {old: parsing.NewTarget(*new) for old, new in changes.items()})
+    if body == note.body:
+        return False
+    writes.check_size(len(body.encode()), f"“{note.title}”")
+    note.body, note.words = body, syntax.count_words(body)
+    note.version, note.draft = note.version + 1, ""
+    return True
 
 
 class _Import:
@@ -132,7 +157,7 @@ class _Import:
     def add(self, path: str, file: File, text: decoding.Decoded | None) -> None:
         self.result.renamed += path != file.path
         if text:
-            self.notes.append(_note(path, file, text.text))
+            self.notes.append(_note(path, file, text))
         else:
             self.others.append(
                 Attachment(workspace=self.workspace, path=path, data=file.data, legacy_name=file.legacy_name)
@@ -150,22 +175,18 @@ class _Import:
         moved = path != stored.path
         if stored.model is Attachment or not text:
             return moved and bool(self.workspace.attachments.filter(pk=stored.pk).update(path=path))
-        reread = text.chosen and bool(text.legacy)
+        reread = text.chosen and text.legacy not in ("", stored.encoding)
         if not moved and not reread:
             return False
-        wanted = _note(path, file, text.text)
+        wanted = _note(path, file, text)
         note = self.workspace.notes.select_for_update(no_key=True).get(pk=stored.pk)
         # A save does not take the workspace's lock, so one may have come in since the shelf was read.
-        reread = reread and note.body != wanted.body and file_of(note).data == file.data
-        if reread:
-            writes.check_size(len(wanted.body.encode()), f"“{path}”")
-            note.body, note.words = wanted.body, syntax.count_words(wanted.body)
-            note.version, note.draft = note.version + 1, ""
+        reread = reread and bytes(note.original or b"") == file.data and _take_text(note, wanted)
         if moved:
             note.folder, note.title, note.folded = wanted.folder, wanted.title, names.fold(wanted.title)
             signals.changed.send(Note, user=self.user, key=note.key, title=note.title)
+        note.save()
         if moved or reread:
-            note.save()
             self.corrected.append(note)
         return moved or reread
 
@@ -186,11 +207,11 @@ def import_files(
 ) -> Imported:
     """All or nothing. No file is replaced, but a chosen encoding corrects those read in another."""
     result, names_encoding = Imported(), names_encoding or encoding
-    files = _read(uploads, names_encoding, result)
-    texts = [_text(file, encoding) if _is_note(file.path) else None for file in files]
+    job = _Import(user, writes.lock_workspace(user, workspace_id), result)
+    files = _read(uploads, names_encoding, job.shelf, result)
+    texts = [_text(file, encoding, job.shelf) if _is_note(file.path) else None for file in files]
     if reading := decoding.reading([text for text in texts if text]):
         result.readings.append(reading)
-    job = _Import(user, writes.lock_workspace(user, workspace_id), result)
     # All are taken down first, since one's wrong name may be another's right one.
     misnamed = [job.shelf.take_down(file) if names_encoding else None for file in files]
     for file, text, earlier in zip(files, texts, misnamed, strict=True):
@@ -200,7 +221,8 @@ def import_files(
 
 
 def file_of(note: Note) -> File:
-    return File(note.path + note.suffix, bytes(note.original or note.body.encode()), note.edited_at)
+    data = bytes(note.original) if note.original and not note.relinked else note.body.encode()
+    return File(note.path + note.suffix, data, note.edited_at)
 
 
 def _rows(workspace: Workspace) -> Iterator[tuple[Note | Attachment, File]]:

@@ -7,4 +7,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(model_name="attachment", name="legacy_name", field=models.BinaryField(null=True)),
         migrations.AddField(model_name="note", name="legacy_name", field=models.BinaryField(null=True)),
+        migrations.AddField(
+            model_name="note",
+            name="encoding",
+            field=models.CharField(blank=True, default="", max_length=40),
+            preserve_default=False,
+        ),
+        migrations.AddField(model_name="note", name="relinked", field=models.JSONField(default=list)),
     ]
