@@ -102,7 +102,7 @@ def on_error(encoding: str) -> str:
 
 
 def decode(data: bytes, chosen: str = "", *, usual: str = "cp1252", what: str = "The file") -> Decoded:
-    """Sound Unicode is read as such. The rest is read as `chosen`, or by its byte order mark, or as `usual`."""
+    """Sound Unicode is read as such. The rest is read as `chosen`, by its byte order mark, or as `usual`."""
     wanted = codec(chosen or usual)
     if not data:  # for which the library logs a false warning
         return Decoded(data, "", "", bool(chosen))

@@ -52,9 +52,8 @@ def read(file_name: str, content: bytes, encoding: str, stored: Stored, replace:
         if reading and encoding:
             entries = parse(rows, _without_garbled_columns(known, rows, source))
             return Contents(entries, _garbled_records(known, entries, source), reading)
-        earlier = rereading.chosen_before(
-            source, _cells([cells for _, cells in rows]), _cells([*stored.values()])
-        )
+        new, old = _cells([cells for _, cells in rows]), _cells(list(stored.values()))
+        earlier = rereading.chosen_before(source, new, old)
         if not earlier:
             return Contents(parse(rows, known), set(), reading)
     return read(file_name, content, earlier, stored, replace)

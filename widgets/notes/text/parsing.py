@@ -180,7 +180,7 @@ def _replace(body: str, replacements: list[Replacement]) -> str:
 
 
 def _retarget_markdown(text: str, changes: dict[str, NewTarget]) -> str:
-    """The parser gives no positions. So each candidate gets a mark, and is real if that turns up in a link."""
+    """The parser gives no positions. So each candidate gets a mark, and is real if a link then has it."""
     mark = uuid4().hex
     marks = {f"{mark}{number}": found for number, found in enumerate(_candidates(text, changes))}
     marked = _replace(text, [found._replace(text=name) for name, found in marks.items()])
