@@ -7,6 +7,6 @@ from .models import Game
 
 @admin.register(Game)
 class GameAdmin(Ledger):
-    list_display = ["__str__", "user", "result", "ending", "minutes", "updated_at"]
+    fields = ["user", "result", "ending", "computer", "minutes", "updated_at", "deleted_at"]
+    list_display = ["__str__", *fields]
     list_filter = ["ending", "computer"]
-    exclude = ["notes"]

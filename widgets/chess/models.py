@@ -74,6 +74,11 @@ class Game(models.Model):
         ]
 
     def __str__(self) -> str:
+        # The admin prints this, and is not to learn who played.
+        return f"Game {self.pk}"
+
+    @property
+    def title(self) -> str:
         return f"{self.player(chess.WHITE)} vs {self.player(chess.BLACK)}"
 
     @property

@@ -18,13 +18,11 @@ class PlacementAdmin(Ledger):
 
 @admin.register(Link)
 class LinkAdmin(Ledger):
-    list_display = ["title", "user", "instance", "site"]
-    # An address can hold a token.
-    exclude = ["url"]
+    fields = ["user", "instance"]
+    list_display = ["__str__", *fields]
 
 
 @admin.register(Visit)
 class VisitAdmin(Ledger):
-    list_display = ["at", "user", "type", "title"]
+    fields = list_display = ["at", "user", "type"]
     list_filter = ["at"]
-    exclude = ["url"]

@@ -1,3 +1,5 @@
+"""The admin prints `str()` of any row, so that gives no title of a link or a note."""
+
 from typing import ClassVar, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -116,7 +118,7 @@ class Link(Removable):
         indexes = [models.Index(fields=["user", "instance"], name="quick_link_list")]
 
     def __str__(self) -> str:
-        return self.title
+        return f"Link {self.pk}"
 
     def get_absolute_url(self) -> str:
         return self.url
@@ -149,7 +151,7 @@ class Visit(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="visit_identity")]
 
     def __str__(self) -> str:
-        return self.title
+        return f"Visit {self.pk}"
 
     @property
     def type(self) -> str:

@@ -16,8 +16,8 @@ class WorkspaceAdmin(Ledger):
 @admin.register(Note)
 class NoteAdmin(Ledger):
     owner = "workspace__user"
-    list_display = ["title", "folder", "workspace", "words", "version", "edited_at", "deleted_at"]
-    exclude = ["body", "draft", "folded"]
+    fields = ["workspace", "words", "version", "edited_at", "deleted_at"]
+    list_display = ["__str__", *fields]
     list_filter = ["edited_at", ("deleted_at", admin.EmptyFieldListFilter)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Note]:

@@ -1,3 +1,5 @@
+"""The admin prints `str()` of any row, even when a user is deleted, so that gives no note's title."""
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -26,6 +28,10 @@ class Workspace(models.Model):
     @property
     def key(self) -> str:
         return f"workspace:{self.pk}"
+
+    @property
+    def title(self) -> str:
+        return self.name
 
 
 class Note(models.Model):
@@ -63,7 +69,7 @@ class Note(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.title
+        return f"Note {self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("samepage:note", args=[self.workspace_id, self.pk])
@@ -89,7 +95,7 @@ class Alias(models.Model):
         indexes = [models.Index(fields=["workspace", "name"], name="note_alias_name")]
 
     def __str__(self) -> str:
-        return self.name
+        return f"Alias {self.pk}"
 
 
 class Link(models.Model):
@@ -104,7 +110,7 @@ class Link(models.Model):
         indexes = [models.Index(fields=["workspace", "name"], name="note_link_name")]
 
     def __str__(self) -> str:
-        return self.target
+        return f"Link {self.pk}"
 
 
 class Attachment(models.Model):
@@ -116,4 +122,4 @@ class Attachment(models.Model):
     legacy_name = models.BinaryField(null=True)
 
     def __str__(self) -> str:
-        return self.path
+        return f"File {self.pk}"

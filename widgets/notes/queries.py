@@ -43,5 +43,6 @@ def meant_by(user: Any, words: str, workspace_id: int) -> Note:
         if words.strip() and len({note.folded for note in found}) == 1:
             return found[0]
     if words.strip() and found:
-        raise Conflict(f"Several notes match, such as “{found[0]}” and “{found[-1]}”. Give the whole title.")
+        examples = f"“{found[0].title}” and “{found[-1].title}”"
+        raise Conflict(f"Several notes match, such as {examples}. Give the whole title.")
     raise NotFound(f"You have no note titled “{words[:MAX_TITLE]}”.")

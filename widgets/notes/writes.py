@@ -141,7 +141,9 @@ def visit(user: Any, place: Workspace | Note) -> None:
         return
     if isinstance(place, Note):
         Note.objects.filter(pk=place.pk).update(opened_at=timezone.now())
-    signals.opened.send(type(place), user=user, title=str(place), url=place.get_absolute_url(), key=place.key)
+    signals.opened.send(
+        type(place), user=user, title=place.title, url=place.get_absolute_url(), key=place.key
+    )
 
 
 def check_size(size: int, what: str = "This note") -> None:

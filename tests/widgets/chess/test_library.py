@@ -22,7 +22,7 @@ BOTH = f"{FIRST}\n{SECOND}"
 
 
 def essence(games):
-    return [(str(game), game.sans, game.result) for game in games]
+    return [(game.title, game.sans, game.result) for game in games]
 
 
 def signed_in(user):
@@ -59,7 +59,7 @@ def test_a_pgn_as_people_write_it_reads_like_a_clean_one(text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_is_imported_in_any_usual_encoding(owner, encoding):
     assert upload(owner, BOTH.encode(encoding)).json()["message"].startswith("Imported 2 games.")
-    assert [str(game) for game in library.games_of(owner.pk)] == ["Müller vs Ruiz", "Ruiz vs Müller"]
+    assert [game.title for game in library.games_of(owner.pk)] == ["Müller vs Ruiz", "Ruiz vs Müller"]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_another_encoding_corrects_the_games_that_it_garbled(owner):
     third = upload(owner, data).json()
     assert third["ids"] == second["ids"] == first["ids"]
     assert "Cyrillic (Windows-1251): “Таль Хороший ход”" in third["message"]
-    assert [str(game) for game in library.games_of(owner.pk)] == ["Таль vs Ruiz", "Ruiz vs Таль"]
+    assert [game.title for game in library.games_of(owner.pk)] == ["Таль vs Ruiz", "Ruiz vs Таль"]
     assert "{Хороший ход}" in library.as_pgn(library.games_of(owner.pk))
 
 
@@ -219,5 +219,4 @@ def test_an_operator_finds_a_users_games(owner, make_user):
     first, _ = library.take_in(owner.pk, BOTH).ids
     client = signed_in(make_user(is_staff=True, is_superuser=True))
     listing = client.get(reverse("admin:samepage_chess_game_changelist"), {"q": owner.get_username()})
-    assert "Ruiz vs Müller" in listing.text
-    assert "Club night" in client.get(reverse("admin:samepage_chess_game_change", args=[first])).text
+    assert f"Game {first}" in listing.text

@@ -110,7 +110,7 @@ def test_pruning_takes_what_is_old_but_never_the_way_to_a_link(owner, desk):
         own.update(removed_at=F("removed_at") - removals.KEPT - timedelta(hours=1))
     writes.delete(owner, writes.create(owner, "Fresh").pk)
     removals.prune()
-    assert [sorted(map(str, own)) for own in rows] == [
+    assert [sorted(row.title for row in own) for own in rows] == [
         ["Desk", "Fresh", "Linked"],
         ["Quick Links", "Quick Links"],
         ["Kept", "Linked link"],

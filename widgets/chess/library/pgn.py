@@ -91,7 +91,7 @@ class Reader:
         return f"{side}'s move {self.board.fullmove_number}, line {self.line}"
 
     def name(self) -> str:
-        players = f" ({self.game})" if "White" in self.game.tags else ""
+        players = f" ({self.game.title})" if "White" in self.game.tags else ""
         return f"Game {self.number}{players}"
 
     def skip(self, reason: object) -> None:

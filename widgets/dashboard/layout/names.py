@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import chain, count
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from widgets import NotFound, Refused
 
 from ..models import MAX_NAME
 
-T = TypeVar("T")
+
+class Titled(Protocol):
+    @property
+    def title(self) -> str: ...
+
+
+T = TypeVar("T", bound=Titled)
 
 
 def tidy(text: str, what: str) -> str:
@@ -30,11 +36,11 @@ def unused(name: str, taken: Iterable[str], separator: str = " ") -> str:
 def pick(wanted: str, among: Iterable[T], what: str) -> T:
     """The first thing with that name in any letter case, or else the only one whose name holds it."""
     folded = " ".join(wanted.casefold().split())
-    near = [thing for thing in among if folded and folded in str(thing).casefold()]
-    if exact := [thing for thing in near if str(thing).casefold() == folded]:
+    near = [thing for thing in among if folded and folded in thing.title.casefold()]
+    if exact := [thing for thing in near if thing.title.casefold() == folded]:
         return exact[0]
     if not near:
         raise NotFound(f"You have no {what} named “{wanted[:MAX_NAME]}”.")
-    if len(choices := dict.fromkeys(f"“{thing}”" for thing in near)) > 1:
+    if len(choices := dict.fromkeys(f"“{thing.title}”" for thing in near)) > 1:
         raise Refused(f"Which {what}: {' or '.join(list(choices)[:5])}?")
     return near[0]
