@@ -62,7 +62,7 @@ def write_notes(user, http):
             files.writestr(name, data)
     upload = {"files": ("vault.zip", archive.getvalue())}
     http.post(f"/api/workspaces/{workspace.pk}/import", files=upload).raise_for_status()
-    notes.delete(user, notes.create(user, workspace.pk, "Old prices", "Mugs were 12.").pk)
+    notes.delete(user, notes.create(user, workspace.pk, "Old prices", "Mugs were 12. See [[Firing]].").pk)
     closed = notes.create_workspace(user, "Weaving")
     notes.create(user, closed.pk, "Warp", "Forty ends.")
     notes.delete_workspace(user, closed.pk)

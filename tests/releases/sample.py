@@ -11,6 +11,8 @@ REMOTE_TAB = uuid.UUID(int=2)
 FILES = {
     "Glazes.md": b"---\naliases: [Recipes]\n---\nCeladon wants a reduction firing. See [[Firing]].\n",
     "Kiln/Firing.md": "Cone 10 — 1285 °C\r\n\r\n![](curve.png)\r\n".encode(),
+    "Kiln/Log.md": b"Followed [the plan](Firing.md).\n",
+    "Kiln/Probe.md": b"- ```sh\n  probe --read\n  ```\n\nCompare with [[Firing]].\n",
     "Kiln/curve.png": b"\x89PNG\r\n\x1a\n\x00\xff",
     "Café.txt": "Crème brûlée in the small dishes\n".encode("cp1252"),
 }

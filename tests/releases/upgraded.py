@@ -82,8 +82,9 @@ def test_notes_open_and_their_links_follow_a_rename(user, open_tab):
     glazes, firing = (Note.objects.get(workspace__user=user, title=title) for title in ("Glazes", "Firing"))
     assert "Celadon wants a reduction firing." in open_tab(user, glazes.get_absolute_url()).text
     notes.rename(user, firing.pk, "Schedule")
-    glazes.refresh_from_db()
-    assert "[[Schedule]]" in glazes.body
+    bodies = dict(firing.workspace.notes.values_list("title", "body"))
+    assert "[the plan](Schedule.md)" in bodies["Log"]
+    assert all("[[Schedule]]" in bodies[title] for title in ("Glazes", "Probe", "Old prices"))
 
 
 def test_deleted_notes_and_workspaces_can_be_restored(user, http, open_tab):
