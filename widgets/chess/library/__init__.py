@@ -1,10 +1,8 @@
 """A user's past and imported games."""
 
-import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
