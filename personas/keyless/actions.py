@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rag.embeddings import embed
+from samepage_core.english.messages import request_in, stems
 from samepage_core.english.text import split, stem
 from samepage_core.errors import Refused
 from uistate.wording import words
@@ -14,7 +15,6 @@ from ..lookup import finding
 from ..turns import Call, Reply, Turn
 from . import askers, verbs
 from .arguments import Filled, Record, fill, mention, records_in
-from .english import request_in, stems
 
 MAX_OFFERS = 40
 PER_WORD, PER_KNOWN_ARGUMENT, TIE = 0.1, 0.2, 0.001

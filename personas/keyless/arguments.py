@@ -7,14 +7,13 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
+from samepage_core.english.messages import content, stems
 from samepage_core.english.text import split
 from uistate.wording import name_of, words
 from widgets.proposals.offers import Offer
 from widgets.proposals.pointers import Pointer
 from widgets.proposals.resolving import target_of
 from widgets.proposals.rows import mentioned
-
-from .english import content, stems
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")

@@ -11,9 +11,8 @@ from functools import cached_property
 from rapidfuzz import fuzz, process
 
 from rag.embeddings import embed
+from samepage_core.english.messages import content, frame_and_topic, plain, stems
 from samepage_core.english.text import split, stem
-
-from .english import content, frame_and_topic, plain, stems
 
 # Cosine similarity to the nearest example: enough along with a cue, and enough by itself.
 CUED, ALIKE = 0.45, 0.75

@@ -9,12 +9,12 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from rag import answers, states
+from samepage_core.english.messages import stems
 from uistate import history
 from uistate.models import HistoryEntry, Kind, WidgetState
 from uistate.wording import words
 
 from ..turns import Reply, Turn
-from .english import stems
 
 SEARCHED = 200
 RELATED = 0.45

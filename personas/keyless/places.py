@@ -2,11 +2,11 @@
 
 import re
 
+from samepage_core.english.messages import plain
 from samepage_core.english.text import listing
 
 from ..lookup import finding
 from ..turns import Reply, Turn
-from .english import plain
 
 _KINDS = r"\b(?P<kind>note|dashboard|workspace|widget|doc(?:ument)?)s?\b"
 _SEEKING = re.compile(

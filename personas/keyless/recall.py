@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from rag.embeddings import embed
+from samepage_core.english.messages import stems
 from samepage_core.english.text import listing
 
 from ..models import Memory, Message
 from ..turns import Reply, Turn
-from .english import stems
 
 LOOKED_AT = 20
 # The one further fetch that need_context allows.

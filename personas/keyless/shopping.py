@@ -3,12 +3,12 @@
 import re
 
 from rag.answers import Answer
+from samepage_core.english.messages import plain, request_in, stems
 from searchgraph import runs
 from uistate.wording import words
 
 from ..lookup import catalog
 from ..turns import Reply, Turn
-from .english import plain, request_in, stems
 
 _SEEKING = re.compile(
     r"(?:find|search(?: for)?|recommend|suggest|look(?:ing)? (?:for|up)"

@@ -3,11 +3,11 @@
 import re
 
 from rag import answers
+from samepage_core.english.messages import stems
 from samepage_core.english.text import listing
 from uistate.screen import Screen
 
 from ..turns import Reply, Turn
-from .english import stems
 
 _ELSEWHERE = re.compile(
     r"\b(?:in|on|from) (?:an?|my|the|any|some)? ?(?:an)?(?:other|different|second|separate) (?:browser )?\w+",

@@ -1,12 +1,12 @@
 """Whether a request asks for an action and nothing else. By words, since opposites are near in meaning."""
 
 from rag.answers.lexicon import FUNCTION_WORDS
+from samepage_core.english.messages import stems
 from samepage_core.english.text import split, stem
 from uistate.wording import words
 from widgets.proposals.offers import Offer
 
 from .arguments import Filled
-from .english import stems
 
 # These ask to be told something, which the screen may do without any action.
 READING = {"show", "tell", "list", "give", "describe", "count", "name", "read", "explain", "check", "find"}

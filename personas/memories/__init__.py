@@ -4,10 +4,10 @@ import re
 from datetime import timedelta
 from functools import partial
 
+from samepage_core.english.messages import content, plain, request_in
 from samepage_core.errors import Refused
 
 from ..keyless import recall
-from ..keyless.english import content, plain, request_in
 from ..models import Memory, Message
 from ..options import options
 from ..turns import Reply, Turn

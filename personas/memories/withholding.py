@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Q, QuerySet
 
-from ..keyless.english import stems
+from samepage_core.english.messages import stems
+
 from ..models import Memory, Message
 
 

@@ -1,11 +1,5 @@
 """General English: function words, set phrases, classes of related words, and what adjectives measure."""
 
-# Beside the function words that every reader skips.
-FILLER_WORDS = """
-actually anybody anywhere approximately basically bye everyone everything exactly far having hers hmm kind
-kindly mine nobody none nothing oh okay ones ours pls really roughly shall somebody sort thank whats whom
-"""
-
 # Words that help when the screen has them and cost nothing when it does not.
 LIGHT_WORDS = """
 altogether app around average avg away back big bit called check choose chose chosen combined come comes

@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 
 from samepage_core.english import failure
-from samepage_core.english.text import FUNCTION_WORDS as COMMON_WORDS
+from samepage_core.english.messages import EMPTY_WORDS
 from samepage_core.english.text import split, stem
 
 from . import english
@@ -69,7 +69,7 @@ _MEMBER_OF = _index([(members[0], members) for members, _ in _CLASSES])
 _HINTS_AT = _index([(members[0], hints) for members, hints in _CLASSES])
 _OPPOSITES = [pair.split() for pair in english.OPPOSITES.split(",")]
 
-FUNCTION_WORDS = COMMON_WORDS | frozenset(english.FILLER_WORDS.split())
+FUNCTION_WORDS = EMPTY_WORDS
 LIGHT_WORDS = frozenset(english.LIGHT_WORDS.split())
 ATTRIBUTES = frozenset(members[0] for members, _ in _lines(english.ATTRIBUTES))
 STATES = frozenset(english.STATES.split())

@@ -1,1 +1,1 @@
-"""Reading English: words and their stems, typos, words for failure, and amounts of money."""
+"""Reading English: words and stems, typos, requests, words for failure, and amounts of money."""

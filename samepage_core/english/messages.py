@@ -2,9 +2,14 @@
 
 import re
 
-from rag.answers.lexicon import FUNCTION_WORDS
-from samepage_core.english.text import split, stem
+from .text import FUNCTION_WORDS, split, stem, wordset
 
+# Conversation has more words that say nothing than a search does.
+EMPTY_WORDS = FUNCTION_WORDS | wordset("""
+    actually anybody anywhere approximately basically bye everyone everything exactly far having hers hmm
+    kind kindly mine nobody none nothing oh okay ones ours pls really roughly shall somebody sort thank
+    whats whom
+""")
 _COURTESY = re.compile(
     r"^(?:(?:please|pls|hey|hi|sorry|ok(?:ay)?|now|just|kindly|also|and|go ahead and|let['’]?s|help me"
     r"|(?:can|could|would|will) (?:you|u)|i(?: would|['’]d) like (?:you )?to|i (?:want"
@@ -41,7 +46,7 @@ def frame_and_topic(text: str) -> tuple[str, str]:
 
 
 def content(text: str) -> list[str]:
-    return [word for word in split(text) if word not in FUNCTION_WORDS and word not in _CLITICS]
+    return [word for word in split(text) if word not in EMPTY_WORDS and word not in _CLITICS]
 
 
 def stems(text: str) -> set[str]:
