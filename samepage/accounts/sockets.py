@@ -1,6 +1,7 @@
 """Who is on a socket, and from which page."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,9 +16,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from samepage_core.services.outages import SERVICE_DOWN
+from samepage_core.services.outages import DATABASE_DOWN, NO_DATABASE, SERVICE_DOWN
 from samepage_core.users import User
-from widgets.engine.protocol import SIGNED_OUT
+from widgets.engine.protocol import SIGNED_OUT, TRY_AGAIN
 
 from ..models import Token
 
@@ -96,6 +97,14 @@ class Line:
         await self.outward({"type": "websocket.close", "code": SIGNED_OUT})
 
 
+async def report_no_database(receive: Receive, send: Send) -> None:
+    """A page is told nothing about a refused handshake, and could only say that it is offline."""
+    await receive()
+    await send({"type": "websocket.accept"})
+    await send({"type": "websocket.send", "text": json.dumps({"outage": NO_DATABASE})})
+    await send({"type": "websocket.close", "code": TRY_AGAIN})
+
+
 def guarded(inner: Application) -> Any:
     """Refuse other origins, and close the socket once its credentials have lapsed.
 
@@ -110,8 +119,10 @@ def guarded(inner: Application) -> Any:
         credentials = Credentials(header(headers, b"authorization"), session_key)
         try:
             user = await credentials.holder()
-        except SERVICE_DOWN:
-            # A browser takes a failed handshake for an outage, and tries again.
+        except SERVICE_DOWN as error:
+            if isinstance(error, DATABASE_DOWN) and not credentials.authorization:
+                return await report_no_database(receive, send)
+            # A program backs off after a failed handshake, and tries again.
             return await WebsocketDenier.as_asgi()(scope, receive, send)
         still_allowed = partial(credentials.belong_to, user)
         line = Line(receive, send)

@@ -82,6 +82,10 @@ def test_with_the_database_hung_the_page_says_so_and_a_click_counts_once(
     with stopped(django_db_setup[0].process.pid):
         page.get_by_role("button", name="Mark").click()
         expect(page.locator(".sp-connection")).to_contain_text("database is unavailable", timeout=30_000)
+        for _ in range(2):
+            with page.expect_websocket(timeout=30_000):
+                pass
+        expect(page.locator(".sp-connection")).to_contain_text("database is unavailable")
     eventually(lambda: httpx.get(f"{site.url}/healthz", timeout=30).status_code == 200, 60)
     expect(online(page).locator("#sp-tally p")).to_have_text("Count 1 |")
     expect(page.locator(".sp-connection")).to_be_hidden()
