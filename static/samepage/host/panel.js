@@ -25,7 +25,7 @@ document.addEventListener("toggle", ({ target }) => {
   sessionStorage.setItem(OPEN, isOpen());
   markNews();
   // Not when a page load reopens it, which would take the focus from the page.
-  if (isOpen() && document.activeElement === launcher()) panel().querySelector("textarea").focus();
+  if (isOpen() && document.activeElement === launcher()) panel().querySelector("textarea")?.focus();
 }, true);
 
 // On the window, so that the chat has had its turn.
