@@ -1,4 +1,6 @@
 // After an upload: what was skipped, and a choice of encoding for what was not Unicode.
+import { post } from "./engine/bindings.js";
+
 const sent = new WeakMap();
 // In a corner and not modal, so that what was imported can be looked at meanwhile.
 const CORNER = { position: "fixed", inset: "auto 12px 12px auto", margin: 0, overflow: "auto", zIndex: 1000 };
@@ -32,28 +34,26 @@ async function importAgain(form, upload) {
   }
   const button = form.querySelector(".sp-primary");
   button.disabled = true;
-  const options = { method: "POST", body: upload.body, headers: { "X-CSRFToken": Samepage.csrf } };
-  const response = await fetch(upload.address, options).catch(() => null);
-  const reply = await response?.json().catch(() => null);
+  const { ok, reply, message } = await post(upload.address, upload.body);
   button.disabled = false;
-  if (!response?.ok || !reply) {
-    form.querySelector(".sp-error").textContent = reply?.detail ?? "The upload failed. Try again.";
-    return;
-  }
-  Samepage.toast(reply.message);
-  report({ skipped: reply.skipped }, upload);
+  if (!ok) form.querySelector(".sp-error").textContent = message;
+  else if (!report({ message, skipped: reply?.skipped }, upload)) Samepage.toast(message);
 }
 
-function report({ readings = [], skipped = [] }, upload) {
+// Says whether there was anything to show.
+function report({ message, readings = [], skipped = [] }, upload) {
   card?.remove();
-  if (!readings.length && !skipped.length) return;
+  if (!readings.length && !skipped.length) return false;
   const opener = document.activeElement;
   const close = () => {
     card.remove();
     opener?.focus();
   };
   const heading = readings.length ? "Check the letters" : "Not everything was imported";
-  const form = make("form", { className: "sp-stack" }, make("h2", { className: "sp-title" }, heading), ...readings.flatMap(chooser));
+  let counts = message;
+  for (const shownBelow of [...readings.map((reading) => reading.message), ...skipped]) counts = counts.replace(shownBelow, "");
+  const form = make("form", { className: "sp-stack" }, make("h2", { className: "sp-title" }, heading), make("p", {}, counts));
+  form.append(...readings.flatMap(chooser));
   if (readings.length) form.append(make("p", { className: "sp-hint" }, "If a sample looks wrong, choose the encoding in which it reads well."));
   if (skipped.length) {
     const rows = skipped.map((reason) => make("p", { className: "sp-notice sp-warning" }, `Skipped: ${reason}`));
@@ -73,7 +73,9 @@ function report({ readings = [], skipped = [] }, upload) {
   };
   card = make("div", { className: "sp-ui" }, dialog);
   document.body.append(card);
-  form.querySelector("select, button").focus();
+  // An upload takes a while, and the user may be writing something by now.
+  if (!opener?.matches("textarea")) form.querySelector("select, button").focus();
+  return true;
 }
 
 // The form's files are kept from here, because it is emptied before the reply is announced.
@@ -84,7 +86,8 @@ document.addEventListener("formdata", ({ target, formData }) => {
   sent.set(target, { address: target.getAttribute("action"), body: formData });
 });
 
-document.addEventListener("sp:uploaded", ({ target, detail }) => {
-  if (sent.has(target) && detail) report(detail, sent.get(target));
+document.addEventListener("sp:uploaded", (event) => {
+  const { target, detail } = event;
+  if (sent.has(target) && detail && report(detail, sent.get(target))) event.preventDefault();
   sent.delete(target);
 });

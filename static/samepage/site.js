@@ -1,7 +1,11 @@
-// The theme and the chat panel. Both are kept in cookies, so the server draws the next page right at once.
+// The standalone site's frame: the theme, the chat panel and signing out.
+import { forget, keysOf } from "./engine/store.js";
+
+const LEAVING = "samepage.leaving";
 const root = document.documentElement;
 const chat = document.getElementById("chat-panel");
 
+// In a cookie, so that the server draws the next page right at once.
 function choose(name, value, lifetime = "") {
   root.dataset[name] = value;
   document.cookie = `sp_${name}=${value}; path=/; samesite=lax; ${lifetime}`;
@@ -27,12 +31,26 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // A message that arrives while the panel is closed puts a dot on the buttons that open it.
-const newest = () => [...document.querySelectorAll("#chat-panel [role=log] [id]")].at(-1)?.id;
+const newest = () => [...document.querySelectorAll("#chat-panel [role=log] [id]:not([sp-sending])")].at(-1)?.id;
 let seen = newest();
 chat?.addEventListener("sp:updated", () => {
   if (newest() && newest() !== seen && !chat.checkVisibility()) root.dataset.unread = "";
   seen = newest();
 });
+
+const draftOwner = document.getElementById("account-menu")?.dataset.draftOwner;
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.hasAttribute("data-discards-drafts")) return;
+  const agreed = !keysOf(draftOwner).length || confirm("This browser has text of yours that is not saved or sent. Discard it?");
+  if (agreed) sessionStorage.setItem(LEAVING, draftOwner);
+  else event.preventDefault();
+});
+
+// Drafts go only once the user is out, because an erasure can be refused and a closing page still stores its own.
+const leaver = sessionStorage.getItem(LEAVING);
+sessionStorage.removeItem(LEAVING);
+if (leaver && !draftOwner) keysOf(leaver).forEach(forget);
 
 addEventListener("resize", reflect);
 reflect();

@@ -4,6 +4,7 @@ from django.views.generic import TemplateView
 urlpatterns = [
     path("shop/", TemplateView.as_view(template_name="shop.html")),
     path("counter/", TemplateView.as_view(template_name="counter.html")),
+    path("review/", TemplateView.as_view(template_name="review.html")),
     path("long/", TemplateView.as_view(template_name="long.html")),
     path("host/", include("tests.host.pages")),
 ]

@@ -189,3 +189,28 @@ class Scroll(Widget, kind="scroll", template="widgets/tally.html", addable=False
     @action
     def mark(self):
         self.count += 1
+
+
+class Review(Widget, kind="review", addable=False):
+    """Fails to load for as long as the user's first name says so."""
+
+    product: int = 0
+    shown: bool = True
+    aside: str = ""
+    sent: list[str] = []
+
+    def load(self, ctx):
+        if ctx.user.first_name == "down":
+            raise Refused("The shop is down.")
+
+    @action
+    def send(self, name: str = "", stars: str = "", text: str = "", again: bool = False):
+        self.sent.append(text)
+
+    @action
+    def jot(self, aside: str):
+        self.aside = aside
+
+    @action
+    def toggle(self):
+        self.shown = not self.shown

@@ -23,16 +23,19 @@ logger = logging.getLogger(__name__)
 
 
 class Broken(Widget, kind="broken", template="samepage/widgets/broken.html", addable=False):
-    """After either action, the page makes the real widget again from `kept`."""
+    """After either action, the page makes the real widget again from `kept`.
+
+    The browser knows these two names, and holds every other command until the widget is back.
+    """
 
     reason: Loaded[str] = ""
     kept: Loaded[dict[str, object]] = {}
 
     @action
-    def retry(self, ctx: Context) -> None: ...
+    def load_again(self, ctx: Context) -> None: ...
 
     @action
-    def start_over(self, ctx: Context) -> None:
+    def load_afresh(self, ctx: Context) -> None:
         self.kept = {}
 
 

@@ -167,7 +167,7 @@ class Page:
         """Run an action in the transaction that stores its result and id, so a crash cannot repeat it."""
         before = self.find(command.widget)
         action = commands.find_action(before, command.action)
-        ctx = self.context(command.widget, command_id or f"{self.nonce}-{command.id}")
+        ctx = self.context(command.widget, command_id or f"{self.nonce}-{command.first_id or command.id}")
 
         def act(widgets: Tree) -> None:
             ctx.user = self.user

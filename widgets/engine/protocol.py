@@ -54,6 +54,8 @@ class Mount(BaseModel):
 class Command(BaseModel):
     type: Literal["command"]
     id: Annotated[int, Field(gt=0, lt=2**53, strict=True)]
+    # The id that it had before it waited for its widget to load, which stays its idempotency key.
+    first_id: int | None = None
     widget: Name
     action: Name
     args: dict[str, object] = {}

@@ -1,6 +1,7 @@
 """From a widget object to everything that is kept of it: HTML, children and stored form."""
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -95,6 +96,9 @@ def render(spec: Spec, widget: Widget) -> Rendering:
     children: list[Spec] = []
     inner = _html(widget, spec.instance, spec.label or declared.label, children)
     opening = _opening(declared.kind, declared.frame)
+    if spec.params != b"{}":
+        # The browser keeps drafts apart by it.
+        opening += f' sp-params="{zlib.crc32(spec.params):x}"'
     html = f'<div id="sp-{spec.instance}" sp-widget="{spec.instance}" {opening}>{inner}</div>'
     # Raises on half of a surrogate pair, which no reply could carry.
     html.encode()

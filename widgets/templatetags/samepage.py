@@ -16,6 +16,7 @@ from django.utils.text import slugify
 
 from samepage_core.options import reloading
 from samepage_core.services.outages import is_outage
+from samepage_core.users import User
 from uistate.options import options
 from uistate.wording import words
 
@@ -121,6 +122,12 @@ def registered(kind: str) -> bool:
     return kind in registry
 
 
+@register.filter
+def draft_owner(user: User) -> str:
+    """The name under which a browser keeps this user's drafts."""
+    return salted_hmac("samepage.drafts", str(user.pk)).hexdigest()
+
+
 @register.simple_tag(takes_context=True)
 @_never_fails
 def samepage_assets(context: template.Context) -> str:
@@ -136,7 +143,7 @@ def samepage_assets(context: template.Context) -> str:
         "styles": [asset for asset in assets if asset.endswith(".css")],
         "scripts": [asset for asset in assets if not asset.endswith(".css")],
         "max_bytes": str(options().MAX_MESSAGE_BYTES),
-        "draft_owner": salted_hmac("samepage.drafts", str(request.user.pk)).hexdigest(),
+        "draft_owner": draft_owner(request.user),
     }
     return mark_safe(_early_script(context) + render_to_string("samepage/assets.html", values, request))
 

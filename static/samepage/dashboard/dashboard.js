@@ -5,10 +5,13 @@ const dashboard = () => document.querySelector(".sp-dashboard");
 const ownerOf = (element) => element.closest("[sp-widget]");
 
 document.addEventListener("sp:done", ({ target, detail }) => {
+  const typing = Samepage.typingOn();
   for (const open of target.querySelectorAll("dialog[open], :popover-open")) {
-    if (ownerOf(open) === target) open.close ? open.close() : open.hidePopover();
+    if (ownerOf(open) !== target || open.contains(typing ?? null)) continue;
+    if (open.matches("dialog")) open.close();
+    else open.hidePopover();
   }
-  document.getElementById(detail.focus)?.focus();
+  if (!typing) document.getElementById(detail.focus)?.focus();
 });
 
 // In the capture phase, ahead of the engine: a widget opens in this page's drawer without a page load.

@@ -1,13 +1,13 @@
 // From sp-* attributes to commands. Listeners are on the document, so morphing cannot double them.
 import { dismissErrors, toast } from "./notices.js";
 import { config, enqueue, isOnline, settled, unsettled, wouldLoseCommands } from "./socket.js";
-import { clearOnceSent, clearWhileSending, hasUnsentText, whileSending } from "./unsent.js";
+import { clearOnceSent, clearWhileSending, whileSending, wouldLoseText } from "./unsent.js";
+import { instanceOf } from "./widgets.js";
 
 const DEBOUNCE_MS = 100;
+const VALUE_PREFIX = "sp-value-";
 const debounced = new Map();
 let lastClick;
-
-const instanceOf = (element) => element.closest("[sp-widget]").getAttribute("sp-widget");
 
 export function debounce(key, send, wait = DEBOUNCE_MS) {
   clearTimeout(debounced.get(key)?.timer);
@@ -30,8 +30,8 @@ export function send(source, action, args = {}, via = "click") {
 }
 
 function fixedValues(element) {
-  const attributes = [...(element?.attributes ?? [])].filter(({ name }) => name.startsWith("sp-value-"));
-  return Object.fromEntries(attributes.map(({ name, value }) => [name.slice(9).replaceAll("-", "_"), value]));
+  const attributes = [...(element?.attributes ?? [])].filter(({ name }) => name.startsWith(VALUE_PREFIX));
+  return Object.fromEntries(attributes.map(({ name, value }) => [name.slice(VALUE_PREFIX.length).replaceAll("-", "_"), value]));
 }
 
 function controlValues(controls) {
@@ -66,14 +66,19 @@ function submit(form, submitter) {
   else pending(form, clearOnceSent(form, sent));
 }
 
-async function upload(form) {
-  const options = { method: "POST", body: new FormData(form), headers: { "X-CSRFToken": config.csrf } };
-  const response = await fetch(form.getAttribute("action"), options).catch(() => null);
-  const body = await response?.json().catch(() => null);
+export async function post(address, body) {
+  const response = await fetch(address, { method: "POST", body, headers: { "X-CSRFToken": config.csrf } }).catch(() => null);
+  const reply = await response?.json().catch(() => null);
   const fallback = response?.ok ? "Uploaded." : "The upload failed. Try again.";
-  toast(body?.message ?? body?.detail ?? fallback, { error: !response?.ok });
+  return { ok: Boolean(response?.ok), reply, message: reply?.message ?? reply?.detail ?? fallback };
+}
+
+// A script that shows the outcome by itself cancels `sp:uploaded`.
+async function upload(form) {
+  const { ok, reply, message } = await post(form.getAttribute("action"), new FormData(form));
   for (const input of form.querySelectorAll("input[type=file]")) input.value = "";
-  if (response?.ok) form.dispatchEvent(new CustomEvent("sp:uploaded", { detail: body, bubbles: true }));
+  const uploaded = new CustomEvent("sp:uploaded", { detail: reply, bubbles: true, cancelable: true });
+  if (!ok || form.dispatchEvent(uploaded)) toast(message, { error: !ok });
 }
 
 const isPlainClick = (event) => !(event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
@@ -135,7 +140,8 @@ const inputOf = (control) => ({ ...fixedValues(control), ...controlValues([contr
 document.addEventListener("input", ({ target }) => {
   if (!target.hasAttribute?.("sp-input")) return;
   const message = { widget: instanceOf(target), action: target.getAttribute("sp-input"), args: inputOf(target), via: "input" };
-  debounce(target, () => enqueue(message), Number(target.getAttribute("sp-debounce") ?? DEBOUNCE_MS));
+  const sendInput = () => whileSending([target], enqueue(message, { source: target }));
+  debounce(target, sendInput, Number(target.getAttribute("sp-debounce") ?? DEBOUNCE_MS));
 });
 
 document.addEventListener("change", async ({ target }) => {
@@ -148,5 +154,5 @@ document.addEventListener("change", async ({ target }) => {
 // A socket that looks open may have been dead for a while, so only an acknowledgement counts.
 addEventListener("beforeunload", (event) => {
   flush();
-  if (wouldLoseCommands() || hasUnsentText()) event.preventDefault();
+  if (wouldLoseCommands() || wouldLoseText()) event.preventDefault();
 });

@@ -1,6 +1,7 @@
 import { debounce, flush, send } from "./bindings.js";
 import { highlight, showStatus, toast } from "./notices.js";
 import { config, connect, reportView, settled, tab } from "./socket.js";
+import { typingOn } from "./typing.js";
 import { watchView } from "./view.js";
 import "./times.js";
 
@@ -10,6 +11,7 @@ window.Samepage = Object.assign(window.Samepage ?? {}, {
   debounce,
   flush,
   settled,
+  typingOn,
   toast,
   highlight,
   csrf: config.csrf,

@@ -1,9 +1,14 @@
 // Each widget's HTML as the server last sent it, and getting it into the page.
 import { hostHtmx } from "./host.js";
 import htmx from "../vendor/htmx-4.0.2.min.js";
+import { formOf, hasFocus, lateFor, typingOn } from "./typing.js";
+import { hasUnsentText } from "./unsent.js";
+import { elementOf, instanceOf, isStandIn, swapStandIns, widgetsAround } from "./widgets.js";
 
+const OWN_ATTRIBUTES = ["sp-pending", "sp-spec"];
 const html = new Map();
-const postponed = new WeakSet();
+// Controls that a late reply would have taken away. The widgets that keep them have `sp-held`, and lag behind the server.
+let kept = [];
 let morph;
 
 // The rest of the page is the host's, and so is its history and any htmx that it has.
@@ -15,17 +20,22 @@ if (hostHtmx) {
 
 htmx.registerExtension("samepage", {
   init: (api) => (morph = api.morph),
+  htmx_before_morph_node: (element) => !element.hasAttribute?.("sp-held"),
   htmx_before_morph_attr(element, { attrName, newValue }) {
-    if (element.getAttribute("sp-keep")?.split(" ").includes(attrName) || ["sp-pending", "sp-spec"].includes(attrName)) return false;
+    if (element.getAttribute("sp-keep")?.split(" ").includes(attrName) || OWN_ATTRIBUTES.includes(attrName)) return false;
     // Once the user has touched a control, it no longer follows these attributes by itself.
     if (attrName === "checked" || attrName === "selected") element[attrName] = newValue !== null;
     return true;
   },
 });
 
-export const elementOf = (instance) => document.getElementById(`sp-${instance}`);
-
 const compose = (instance) => (html.get(instance) ?? "").replace(/<!--sp:([\w.:-]+)-->/g, (_, child) => compose(child));
+
+function contentOf(widget) {
+  const template = document.createElement("template");
+  template.innerHTML = compose(instanceOf(widget));
+  return template.content;
+}
 
 function patched(text, splices) {
   let pieces = text.split("<");
@@ -33,46 +43,68 @@ function patched(text, splices) {
   return pieces.join("<");
 }
 
-export function update(reply) {
+// `actedOn` is the widget in which the user's command has succeeded, and which therefore has no more reason to lag.
+export function update(reply, actedOn) {
   const changed = new Set(Object.keys(reply.html ?? {}));
+  if (reply.type === "mounted") html.clear();
   for (const instance of reply.gone ?? []) html.delete(instance);
   for (const instance of changed) html.set(instance, reply.html[instance]);
   for (const [instance, splices] of Object.entries(reply.patch ?? {})) {
     html.set(instance, patched(html.get(instance), splices));
     if (splices.length) changed.add(instance);
   }
-  show([...changed]);
+  const stillKept = kept.filter((control) => control.closest("[sp-held]") !== elementOf(actedOn));
+  show([...changed].map(elementOf).filter(Boolean), [...stillKept, ...lateFor()]);
 }
 
-function show(instances) {
-  const shown = instances.map(elementOf).filter(Boolean);
-  for (const element of shown.filter((inner) => !shown.some((outer) => outer !== inner && outer.contains(inner)))) {
-    if (postponed.has(element)) continue;
-    const template = document.createElement("template");
-    template.innerHTML = compose(element.getAttribute("sp-widget"));
-    if (!postpone(element, template.content)) paint(element, template.content);
+function show(changed, controls) {
+  const held = [...document.querySelectorAll("[sp-held]")];
+  for (const widget of held) widget.removeAttribute("sp-held");
+  const widgets = new Set([...changed, ...held]);
+  kept = [...new Set(controls)].filter((control) => isInUse(control) && holdFor(control, widgets));
+  for (const widget of widgets) {
+    // Painting a widget paints those inside it too, unless one between them is held.
+    const outer = widgetsAround(widget.parentElement).find((around) => widgets.has(around) || around.hasAttribute("sp-held"));
+    if (!widget.hasAttribute("sp-held") && (!outer || outer.hasAttribute("sp-held"))) paint(widget);
   }
 }
 
-// A script may hold back an update that would take away what the user is typing in. The newest one is shown afterwards.
-function postpone(element, content) {
-  const work = [];
-  element.dispatchEvent(new CustomEvent("sp:updating", { detail: { content, waitFor: (promise) => work.push(promise) }, bubbles: true }));
-  if (!work.length) return false;
-  postponed.add(element);
-  Promise.allSettled(work).then(() => {
-    postponed.delete(element);
-    show([element.getAttribute("sp-widget")]);
-  });
-  return true;
+const isInUse = (control) => control.checkVisibility() && (hasFocus(control) || hasUnsentText(formOf(control)));
+
+// Holds the innermost widget whose update would take the control away, and says whether there is one.
+function holdFor(control, changing) {
+  const around = widgetsAround(control);
+  if (!around.some((widget) => changing.has(widget))) return false;
+  for (const widget of around.filter((widget) => html.has(instanceOf(widget)))) {
+    const content = contentOf(widget);
+    if (isStandIn(content.firstElementChild)) return false;
+    const late = new CustomEvent("sp:late", { detail: { control, content }, bubbles: true, cancelable: true });
+    if (widget.dispatchEvent(late) && isShownIn(content, control)) continue;
+    widget.setAttribute("sp-held", "");
+    return true;
+  }
+  return false;
 }
 
-function paint(element, content) {
-  const focusing = new Set(element.querySelectorAll("[autofocus]"));
-  morph(element, content, false);
-  window.htmx.process(element);
-  [...element.querySelectorAll("[autofocus]")].find((added) => !focusing.has(added))?.focus();
-  for (const widget of [element, ...element.querySelectorAll("[sp-widget]")]) {
-    widget.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
+const nameOf = (control) => control.id || [control.closest("[id]").id, formOf(control).getAttribute("sp-submit"), control.name].join();
+
+function isShownIn(content, control) {
+  const next = [...content.querySelectorAll(control.tagName)].find((other) => nameOf(other) === nameOf(control));
+  return next && !next.closest("[hidden], dialog:not([open], [sp-keep])");
+}
+
+function paint(widget) {
+  const content = contentOf(widget);
+  widget.dispatchEvent(new CustomEvent("sp:updating", { bubbles: true }));
+  swapStandIns(content);
+  const focusing = new Set(widget.querySelectorAll("[autofocus]"));
+  morph(widget, content, false);
+  window.htmx.process(widget);
+  if (!typingOn()) [...widget.querySelectorAll("[autofocus]")].find((added) => !focusing.has(added))?.focus();
+  for (const painted of [widget, ...widget.querySelectorAll("[sp-widget]")]) {
+    painted.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
   }
 }
+
+// The user may have left a kept control. Not before the click has had its effect, since its target may go.
+document.addEventListener("click", () => kept.length && setTimeout(() => show([], kept)));

@@ -1,5 +1,5 @@
 // What the engine itself shows: toasts, errors, the connection's state and highlights.
-import { elementOf } from "./morph.js";
+import { elementOf } from "./widgets.js";
 
 const MOST_TOASTS = 3;
 

@@ -1,10 +1,22 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
-import { elementOf, update } from "./morph.js";
+import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
+import { edits, startReply, typingOn } from "./typing.js";
 import { currentView } from "./view.js";
+import { elementOf, isBroken } from "./widgets.js";
 
-const [SIGNED_OUT, SUPERSEDED, REFUSED, TRY_AGAIN] = [4401, 4409, 4422, 4503];
-const [PING_MS, PATIENCE_MS, LONGEST_WAIT_MS] = [10000, 30000, 5000];
+const SIGNED_OUT = 4401;
+const SUPERSEDED = 4409;
+const REFUSED = 4422;
+const TRY_AGAIN = 4503;
+const PING_MS = 10_000;
+const PATIENCE_MS = 30_000;
+const FIRST_WAIT_MS = 200;
+const LONGEST_WAIT_MS = 5000;
+const TYPING_PAUSE_MS = 1500;
+// What a command's ids and type add to its message.
+const ENVELOPE_BYTES = 100;
+const STAND_IN_ACTIONS = ["load_again", "load_afresh"];
 const TAB_KEY = "samepage.tab";
 
 export const config = document.querySelector("meta[name=samepage]").dataset;
@@ -15,15 +27,32 @@ const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
 const page = uuid();
 const queue = [];
 let socket, retry, askedAt, sentView, lastError, outage;
-let [mounted, fresh, sequence, failures, versions] = [false, true, 0, 0, {}];
+let mounted = false;
+let fresh = true;
+let sequence = 0;
+let failures = 0;
+let versions = {};
+let progress = Promise.withResolvers();
 
 // The id is in storage only between two pages, so a duplicated tab finds none and becomes its own.
 export let tab = sessionStorage.getItem(TAB_KEY) ?? uuid();
 sessionStorage.removeItem(TAB_KEY);
 
+const isForStandIn = ({ message }) => STAND_IN_ACTIONS.includes(message.action);
+// The commands of a widget that failed to load wait until it loads, and let other widgets' commands pass.
+const isParked = (command) => isBroken(command.message.widget) && !isForStandIn(command);
+const isDue = (command) => queue.includes(command) && !isParked(command);
+// A command has an id from when it is first sent.
+const next = () => queue.find(({ id }) => id) ?? queue.find(isDue);
+const isNeedless = (command) => command.isNeedless?.() || (isForStandIn(command) && !isBroken(command.message.widget));
+
+export async function settled() {
+  const earlier = [...queue];
+  while (earlier.some(isDue)) await progress.promise;
+}
+
 export const isOnline = () => mounted;
-export const settled = () => Promise.all(queue.map((command) => command.done));
-export const unsettled = () => queue.length > 0;
+export const unsettled = () => queue.some(isDue);
 // A report on a host's own form describes this page alone, and must not get in the way of submitting that form.
 export const wouldLoseCommands = () => queue.some(({ message }) => !elementOf(message.widget)?.matches("[sp-kind=web_form]"));
 
@@ -44,12 +73,19 @@ function dispatch(command) {
   reportView();
   command.id ??= ++sequence;
   command.sentOn = socket;
-  transmit({ id: command.id, type: "command", ...command.message });
+  transmit({ id: command.id, first_id: command.firstId, type: "command", ...command.message });
+}
+
+function finish(command, succeeded) {
+  queue.splice(queue.indexOf(command), 1);
+  command.resolve(succeeded);
 }
 
 function dispatchNext() {
-  while (queue[0]?.isNeedless?.()) queue.shift().resolve(true);
-  dispatch(queue[0]);
+  while (next() && !next().id && isNeedless(next())) finish(next(), true);
+  dispatch(next());
+  progress.resolve();
+  progress = Promise.withResolvers();
 }
 
 // State that other scripts publish over HTTP must arrive before a question about it.
@@ -66,23 +102,35 @@ function holdForOthers(command) {
 }
 
 // Resolves to whether the action succeeded. One is in flight at a time, so a resend is never ambiguous.
-// `isNeedless` is asked when its turn comes, and `answered` is told what its reply did to the page.
-export function enqueue(message, { isNeedless, answered } = {}) {
-  if (new Blob([JSON.stringify(message)]).size > config.maxBytes - 100) {
+// `isNeedless` is asked when its turn comes, `answered` is told what its reply did to the page, and `source` is the control
+// whose text it carries.
+export function enqueue(message, { isNeedless, answered, source } = {}) {
+  if (new Blob([JSON.stringify(message)]).size > config.maxBytes - ENVELOPE_BYTES) {
     toast(`That is too large to send. The limit is ${Number(config.maxBytes).toLocaleString()} bytes.`, { error: true });
     return Promise.resolve(false);
   }
-  const command = { message, isNeedless, answered };
-  command.done = new Promise((resolve) => (command.resolve = resolve));
+  const { promise, resolve } = Promise.withResolvers();
+  const command = { message, isNeedless, answered, source, resolve, queuedAt: edits };
   queue.push(command);
   holdForOthers(command);
   dispatchNext();
-  return command.done;
+  return promise;
+}
+
+async function navigate(url) {
+  let seen;
+  // Leaving in the middle of a word would lose the rest of it.
+  while (typingOn() && seen !== edits) {
+    seen = edits;
+    await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+  }
+  await settled();
+  location.assign(url);
 }
 
 const effects = {
   toast: (text) => toast(text),
-  navigate: (url) => setTimeout(() => settled().then(() => location.assign(url))),
+  navigate: (url) => setTimeout(() => navigate(url)),
   push(url) {
     if (new URL(url, location).href === location.href) return;
     history.replaceState({ ...history.state, samepage: true }, "");
@@ -97,11 +145,23 @@ function slowDown({ id, error, retryAfter }) {
   if (!mounted) return drop();
   toast(`${error} Waiting a moment…`);
   setTimeout(() => {
-    if (id && id === queue[0]?.id) queue[0].sentOn = undefined;
+    if (id && id === next()?.id) next().sentOn = undefined;
     sentView = undefined;
     reportView();
-    dispatch(queue[0]);
+    dispatch(next());
   }, retryAfter * 1000);
+}
+
+// The server has run neither this command nor a later one, so it can be sent again under a new id.
+function park(command) {
+  command.firstId ??= command.id;
+  command.id = command.sentOn = undefined;
+}
+
+// A script that shows the reason by itself cancels `sp:refused`.
+function showRefusal(error, command) {
+  const refused = new CustomEvent("sp:refused", { detail: { ...command?.message, error }, cancelable: true });
+  if (document.dispatchEvent(refused)) toast(error, { error: true });
 }
 
 function receive(reply) {
@@ -110,24 +170,34 @@ function receive(reply) {
     return;
   }
   if (reply.retryAfter) return slowDown(reply);
+  const command = reply.id && reply.id === next()?.id ? next() : undefined;
+  if (command && reply.error && isParked(command)) {
+    park(command);
+    return dispatchNext();
+  }
   Object.assign(versions, reply.versions);
   const focused = document.activeElement;
-  update(reply);
+  // A mount shows the result of a command whose reply was lost. The first one may show another view than the page came with.
+  startReply(fresh ? { queuedAt: 0 } : (next() ?? { queuedAt: edits }));
+  const hasActed = command && !reply.error && command.message.via !== "input";
+  update(reply, hasActed ? command.message.widget : undefined);
   if ("outage" in reply) {
     outage = reply.outage;
     if (mounted || reply.type === "mounted") showStatus("online", outage);
   }
   if (reply.type === "mounted") {
-    [mounted, fresh, failures, sequence] = [true, false, 0, Math.max(sequence, reply.command)];
+    mounted = true;
+    fresh = false;
+    failures = 0;
+    sequence = Math.max(sequence, reply.command);
     document.dispatchEvent(new CustomEvent("sp:mounted"));
   }
   for (const [name, ...args] of reply.effects ?? []) effects[name](...args);
-  if (reply.error && mounted) toast(reply.error, { error: true });
+  if (reply.error && mounted) showRefusal(reply.error, command);
   lastError = reply.error;
-  if (reply.id && reply.id === queue[0]?.id) {
-    const command = queue.shift();
+  if (command) {
     command.answered?.({ ledOn: Boolean(reply.html) || ![focused, document.body].includes(document.activeElement) });
-    command.resolve(!reply.error);
+    finish(command, !reply.error);
   }
   dispatchNext();
   if (reply.type === "mounted" || reply.effects) reportView();
@@ -139,7 +209,8 @@ function close() {
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
   }
-  [socket, mounted, askedAt] = [undefined, false, undefined];
+  socket = askedAt = undefined;
+  mounted = false;
 }
 
 function drop({ code } = {}) {
@@ -150,7 +221,7 @@ function drop({ code } = {}) {
   if (code !== TRY_AGAIN) outage = "";
   showStatus("offline", outage || "Offline. Reconnecting… What you type is kept.");
   document.dispatchEvent(new CustomEvent("sp:offline"));
-  retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, 200 * 2 ** failures++) * (0.5 + Math.random() / 2));
+  retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures++) * (0.5 + Math.random() / 2));
 }
 
 export function connect() {
@@ -201,7 +272,7 @@ addEventListener("popstate", ({ state }) => state?.samepage && location.reload()
 addEventListener("pagehide", () => {
   sessionStorage.setItem(TAB_KEY, tab);
   // The last chance to send: everything goes at once, without waiting for acknowledgements.
-  queue.filter((command) => !command.isNeedless?.()).forEach(dispatch);
+  queue.filter((command) => isDue(command) && !isNeedless(command)).forEach(dispatch);
   close();
 });
 addEventListener("pageshow", ({ persisted }) => {

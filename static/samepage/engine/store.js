@@ -3,8 +3,8 @@
 const CLOSING_PAGE_MS = 3000;
 const releases = new Map();
 
-const { draftOwner } = document.querySelector("meta[name=samepage]").dataset;
-const prefixOf = (kind) => `samepage.drafts.${draftOwner}.${kind}/`;
+const prefixOfOwner = (owner) => `samepage.drafts.${owner}.`;
+const prefixOf = (kind) => `${prefixOfOwner(document.querySelector("meta[name=samepage]").dataset.draftOwner)}${kind}/`;
 
 export const uniqueName = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 export const newKey = (kind) => prefixOf(kind) + uniqueName();
@@ -18,13 +18,21 @@ function attempt(use) {
   }
 }
 
+const keysFrom = (prefix) => (attempt(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
+
+export const keysOf = (owner) => keysFrom(prefixOfOwner(owner));
+
 // Says whether the draft is now stored.
 export function keep(key, draft) {
   if (!releases.has(key)) {
     const released = new Promise((release) => releases.set(key, release));
     navigator.locks?.request(key, () => released);
   }
-  return attempt((storage) => storage.setItem(key, JSON.stringify(draft)) ?? true) ?? false;
+  const stored = attempt((storage) => {
+    storage.setItem(key, JSON.stringify(draft));
+    return true;
+  });
+  return Boolean(stored);
 }
 
 export function forget(key) {
@@ -35,8 +43,7 @@ export function forget(key) {
 
 // Calls `found(draft, key)` for each draft left behind. To take one over, keep it under a new key and forget the old.
 export function findAbandoned(kind, found) {
-  const keys = attempt((storage) => Object.keys(storage)) ?? [];
-  for (const key of keys.filter((key) => key.startsWith(prefixOf(kind)))) {
+  for (const key of keysFrom(prefixOf(kind))) {
     const offer = () => {
       const draft = attempt((storage) => JSON.parse(storage.getItem(key)));
       if (draft) found(draft, key);

@@ -1,42 +1,61 @@
 // Text typed into a form that has not been sent. It is stored if its control has `sp-draft`, and else leaving asks first.
 import { toast } from "./notices.js";
 import { findAbandoned, forget, keep, newKey } from "./store.js";
+import { isTyped } from "./typing.js";
+import { isShelved, widgetsAround } from "./widgets.js";
 
-const TEXT = "textarea, input:is(:not([type]), [type=text], [type=email], [type=url], [type=tel])";
+const SLOW_MS = 500;
 const entries = new Map();
 const offeredTo = new WeakSet();
 
-const isText = (control) => control.matches?.(TEXT);
-const kindOf = (control) => `form.${control.id}`;
+const isDraft = (control) => control.matches("[sp-draft][id]");
+const isText = (control) => isTyped(control) && control.type !== "password";
+const typedIn = (control) => (control.value === control.defaultValue ? "" : control.value);
 const joined = (texts) => texts.filter(Boolean).join("\n");
 
+// Text that was typed about one product must not appear on another's page, so the widgets' tags are part of the name.
+function placeOf(control) {
+  const tags = widgetsAround(control).map((widget) => `${widget.getAttribute("sp-widget")}(${widget.getAttribute("sp-params") ?? ""})`);
+  return `form.${control.getAttribute("sp-draft") || [...tags, control.id].join()}`;
+}
+
 function entryOf(control) {
-  if (!entries.has(control)) entries.set(control, { key: newKey(kindOf(control)), underWay: [], stored: false });
+  if (!entries.has(control)) entries.set(control, { underWay: [], stored: false });
   return entries.get(control);
 }
 
 function track(control) {
   const entry = entryOf(control);
-  const typed = control.value === control.defaultValue ? "" : control.value;
-  const text = joined([...entry.underWay, typed]);
+  const text = joined([...entry.underWay, typedIn(control)]);
   if (!text) return dismiss(control);
-  entry.stored = control.hasAttribute("sp-draft") && keep(entry.key, { text });
+  if (!isDraft(control)) return;
+  if (control.isConnected && entry.place !== placeOf(control)) {
+    forget(entry.key);
+    entry.place = placeOf(control);
+    entry.key = newKey(entry.place);
+  }
+  entry.stored = Boolean(entry.key) && keep(entry.key, { text });
 }
 
 function dismiss(control) {
-  if (entries.has(control)) forget(entries.get(control).key);
+  forget(entries.get(control)?.key);
   entries.delete(control);
 }
 
 // Puts earlier text ahead of what has been typed since. One line has no room for two entries.
 function giveBack(control, text) {
-  if (control.value === control.defaultValue) control.value = text;
+  if (!typedIn(control)) control.value = text;
   else if (control.matches("textarea")) control.value = joined([text, control.value]);
   else if (text) toast(`Not sent: “${text}”`, { error: true });
 }
 
-export function hasUnsentText() {
-  return [...entries].some(([control, { stored }]) => !stored && control.value !== control.defaultValue && control.checkVisibility());
+const unsent = () => [...entries.keys()].filter((control) => control.value !== control.defaultValue);
+
+export const hasUnsentText = (form) => unsent().some((control) => form.contains(control));
+
+// Text in a form that the user has closed was given up.
+export function wouldLoseText() {
+  return unsent().some((control) => !entries.get(control).stored && (control.checkVisibility() || isShelved(control)));
 }
 
 // Resolves as `sent` does. What is typed in the meantime is still unsent.
@@ -47,21 +66,29 @@ export async function whileSending(controls, sent) {
   return true;
 }
 
+function showUnderWay(control) {
+  const output = document.querySelector(`[sp-sending="${CSS.escape(control.id)}"]`);
+  if (output) output.textContent = joined(entries.get(control)?.underWay ?? []);
+}
+
 // The form is cleared at once, so that the next message can be typed. A refusal brings the draft back.
 export async function clearWhileSending(form, sent) {
   const before = [...form.elements].map((control) => ({ control, value: control.value, checked: control.checked }));
-  const texts = before.filter(({ control }) => isText(control));
-  for (const { control, value } of texts) entryOf(control).underWay.push(value);
+  const texts = [...form.elements].filter(isText);
+  for (const control of texts) entryOf(control).underWay.push(control.value);
   HTMLFormElement.prototype.reset.call(form);
+  const slow = setTimeout(() => texts.forEach(showUnderWay), SLOW_MS);
   const succeeded = await sent;
+  clearTimeout(slow);
   for (const { control, value, checked } of succeeded ? [] : before) {
     if (isText(control)) giveBack(control, value);
     else if (["checkbox", "radio"].includes(control.type)) control.checked = checked;
     else if (control.matches("select") || (control.value === control.defaultValue && control.type !== "file")) control.value = value;
   }
-  for (const { control } of texts) {
+  for (const control of texts) {
     entryOf(control).underWay.shift();
     track(control);
+    showUnderWay(control);
   }
 }
 
@@ -78,22 +105,34 @@ export async function clearOnceSent(form, sent) {
   }
 }
 
+// Says whether the control took the text. It is announced as if typed, so that `sp-input` sends it.
+function offer(control, text) {
+  if (!control.isConnected || (!control.matches("textarea") && typedIn(control))) return false;
+  giveBack(control, text);
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+  return true;
+}
+
+// A new control gets what was typed in its place before: on this page, or on one that has closed.
 function offerDrafts() {
   for (const control of document.querySelectorAll("[sp-draft][id]")) {
     if (offeredTo.has(control)) continue;
     offeredTo.add(control);
-    findAbandoned(kindOf(control), ({ text }, key) => {
-      if (!control.matches("textarea") && control.value !== control.defaultValue) return;
-      giveBack(control, text);
-      forget(key);
-      track(control);
-    });
+    const place = placeOf(control);
+    for (const earlier of unsent()) {
+      if (earlier.isConnected || entries.get(earlier).place !== place) continue;
+      if (offer(control, earlier.value)) dismiss(earlier);
+    }
+    findAbandoned(place, ({ text }, key) => offer(control, text) && forget(key));
   }
 }
 
-document.addEventListener("input", ({ target }) => {
-  if (!isText(target) || target.hasAttribute("sp-input")) return;
-  if (target.hasAttribute("sp-change") || target.form?.hasAttribute("sp-submit")) track(target);
-});
+// A search or an `sp-input` is nothing to lose, unless its author has made it a draft.
+function isWorthKeeping(control) {
+  if (!isText(control) || !control.matches("[sp-input], [sp-change], [sp-submit] *")) return false;
+  return isDraft(control) || !control.matches("[sp-input], [type=search]");
+}
+
+document.addEventListener("input", ({ target }) => isWorthKeeping(target) && track(target));
 document.addEventListener("sp:updated", offerDrafts);
-offerDrafts();
+document.addEventListener("sp:ready", offerDrafts);

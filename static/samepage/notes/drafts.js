@@ -1,20 +1,25 @@
 // The editor and the title show their drafts, what has become of them, and the choices when one cannot be saved.
 import { config } from "../engine/socket.js";
 import { pack } from "./packing.js";
-import { begin, draftOf, drafts, drop, edit, isSaved, reconcile, retry, save, startSaving, stateOf } from "./saving.js";
+import { $, root } from "./root.js";
+import { begin, draftOf, drafts, drop, edit, isSaved, reconcile, retry, save, stateOf } from "./saving.js";
 
-const [PAUSE_MS, LONGEST_UNSAVED_MS] = [400, 3000];
+const PAUSE_MS = 400;
+const LONGEST_UNSAVED_MS = 3000;
 const ROOM_FOR_OTHER_ARGUMENTS = 2000;
-const LABELS = { saved: "Saved", saving: "Saving…", editing: "Editing the title", offline: "Offline, kept here", deleted: "Deleted" };
+const LABELS = {
+  saved: "Saved",
+  saving: "Saving…",
+  editing: "Editing the title",
+  offline: "Offline, kept here",
+  unkept: "Offline, so keep this tab open",
+  deleted: "Deleted",
+};
 const FIELDS = { body: ".sp-note-editor", title: ".sp-note-title" };
-// The field that was typed in since the last click, and whether the page lags behind the server to keep it.
-let root, typingIn, staying;
+let returning = false;
 
-const $ = (selector) => root.querySelector(selector);
 const partOf = (field) => Object.keys(FIELDS).find((part) => field?.matches(FIELDS[part]));
 const needsChoice = (draft) => !LABELS[stateOf(draft)];
-
-export const isStaying = () => staying;
 
 // The active note as the server has it.
 function stored() {
@@ -55,7 +60,7 @@ const stray = () => [...drafts].find((draft) => draft.id !== stored()?.id && nee
 export function refresh() {
   const note = stored();
   // While the page lags, a draft is the only current copy of its text here.
-  for (const draft of staying ? [] : drafts) {
+  for (const draft of root.closest("[sp-held]") ? [] : drafts) {
     if (isSaved(draft)) drop(draft);
     else if (draft.id === note?.id) reconcile(draft, note);
   }
@@ -67,12 +72,11 @@ export function refresh() {
   for (const button of root.querySelectorAll("[data-stray] [data-part]")) button.hidden = button.dataset.part !== left?.part;
 }
 
-function typed({ target }) {
+export function typed({ target }) {
   const part = partOf(target);
   if (!part) return;
   const note = stored();
   const draft = draftOf(note.id, part) ?? begin({ ...note, part, base: note[part] });
-  typingIn = target;
   // Half a title is not saved, because links would follow it.
   Object.assign(draft, { inherited: false, editing: part === "title", since: draft.since ?? Date.now() });
   edit(draft, target.value.toWellFormed());
@@ -94,23 +98,23 @@ export function revertTitle() {
   refresh();
 }
 
-// A click that is answered late, or a tab restored to another note, must not take away the field being typed in.
-function stay({ detail: { content, waitFor } }) {
-  if (!typingIn || typingIn !== document.activeElement || !content.querySelector(".sp-notes")) return;
-  const { id, view } = stored();
-  const next = content.querySelector(`[data-note="${id}"]`);
-  const isHidden = content.querySelector(".sp-notes[data-browsing]") && !root.hasAttribute("data-browsing");
-  if (next?.dataset.view === view && !isHidden) return;
-  staying = true;
-  const returned = Samepage.send(root, "return_to", { note_id: id, view }).then((succeeded) => {
-    if (!succeeded) typingIn = undefined;
-  });
-  waitFor(returned);
-}
-
-export function updated() {
-  staying = false;
-  refresh();
+// The engine keeps a field that a late reply would remove. Here the view can hide one too, and the server is brought back
+// to the note, since saving needs its updates.
+export async function stay(event) {
+  const { control, content } = event.detail;
+  const next = content.querySelector(".sp-notes");
+  if (!next || !root.contains(control)) return;
+  const isNarrow = !$(".sp-notes-sidebar").checkVisibility() || !$(".sp-notes-desk").checkVisibility();
+  const turnsAway = isNarrow && next.hasAttribute("data-browsing") !== root.hasAttribute("data-browsing");
+  const { id, view } = stored() ?? {};
+  const leavesNote = partOf(control) && next.querySelector(`[data-note="${id}"]`)?.dataset.view !== view;
+  if (!turnsAway && !leavesNote) return;
+  event.preventDefault();
+  if (returning) return;
+  returning = true;
+  if (partOf(control)) await Samepage.send(root, "return_to", { note_id: id, view }, "input");
+  else await Samepage.send(root, "browse", { shown: true }, "input");
+  returning = false;
 }
 
 // A draft goes only if nothing more was typed while the server dealt with it.
@@ -136,7 +140,7 @@ const choices = {
   review: (draft) => Samepage.send(root, "open", { note_id: draft.id }),
 };
 
-async function chosen({ target }) {
+export async function chosen({ target }) {
   const button = target.closest("[data-choice]");
   if (!button || button.hasAttribute("sp-pending")) return;
   const draft = button.closest("[data-stray]") ? stray() : draftOf(stored()?.id, button.dataset.part ?? "body");
@@ -145,21 +149,5 @@ async function chosen({ target }) {
   await choices[button.dataset.choice](draft);
   button.removeAttribute("sp-pending");
   refresh();
-  $(FIELDS.body)?.focus();
-}
-
-export function keepDrafts(element) {
-  root = element;
-  startSaving(root, refresh);
-  root.addEventListener("input", typed);
-  root.addEventListener("click", chosen);
-  // An update that removes the title also blurs it, and must finish first.
-  root.addEventListener("focusout", ({ target }) => partOf(target) === "title" && queueMicrotask(finishTitle));
-  document.addEventListener("click", ({ target }) => partOf(target) || stopTyping(), true);
-  document.addEventListener("sp:updating", stay);
-  new MutationObserver(refresh).observe(document.documentElement, { attributeFilter: ["sp-status"] });
-}
-
-export function stopTyping() {
-  typingIn = undefined;
+  if (!Samepage.typingOn()) $(FIELDS.body)?.focus();
 }

@@ -1,15 +1,16 @@
 // Typed text and titles stay drafts until the server has them. Drafts outlast note switches, outages and closed tabs.
 import { findAbandoned, forget, keep, newKey, uniqueName } from "../engine/store.js";
 import { pack, unpack } from "./packing.js";
+import { root } from "./root.js";
 
 const KIND = "note";
 
 // Oldest first. Closed tabs may have left several for one note, and its editor shows the last.
 export const drafts = new Set();
 export const draftOf = (id, part) => [...drafts].findLast((draft) => draft.id === id && draft.part === part);
-export const isOnline = () => document.documentElement.getAttribute("sp-status") === "online";
+const isOnline = () => document.documentElement.getAttribute("sp-status") === "online";
 
-let root, changed;
+let changed;
 
 // `part` is "body" or "title", and `base` is the stored text that it was typed over. `follows` names the saves that were
 // sent since: the server lets a later one overwrite them, though their replies may never have come.
@@ -19,9 +20,9 @@ export function begin({ id, part, title, address, version, base, text = base, fo
   return draft;
 }
 
-export function store(draft) {
+function store(draft) {
   const { id, part, title, address, version, base, text, follows } = draft;
-  keep(draft.key, { id, part, title, address, version, base: pack(base), text: pack(text), follows });
+  draft.kept = keep(draft.key, { id, part, title, address, version, base: pack(base), text: pack(text), follows });
 }
 
 export function edit(draft, text) {
@@ -41,7 +42,8 @@ export function stateOf(draft) {
   if (draft.large) return "large";
   if (draft.failed) return draft.part === "title" ? "refused" : "failed";
   if (draft.editing) return "editing";
-  return isOnline() ? "saving" : "offline";
+  if (isOnline()) return "saving";
+  return draft.kept ? "offline" : "unkept";
 }
 
 function sendBody(draft) {
@@ -114,11 +116,16 @@ function inheritFromSession() {
   sessionStorage.removeItem(key);
 }
 
-export function startSaving(element, listener) {
-  [root, changed] = [element, listener];
+export function startSaving(listener) {
+  changed = listener;
   inheritFromSession();
   findAbandoned(KIND, inherit);
   document.addEventListener("sp:mounted", () => drafts.forEach(save));
+  // A conflict has a notice of its own.
+  document.addEventListener("sp:refused", (event) => {
+    const { action, args } = event.detail;
+    if (action === "save" && draftOf(args.note_id, "body")?.trouble) event.preventDefault();
+  });
   addEventListener("beforeunload", (event) => {
     if (![...drafts].every(isSaved)) event.preventDefault();
   });

@@ -1,8 +1,8 @@
 // The workspace's links, keys and address. Typing is in drafts.js.
-import { finishTitle, isStaying, keepDrafts, revertTitle, stopTyping, updated as draftsUpdated } from "./drafts.js";
+import { chosen, finishTitle, refresh, revertTitle, stay, typed } from "./drafts.js";
+import { $, findRoot, root } from "./root.js";
+import { startSaving } from "./saving.js";
 
-const root = document.querySelector(".sp-notes");
-const $ = (selector) => root.querySelector(selector);
 const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const positions = new Map();
 let shown, titleSuffix, wasEditing;
@@ -36,14 +36,13 @@ function tick(line) {
 }
 
 function focusOn(part) {
-  if (isStaying()) return;
   const control = $({ title: ".sp-note-title", text: ".sp-note-editor", undo: "[data-undo]" }[part]);
   control?.focus();
   if (part === "title") control?.select();
 }
 
 function updated() {
-  draftsUpdated();
+  refresh();
   // After the update's effects, which may add a history entry for this address.
   queueMicrotask(showAddress);
   const editor = $(".sp-note-editor");
@@ -120,10 +119,9 @@ function saveNow() {
 }
 
 async function toggleView() {
-  stopTyping();
   const view = $("[data-note]").dataset.view === "preview" ? "edit" : "preview";
   await Samepage.send(root, "set_view", { view });
-  $(view === "edit" ? ".sp-note-editor" : ".sp-note-preview")?.focus();
+  if (!Samepage.typingOn()) $(view === "edit" ? ".sp-note-editor" : ".sp-note-preview")?.focus();
 }
 
 function dropped(event) {
@@ -134,20 +132,40 @@ function dropped(event) {
   $("[sp-upload]").requestSubmit();
 }
 
-if (root) {
-  const { hash } = location;
+function start() {
   titleSuffix = document.title.replace(root.dataset.place, "");
-  keepDrafts(root);
-  const widget = root.closest("[sp-widget]");
-  document.addEventListener("sp:updating", () => (wasEditing = document.activeElement === shown));
-  widget.addEventListener("sp:updated", updated);
-  widget.addEventListener("sp:focus-on", ({ detail }) => focusOn(detail.part));
-  widget.addEventListener("sp:workspace-renamed", () => $("dialog[open]")?.close());
+  startSaving(refresh);
+  new MutationObserver(refresh).observe(document.documentElement, { attributeFilter: ["sp-status"] });
+  showHeading(location.hash);
+}
+
+function listen() {
+  root.addEventListener("input", typed);
+  root.addEventListener("click", chosen);
   root.addEventListener("click", clicked);
   root.addEventListener("keydown", pressed);
   root.addEventListener("scroll", scrolled, true);
+  // An update that removes the title also blurs it, and must finish first.
+  root.addEventListener("focusout", ({ target }) => target.matches(".sp-note-title") && queueMicrotask(finishTitle));
   for (const type of ["scroll", "focusout"]) root.addEventListener(type, moved, true);
   for (const type of ["dragover", "drop"]) root.addEventListener(type, dropped);
-  updated();
-  showHeading(hash);
 }
+
+function attach() {
+  const isFirst = !root;
+  if (!findRoot()) return;
+  listen();
+  if (isFirst) start();
+  updated();
+}
+
+// The engine's events come from the widget around the root.
+const on = (type, listener) => document.addEventListener(type, (event) => event.target === root?.parentElement && listener(event));
+
+on("sp:late", stay);
+on("sp:updated", updated);
+on("sp:focus-on", ({ detail }) => Samepage.typingOn() || focusOn(detail.part));
+on("sp:workspace-renamed", () => Samepage.typingOn() || $("dialog[open]")?.close());
+document.addEventListener("sp:updating", () => (wasEditing = document.activeElement === shown));
+document.addEventListener("sp:updated", attach);
+attach();

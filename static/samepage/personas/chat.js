@@ -1,5 +1,4 @@
-// What the chat and the inspector do in the browser: keys, mentions, drafts, dialogs and highlights.
-const DRAFT = "samepage.draft.";
+// What the chat and the inspector do in the browser: keys, mentions, dialogs and highlights.
 const FOLLOW_MS = 400;
 const awaited = new Set();
 let following;
@@ -34,8 +33,16 @@ function followScreen() {
   }, FOLLOW_MS);
 }
 
+function dismiss(dialog) {
+  dialog.setAttribute("sp-pending", "");
+  Samepage.send(dialog, "show");
+}
+
 function settle() {
-  for (const dialog of all(".sp-chat-dialog:not([open], [sp-pending])")) dialog.showModal();
+  for (const dialog of all(".sp-chat-dialog:not([open], [sp-pending])")) {
+    if (Samepage.typingOn()) dismiss(dialog);
+    else dialog.showModal();
+  }
   for (const reply of all(".sp-chat-reply")) {
     if (reply.ariaBusy === "true") awaited.add(reply.id);
     else if (awaited.delete(reply.id)) Samepage.highlight(reply.dataset.widgets.split(" "));
@@ -70,9 +77,7 @@ document.addEventListener("submit", ({ target }) => {
 
 // This event does not bubble.
 document.addEventListener("close", ({ target }) => {
-  if (!target.matches(".sp-chat-dialog") || !target.isConnected) return;
-  target.setAttribute("sp-pending", "");
-  Samepage.send(target, "show");
+  if (target.matches(".sp-chat-dialog") && target.isConnected) dismiss(target);
 }, true);
 
 document.addEventListener("sp:mounted", () => {
@@ -86,7 +91,10 @@ document.addEventListener("sp:updated", ({ target }) => {
   else if (kind !== "inspector") followScreen();
 });
 
-for (const box of all(".sp-chat-composer textarea")) box.value ||= sessionStorage.getItem(DRAFT + box.id) ?? "";
-addEventListener("pagehide", () => {
-  for (const box of all(".sp-chat-composer textarea")) sessionStorage.setItem(DRAFT + box.id, box.value);
-});
+// Release 0.1.0 kept an unsent message in its tab's session.
+for (const box of all(".sp-chat-composer textarea")) {
+  const key = `samepage.draft.${box.id}`;
+  box.value ||= sessionStorage.getItem(key) ?? "";
+  if (sessionStorage.getItem(key)) box.dispatchEvent(new Event("input", { bubbles: true }));
+  sessionStorage.removeItem(key);
+}

@@ -1,9 +1,12 @@
 """What is typed into any widget's form, and what fast clicks do."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests import network
+from tests.widgets.notes.test_browser import press
 from tests.widgets.test_browser import online
 
 
@@ -84,3 +87,129 @@ def test_an_unsent_message_and_capture_return_in_a_later_tab(visit):
     page = visit("/")
     expect(page.get_by_label("Message", exact=True)).to_have_value("half a question")
     expect(page.get_by_label("Note", exact=True)).to_have_value("half a note")
+    page.goto("/w/")
+    online(online(page).reload() and page)
+    expect(page.get_by_label("Message", exact=True)).to_have_value("half a question")
+    expect(page.locator("#capture textarea")).to_have_value("half a note")
+
+
+def test_a_widget_that_fails_to_load_keeps_its_form_and_its_commands(visit, owner):
+    page = visit("/test/review/")
+    network.lose_everything(page)
+    page.get_by_label("Text").fill("first")
+    press(page, "Send")
+    page.get_by_label("Aside").fill("jotted")
+    page.get_by_label("Name").fill("Ada")
+    page.get_by_label("Would buy again").check()
+    press(page, "Mark")
+    type(owner).objects.filter(pk=owner.pk).update(first_name="down")
+    network.restore(page)
+    expect(page.locator("#sp-tally p")).to_have_text("Count 1 |")
+    press(page, "Try again")
+    page.evaluate("Samepage.settled()")
+    assert page.get_by_role("alert").all_inner_texts() == ["Review failed to load. The shop is down."]
+    assert network.would_ask(page)
+    type(owner).objects.filter(pk=owner.pk).update(first_name="")
+    press(page, "Try again")
+    expect(page.locator("output")).to_have_text("first/jotted")
+    expect(page.get_by_label("Name")).to_have_value("Ada")
+    expect(page.get_by_label("Would buy again")).to_be_checked()
+
+
+def test_a_draft_returns_to_its_own_control_and_no_other(visit):
+    page = visit("/test/review/?product=1")
+    page.get_by_label("Stars").fill("2")
+    assert network.would_ask(page)
+    page.get_by_label("Text").fill("Too dim")
+    press(page, "Toggle")
+    expect(page.get_by_label("Text")).to_have_count(0)
+    press(page, "Toggle")
+    expect(page.get_by_label("Text")).to_have_value("Too dim")
+    network.lose_everything(page)
+    page.get_by_label("Aside").fill("jotted")
+    page.close()
+    expect(visit("/test/review/?product=2").get_by_label("Text")).to_have_value("")
+    page = visit("/test/review/?product=1")
+    expect(page.get_by_label("Text")).to_have_value("Too dim")
+    expect(page.locator("output")).to_have_text("/jotted")
+    assert page.evaluate("localStorage.length") == 1
+
+
+def type_through_a_reconnect(page, before, after):
+    page.keyboard.type(before)
+    network.restore(page)
+    page.evaluate("Samepage.settled()")
+    page.keyboard.type(after)
+    page.evaluate("Samepage.flush(), Samepage.settled()")
+
+
+def test_a_late_reply_leaves_the_focus_where_the_user_is_typing(visit):
+    page = visit("/w/")
+    for box in (page.get_by_label("Message", exact=True), page.get_by_label("Filter notes")):
+        network.lose_everything(page)
+        press(page, "New note")
+        press(page, "Chat options")
+        box.click()
+        type_through_a_reconnect(page, "what is ", "the budget")
+        expect(box).to_have_value("what is the budget")
+    expect(page.get_by_label("Title", exact=True)).to_have_value(re.compile("^Untitled"))
+
+
+def test_a_late_reply_closes_no_dialog_and_removes_no_form_that_is_typed_in(visit, owner):
+    page = visit("/")
+    press(page, "Capture")
+    page.keyboard.type("Idea")
+    network.lose_everything(page)
+    page.keyboard.press("Control+Enter")
+    type_through_a_reconnect(page, "And ", "another")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("And another")
+    page.keyboard.press("Escape")
+
+    links = page.locator("[sp-kind=quick-links] li")
+    before = links.count()
+    press(page, "Add link")
+    expect(page.get_by_label("Address")).to_be_focused()
+    network.lose_everything(page)
+    links.locator("[sp-click=edit]").first.click()
+    page.get_by_label("Address").click()
+    type_through_a_reconnect(page, "example.", "org")
+    page.get_by_label("Message", exact=True).click()
+    expect(page.get_by_label("Address")).to_have_value("example.org")
+    press(page, "Save link")
+    expect(links).to_have_count(before + 1)
+    expect(page.get_by_label("Address")).to_have_count(0)
+
+
+def test_a_message_is_shown_while_it_waits(visit):
+    page = visit("/w/")
+    network.lose_everything(page)
+    page.get_by_label("Message", exact=True).press_sequentially("hello\n")
+    expect(page.locator(".sp-chat-sending")).to_have_text("hello")
+    network.restore(page)
+    expect(page.locator(".sp-chat-question")).to_have_text("You: hello")
+    expect(page.locator(".sp-chat-sending")).to_be_hidden()
+
+
+def test_signing_out_asks_before_it_discards_drafts(visit):
+    page = visit("/w/")
+    page.get_by_label("Message", exact=True).fill("half a question")
+    press(page, "Account and theme")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    press(page, "Sign out")
+    assert page.evaluate("localStorage.length") == 1
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Sign out")
+    page.wait_for_url("**/sign-in/")
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_erasing_an_account_discards_its_drafts_unless_it_is_refused(visit, owner):
+    page = visit("/w/")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Message", exact=True).fill("half a question")
+    page.goto("/accounts/erase/")
+    for answer, drafts in [("wrong", 1), (owner.get_username(), 0)]:
+        page.locator("main input:not([type=hidden])").fill(answer)
+        with page.expect_navigation():
+            press(page, "Erase my account")
+        assert page.evaluate("localStorage.length") == drafts

@@ -2,25 +2,24 @@
 
 import random
 import re
+from contextlib import contextmanager
 
 import pytest
+from django.db import connection
 from playwright.sync_api import expect
 
 from samepage.options import options
 from tests import network
 from tests.browser import session_cookie
+from tests.widgets.test_browser import online
 from widgets.notes import queries, writes
+from widgets.notes.models import Link
 
 from .test_browser import editor, expect_status, press, switch, title
 
 TITLES = ["Project Plan", "Meeting Notes", "Budget"]
 LARGE_NOTE_MS = 90_000
 PASTE = "(editor, text) => { editor.value = text; editor.dispatchEvent(new Event('input', {bubbles: true})) }"
-
-
-def online(page):
-    expect(page.locator("html")).to_have_attribute("sp-status", "online")
-    return page
 
 
 @pytest.fixture
@@ -70,6 +69,42 @@ def test_a_tab_closed_in_a_silent_outage_asks_and_a_later_tab_saves_its_text(vis
     assert (network.would_ask(page), page.evaluate("localStorage.length")) == (False, 0)
 
 
+@contextmanager
+def failing_loads():
+    table = Link._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(f"ALTER TABLE {table} RENAME TO away")
+        try:
+            yield
+        finally:
+            cursor.execute(f"ALTER TABLE away RENAME TO {table}")
+
+
+def test_typing_goes_on_after_the_workspace_has_failed_to_load(visit, body):
+    with failing_loads():
+        page = visit()
+    press(page, "Try again")
+    expect(editor(page)).to_be_editable()
+    network.lose_everything(page)
+    append(page, " one")
+    page.evaluate("Samepage.flush()")
+    with failing_loads():
+        network.restore(page)
+        expect(page.get_by_text("failed to load").first).to_be_visible()
+    press(page, "Try again")
+    append(page, " two")
+    expect_status(page, "Saved")
+    assert body("Project Plan").endswith(" one two")
+
+
+def test_text_that_the_browser_cannot_store_is_not_said_to_be_kept(visit):
+    page = visit()
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('Full') } }")
+    page.evaluate("window.WebSocket = class { close() {} }, dispatchEvent(new Event('offline'))")
+    append(page, " one")
+    expect_status(page, "Offline, so keep this tab open")
+
+
 def test_a_draft_is_not_offered_to_another_user_of_the_browser(visit, owner, stranger, site):
     page = visit()
     network.lose_everything(page)
@@ -112,6 +147,9 @@ def test_keep_mine_joins_edits_of_different_lines(visit, owner, plan, body):
     append(page, " mine")
     writes.save(owner, plan.pk, "One theirs\nTwo", saved.version)
     network.restore(page)
+    expect_status(page, "Not saved")
+    page.evaluate("Samepage.settled()")
+    assert page.locator(".sp-toast").count() == 0
     press(page, "Keep mine")
     expect_status(page, "Saved")
     assert editor(page).input_value() == body("Project Plan") == "One theirs\nTwo mine"
@@ -177,6 +215,41 @@ class Typist:
         network.restore(self.page)
         self.type_on()
 
+    def type_elsewhere(self):
+        """Just after a command whose reply would move the focus, or close what is typed in."""
+        self.lose_traffic()
+        box = self.random.choice([self.enter_the_chat, self.enter_a_capture, self.enter_a_form])()
+        first = len(self.words)
+        self.type_on()
+        network.restore(self.page)
+        self.type_on()
+        self.page.evaluate("Samepage.settled()")
+        self.type_on()
+        expect(box).to_have_value(re.compile("  ".join(self.words[first:])))
+        del self.words[first:]
+        box.fill("")
+        self.page.keyboard.press("Escape")
+
+    def enter_the_chat(self):
+        press(self.page, "New note")
+        box = self.page.get_by_label("Message", exact=True)
+        box.click()
+        return box
+
+    def enter_a_capture(self):
+        press(self.page, "Capture")
+        self.page.keyboard.insert_text("Idea")
+        self.page.keyboard.press("Control+Enter")
+        return self.page.locator("#capture textarea")
+
+    def enter_a_form(self):
+        self.page.locator(".sp-notes-switcher").click()
+        press(self.page, "Rename workspace")
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text("Studio")
+        self.page.keyboard.press("Enter")
+        return self.page.get_by_role("dialog", name="Rename workspace").get_by_label("Name")
+
     def click(self):
         switch(self.page, self.random.choice(TITLES))
 
@@ -187,6 +260,8 @@ class Typist:
         self.random.choice([network.lose_everything, network.lose_replies])(self.page)
 
     def reload(self):
+        # Chromium logs an error if a page that nobody has touched asks before it is left.
+        self.page.keyboard.press("End")
         self.page.reload()
 
     def close_the_tab(self):
@@ -194,7 +269,7 @@ class Typist:
         self.page = self.visit()
 
     def act(self):
-        often = [self.type, self.type_through_a_reconnect, self.click, self.lose_traffic]
+        often = [self.type, self.type_through_a_reconnect, self.type_elsewhere, self.click, self.lose_traffic]
         self.random.choice([*often, *often, self.save, self.reload, self.close_the_tab])()
 
 
@@ -206,7 +281,7 @@ def test_no_order_of_typing_clicks_and_faults_loses_a_word(visit, owner, eventua
     page = typist.page
     network.restore(page)
     # A draft may be in conflict with what a closed page sent last.
-    review, keep = (page.get_by_role("button", name=name) for name in ("Review", "Keep mine"))
+    review, keep = (page.get_by_role("button", name=name, exact=True) for name in ("Review", "Keep mine"))
 
     def is_all_saved():
         for choice in (keep, review):

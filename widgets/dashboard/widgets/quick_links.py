@@ -63,8 +63,11 @@ class QuickLinks(
         ctx.emit("done", focus=f"add-{ctx.instance}")
 
     @action
-    def save(self, ctx: Context, url: str, title: str = "") -> None:
-        links.save(ctx.user, ctx.instance, title, url, self.editing or 0)
+    def save(self, ctx: Context, url: str, title: str = "", link_id: int | None = None) -> None:
+        """The form names its link, because it may be an earlier one than `editing` says."""
+        if link_id is None:
+            link_id = self.editing or 0
+        links.save(ctx.user, ctx.instance, title, url, link_id)
         self.cancel(ctx)
 
     @action

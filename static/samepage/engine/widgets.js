@@ -1,0 +1,42 @@
+// Finding widgets in the page, and setting one aside while a stand-in says that it failed to load.
+// Its elements are kept whole, so that what was typed or chosen in them comes back with it.
+const STAND_IN = "[sp-kind=broken]";
+const shelves = new WeakMap();
+
+export const elementOf = (instance) => document.getElementById(`sp-${instance}`);
+export const instanceOf = (element) => element.closest("[sp-widget]").getAttribute("sp-widget");
+export const isStandIn = (widget) => Boolean(widget?.matches(STAND_IN));
+
+// Innermost first.
+export function widgetsAround(element) {
+  const widget = element?.closest("[sp-widget]");
+  return widget ? [widget, ...widgetsAround(widget.parentElement)] : [];
+}
+
+const shelved = () => [...document.querySelectorAll(STAND_IN)].flatMap((standIn) => shelves.get(standIn) ?? []);
+
+export const isShelved = (element) => shelved().some((shelf) => shelf.contains(element));
+
+// Whether the widget, or one around it, has failed to load.
+export function isBroken(instance) {
+  return isStandIn(elementOf(instance)) || shelved().some((shelf) => shelf.querySelector(`[sp-widget="${instance}"]`));
+}
+
+// Called before `content` is morphed into the page.
+export function swapStandIns(content) {
+  for (const next of content.querySelectorAll("[sp-widget]")) {
+    const widget = elementOf(instanceOf(next));
+    if (!widget || isStandIn(widget) === isStandIn(next)) continue;
+    if (isStandIn(next)) shelve(widget);
+    else widget.replaceChildren(...(shelves.get(widget)?.childNodes ?? []));
+    widget.setAttribute("sp-kind", next.getAttribute("sp-kind"));
+  }
+}
+
+function shelve(widget) {
+  // A modal dialog would come back open, but no longer modal.
+  for (const dialog of widget.querySelectorAll("dialog:modal")) dialog.close();
+  const shelf = widget.cloneNode();
+  shelf.append(...widget.childNodes);
+  shelves.set(widget, shelf);
+}
