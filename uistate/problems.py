@@ -1,7 +1,7 @@
 """What is wrong with a widget: declared by its class, or read from published state."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from samepage_core.english import failure
 from samepage_core.schemas import Camel
@@ -73,7 +73,7 @@ def _find(value: object, subject: str, is_row: bool = False) -> Iterator[Problem
                 yield from _find(item, field if isinstance(item, dict) else subject)
 
 
-def find_problems(label: str, state: dict[str, object]) -> list[Problem]:
+def find_problems(label: str, state: Mapping[str, object]) -> list[Problem]:
     """Problems stated by error fields and failing statuses, at any depth."""
     found = {problem.key: problem for problem in _find(state, label)}
     return list(found.values())[:MAX_PROBLEMS]

@@ -1,5 +1,6 @@
 """State published over HTTP, by a front end that has no widget class."""
 
+from collections.abc import Mapping
 from uuid import UUID
 
 import orjson
@@ -21,7 +22,7 @@ from .limits import check_state
 POSITION = 1_000_000
 
 
-def project(label: str, state: dict[str, object], summary: str | None) -> writes.Projection:
+def project(label: str, state: Mapping[str, object], summary: str | None) -> writes.Projection:
     try:
         encoded = orjson.dumps(state)
     except orjson.JSONEncodeError as error:
@@ -52,7 +53,7 @@ def publish(
     tab_key: UUID,
     instance: str,
     widget_type: str,
-    state: dict[str, object],
+    state: Mapping[str, object],
     *,
     summary: str | None = None,
     label: str | None = None,
