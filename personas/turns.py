@@ -62,7 +62,7 @@ class Call:
 
     instance: str
     action: str
-    args: JsonObject
+    args: dict[str, object]
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Reply:
     widgets: list[str] = field(default_factory=list)
     links: list[dict[str, str]] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
-    tool_calls: list[JsonObject] = field(default_factory=list)
+    tool_calls: list[dict[str, object]] = field(default_factory=list)
     error: str = ""
     prompt: Prompt | None = None
     # Runs in the transaction that stores the reply, and so once.

@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import path
 
 from personas.outside import PersonaConsumer
-from widgets.engine.consumer import TabConsumer
+from widgets.consumer import TabConsumer
 
 from .accounts.sockets import guarded
 

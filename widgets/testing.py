@@ -18,7 +18,7 @@ from samepage_core.messaging import loops
 from samepage_core.users import User
 from uistate.screen import Screen, SeenWidget, screen
 
-from .engine.consumer import TabConsumer
+from .consumer import TabConsumer
 from .engine.diff import patch
 from .engine.protocol import CONTINUED
 from .engine.rendering import SLOT

@@ -42,7 +42,8 @@ def _bundle(value: JsonValue) -> UIContext | None:
 def _widget(instance: str, name: str, value: JsonValue) -> SeenWidget:
     label = _LEAD.sub("", redact_text(name).strip())[:200] or "Context"
     label = label[0].upper() + label[1:]
-    projection = project(label, value if isinstance(value, dict) else {label: value}, None)
+    fields = value if isinstance(value, dict) else {label: value}
+    projection = project(label, dict(fields), None)
     summary, problems, _ = orjson.loads(projection.shown)
     state = orjson.loads(projection.state)
     return SeenWidget(

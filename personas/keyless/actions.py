@@ -8,8 +8,8 @@ from samepage_core.english.messages import request_in, stems
 from samepage_core.english.text import split, stem
 from samepage_core.errors import Refused
 from uistate.wording import words
+from widgets.proposals.arguments import ADDING, SEARCHING, verb_of
 from widgets.proposals.offers import Offer
-from widgets.proposals.pointers import ADDING, SEARCHING, verb_of
 
 from ..lookup import finding
 from ..turns import Call, Reply, Turn
@@ -84,6 +84,7 @@ def propose(turn: Turn, *, answered: bool) -> Reply | None:
     fitting = [
         (offer, filled)
         for offer in offers[:MAX_OFFERS]
+        if verbs.could_ask_for(offer, request)
         for filled in _readings(turn, offer, request, places)
         if filled
         and verbs.asks_for(offer, filled, verb, answered=answered)

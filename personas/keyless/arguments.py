@@ -11,12 +11,11 @@ from samepage_core.english.messages import content, stems
 from samepage_core.english.text import split
 from uistate.wording import name_of, words
 from widgets.proposals.offers import Offer
-from widgets.proposals.pointers import Pointer
-from widgets.proposals.resolving import target_of
-from widgets.proposals.rows import mentioned
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+# Splitting into words loses what tells "C#" from "C++".
+_SIGNED = re.compile(r"\b[a-z]+[+#]+")
 _LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
 
 Record = dict[str, Any]
@@ -57,17 +56,15 @@ def mention(name: str, text: str) -> str:
     return next((run for run in runs if fuzz.ratio(run, " ".join(wanted)) >= (100 if exact else 85)), "")
 
 
-def _point(filled: Filled, parameter: str, pointer: Pointer, text: str) -> bool:
+def _point(filled: Filled, offer: Offer, parameter: str, text: str) -> bool:
     """False unless the text names exactly one row."""
-    found = mentioned(pointer.rows, text)
-    if not (target := target_of(pointer, [mention.row for mention in found])):
+    if not (target := offer.pointers[parameter].named_in(text)):
         return False
-    filled.args[parameter] = [target] if pointer.many else target
+    filled.args[parameter] = [target] if offer.parameters[parameter].many else target
     filled.grounded += 1
-    row, said = found[0].row, split(text)
-    filled.about += f" id number {row.table} {row.content}"
-    for place in found[0].places:
-        filled.take(said[place])
+    filled.about += f" {target.about}"
+    for word in split(target.said):
+        filled.take(word)
     return True
 
 
@@ -109,8 +106,10 @@ def _free(offer: Offer, parameter: str, schema: Record, request: str, rest: str)
 def fill(offer: Offer, request: str, records: list[Record]) -> Filled | None:
     """None if a required argument is not in the request."""
     schema, filled = offer.signature, Filled(" ".join(split(request)))
-    for parameter, pointer in offer.pointers.items():
-        found = _point(filled, parameter, pointer, request.partition(" ")[2])
+    signs = set(_SIGNED.findall(request.lower()))
+    records = [record for record in records if set(_SIGNED.findall(name_of(record).lower())) == signs]
+    for parameter in offer.pointers:
+        found = _point(filled, offer, parameter, request.partition(" ")[2])
         if not found and parameter in schema.get("required", ()):
             return None
     for parameter, described in schema["properties"].items():

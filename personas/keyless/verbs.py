@@ -39,6 +39,12 @@ def _own_verbs(offer: Offer) -> set[str]:
     return own.union(*(group for group in SYNONYMS if group & own))
 
 
+def could_ask_for(offer: Offer, request: str) -> bool:
+    """A quick test that comes first, since reading an action's arguments renders its widget."""
+    said = {stem(word) for word in split(request)}
+    return bool(said & _own_verbs(offer)) or stems(words(offer.name)) <= said
+
+
 def _reverses(name: list[str], said: set[str]) -> bool:
     return any(said & pair and pair & set(name) and not said & pair & set(name) for pair in OPPOSITES)
 

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial, wraps
 
 import orjson
-from pydantic import JsonValue
 from pydantic_ai import Tool, ToolDefinition
 
 from rag import states
@@ -37,7 +36,7 @@ def _threaded(handler: Callable[..., str]) -> Callable[..., Awaitable[str]]:
     """The agent's own threads would keep their database connections."""
 
     @wraps(handler)
-    async def call(**args: JsonValue) -> str:
+    async def call(**args: object) -> str:
         try:
             return await in_thread(handler, **args)
         except Refused as refusal:
@@ -94,7 +93,7 @@ class Toolbox:
                 return
             yield tool
 
-    def _propose(self, offer: Offer, /, **args: JsonValue) -> str:
+    def _propose(self, offer: Offer, /, **args: object) -> str:
         aimed = offer.aim(args, self.turn.text)
         offer.checked(aimed)
         if (call := Call(offer.instance, offer.name, aimed)) not in self.reply.calls:

@@ -1,27 +1,21 @@
 """Withdrawing a tip whose problem was fixed while its widget was on no open page to say so."""
 
-import logging
 from datetime import timedelta
 
-from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from samepage_core.messaging.notices import notify
 from uistate.models import Tab, WidgetState
-from widgets import Context
 from widgets.base import registry
-from widgets.engine.projection import restore
-from widgets.engine.rendering import Spec, render
+from widgets.engine import offscreen
 
 from .. import tips
 from ..models import TOPIC, Message, Tip
 
 EVERY = timedelta(seconds=5)
 AT_ONCE = 20
-
-logger = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[Tip]:
@@ -42,21 +36,6 @@ def due() -> QuerySet[Tip]:
 
 
 @transaction.atomic
-def _present(tip: Tip) -> frozenset[str]:
-    """The keys of the problems that the widget would have if it were opened now."""
-    states = WidgetState.objects.filter(
-        user=tip.user, widget_type=tip.widget_type, instance=tip.instance, epoch__gt=0
-    )
-    stored = states.latest("updated_at")
-    widget = restore(registry[tip.widget_type], stored.state | stored.private)
-    widget.load(Context(tip.user, tip.instance))
-    keys = render(Spec(tip.widget_type, tip.instance), widget).projection.problems
-    # The user did not open it, so whatever its `load` wrote must not stay.
-    transaction.set_rollback(True)
-    return keys
-
-
-@transaction.atomic
 def _withdraw(tip: Tip, present: frozenset[str]) -> None:
     gone = [p for key, p in tip.problems.items() if not (key in present or p["fixed"] or p["shown_by"])]
     for problem in gone:
@@ -70,13 +49,12 @@ def _withdraw(tip: Tip, present: frozenset[str]) -> None:
 
 
 def recheck() -> None:
-    taken = list(due().select_related("user").order_by("checked_at")[:AT_ONCE])
+    taken = list(due().order_by("checked_at")[:AT_ONCE])
     Tip.objects.filter(pk__in=[tip.pk for tip in taken]).update(checked_at=timezone.now())
     for tip in taken:
-        try:
-            _withdraw(tip, _present(tip))
-        except DatabaseError:
-            raise
-        except Exception as error:
-            # Its tip stays. The error's text is left out, since it may quote what is private.
-            logger.debug("The widget %s did not load off screen: %s", tip.widget_type, type(error).__name__)
+        states = WidgetState.objects.filter(
+            user_id=tip.user_id, widget_type=tip.widget_type, instance=tip.instance, epoch__gt=0
+        )
+        stored = states.order_by("updated_at").last()
+        if stored and (rendering := offscreen.rendered(stored)):
+            _withdraw(tip, rendering.projection.problems)

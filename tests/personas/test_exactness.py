@@ -161,3 +161,56 @@ def test_a_refusal_is_on_the_card_and_in_no_prompt_or_message(worker, owner, ope
     say(tab, "What went wrong earlier?")
     told = [remote(owner).messages(), list(Prompt.objects.filter(message__user=owner).values())]
     assert "eleven percent" not in str(told)
+
+
+def test_an_argument_gets_what_the_control_beside_that_row_passes(worker, owner, open_tab, give_key):
+    tab = open_tab(owner, '{% widget "desk" %}{% widget "chat" %}')
+    for request, done in [
+        ("void order 2041", "void 1041"),
+        ("send invoice 2041", "send 1041"),
+        ("ship 2041", "ship 1041"),
+        ("dial 2041", "dial 2041"),
+    ]:
+        say(tab, request)
+        tab.click("Approve")
+        tab.wait_for(f"Done: {done}")
+    # The first is about rows that are not shared, and the second counts them in another order.
+    for request in ("pay order 7", "pin 2041"):
+        assert "Approve" not in say(tab, request).text
+
+    give_key(owner, Call("propose_2_pay", {"order": 7}), Call("propose_4_send", {"invoice": "2041"}), "Well?")
+    assert "Send in Desk: “PO-2041, Bob”" in say(tab, "pay order 7 and send invoice 2041").text
+    assert [p.args for p in Proposal.objects.filter(user=owner, status="proposed")] == [{"invoice": "1041"}]
+
+
+def test_a_card_without_arguments_names_what_is_shown_and_holds_only_for_that(worker, owner, open_tab):
+    page = '{% widget "viewer" name="NAME" %}{% widget "chat" %}'
+    tab = open_tab(owner, page.replace("NAME", "Front"))
+    assert "Open in Viewer: “Front”; “PO-2041, Bob”" in say(tab, "open the viewer").text
+    shown = tab.seen("viewer").state | {"place": 0}
+    other = {"id": 2041, "number": "PO-3041", "customer": "Ada"}
+    for change in ({"order": other}, {"place": 1}, {"selected_ids": [2041]}):
+        tab.send("viewer", "show", fields=shown | change)
+        with pytest.raises(Refused, match="has changed"):
+            tab.click("Approve")
+    tab.send("viewer", "show", fields=shown)
+    tab.visit(page.replace("NAME", "Vault"))
+    with pytest.raises(Refused, match="has changed"):
+        tab.click("Approve")
+    tab.visit(page.replace("NAME", "Front"))
+    tab.click("Approve")
+    tab.wait_for("Done")
+
+
+def test_an_undo_is_not_carried_into_another_game(worker, owner, open_tab):
+    tab = open_tab(owner, '{% widget "chess" %}{% widget "chat" %}')
+
+    def open_with_e4():
+        tab.send("chess", "new_game", side="both", clock="5+0")
+        tab.send("chess", "play_move", move="e4")
+
+    open_with_e4()
+    assert "last move e4" in say(tab, "undo my move").text
+    open_with_e4()
+    with pytest.raises(Refused, match="has changed"):
+        tab.click("Approve")

@@ -214,3 +214,60 @@ class Review(Widget, kind="review", addable=False):
     @action
     def toggle(self):
         self.shown = not self.shown
+
+
+ORDERS = [Order(id=2041, number="PO-3041", customer="Ada"), Order(id=1041, number="PO-2041", customer="Bob")]
+
+
+class Desk(Widget, kind="desk", addable=False):
+    """Each action gets an order's key from another kind of control."""
+
+    rows: Shared[list[Order]] = ORDERS
+    unshared: Loaded[list[Order]] = []
+    done: str = ""
+
+    def load(self, ctx):
+        self.unshared = [
+            Order(id=7, number="PO-8", customer="Di"),
+            Order(id=8, number="PO-7", customer="Eve"),
+        ]
+
+    @action(personas=True)
+    def void(self, order: int):
+        self.done = f"void {order}"
+
+    @action(personas=True)
+    def send(self, invoice: str):
+        self.done = f"send {invoice}"
+
+    @action(personas=True)
+    def ship(self, parcel: int):
+        self.done = f"ship {parcel}"
+
+    @action(personas=True)
+    def pay(self, order: int):
+        self.done = f"pay {order}"
+
+    @action(personas=True)
+    def pin(self, index: int):
+        self.done = f"pin {index}"
+
+    @action(personas=True)
+    def dial(self, line: int):
+        self.done = f"dial {line}"
+
+
+class Viewer(Widget, kind="viewer", template="widgets/tally.html", addable=False):
+    order: Shared[Order] = ORDERS[1]
+    name: Shared[str] = ""
+    selected_ids: Shared[list[int]] = []
+    place: int = 0
+
+    @action
+    def show(self, fields: dict[str, Any]):
+        for name, value in fields.items():
+            setattr(self, name, value)
+
+    @action(personas=True)
+    def open(self):
+        self.name = "Opened"

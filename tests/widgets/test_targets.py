@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from personas.keyless.arguments import fill
 from widgets import Refused
 from widgets.actions import Action
-from widgets.proposals.bindings import Binding, bindings_in
 from widgets.proposals.offers import Offer
 
 
@@ -86,6 +85,10 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
         ("delete", TASKS, {"project_id": int}, {"project_id": 7}, None),
         ("delete", TASKS, {"row": int}, {"row": "Mow"}, None),
         ("delete", {"items": ["Tea", "Tea"]}, {"index": int}, {"index": "Tea"}, None),
+        ("void", {"rows": NUMBERED["orders"]}, {"order": int}, {"order": 2}, None),
+        ("send", NUMBERED, {"invoice": str}, {"invoice": "2"}, None),
+        ("void", NUMBERED, {"where": dict[str, int]}, {"where": {"order": 2}}, None),
+        ("heat", {"target": 20}, {"to": int}, {"to": 21}, {"to": 21}),
         ("delete", TASKS, {"where": dict[str, int]}, {"where": {"id": 7}}, None),
     ],
 )
@@ -98,17 +101,43 @@ def test_an_argument_is_read_by_its_name_and_declined_when_in_doubt(name, state,
         assert offer.checked(offer.aim(args)) == ready
 
 
-def test_a_template_says_what_its_buttons_pass():
-    source = """{% for lane in lanes %}{% endfor %}{% for o in orders %}
-        <button sp-value-order="{{ o.pk }}" sp-click="cancel" sp-value-line-no="{{ forloop.counter }}">
-        {% endfor %}<button sp-click="cancel" sp-value-why="{{ reason }}">"""
-    assert bindings_in(source, "cancel") == {
-        "order": Binding("orders", "pk"),
-        "line_no": Binding("orders", "#1"),
-    }
-
-
 def test_an_action_on_the_selection_names_it_and_is_tied_to_it():
     mow, rake = (offer_of("delete", {**TASKS, "selected": task}) for task in TASKS["tasks"])
     assert mow.in_words({}) == "Delete in Shop: selected “Mow”"
     assert mow.subject != rake.subject
+
+
+FILES = {"files": ["C++", "Release v1.2", "Reports", "budget.old", "Task 7", "Café"]}
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        *[(near, None) for near in ("C#", "C", "2", "release 2", "report", "budget")],
+        *[("c++", "C++"), ("release v1.2", "Release v1.2"), ("7", "Task 7"), ("cafe", "Café")],
+    ],
+)
+def test_a_name_that_is_only_near_is_not_guessed(said, meant):
+    offer = offer_of("delete", FILES, name=str)
+    filled = fill(offer, f"delete {said}", [])
+    if meant:
+        assert filled.args["name"].name == offer.aim({"name": said})["name"].name == meant
+    else:
+        assert filled is None
+        with pytest.raises(Refused):
+            offer.aim({"name": said})
+
+
+def test_a_clock_or_a_reading_does_not_change_the_subject():
+    def subject(name, **fields):
+        return offer_of("stop", {"name": name, **fields}).subject
+
+    assert subject("Oven", time_left="4:59", heat=180.5) == subject("Oven", time_left="4:58", heat=181.0)
+    assert subject("Oven", rack=1) != subject("Oven", rack=2)
+
+
+def test_an_action_on_what_is_shown_is_refused_for_another_number():
+    offer = offer_of("cancel", {"order": {"id": 3041, "number": "PO-2041"}})
+    assert offer.in_words(offer.aim({}, "cancel order 2041")) == "Cancel in Shop: “PO-2041”"
+    with pytest.raises(Refused, match="PO-2041"):
+        offer.aim({}, "cancel order 3041")

@@ -1,8 +1,11 @@
-"""Actions that personas propose. Each runs once, in the user's own tab, after the user approves it."""
+"""Actions that personas propose. Each runs once, in the user's own tab, after the user approves it.
+
+`offers` is the way in. `arguments` decides from the widget's `controls` which arguments are `pointers` to
+its `rows`, `subjects` ties a card to what was shown, and `approved` runs it.
+"""
 
 from datetime import timedelta
 from functools import partial
-from typing import Any
 from uuid import UUID
 
 import orjson
@@ -15,13 +18,14 @@ from samepage_core import upkeep
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.redaction import redact_text
+from samepage_core.users import User, UserId
 from uistate.models import WidgetState
 from uistate.store.limits import check_state
 
 from ..base import registry
 from ..models import Proposal
 from .offers import Args, Offer
-from .resolving import CHANGED
+from .pointers import CHANGED
 
 TOPIC = "proposals"
 # Past this, the screen that the user approved it for is gone.
@@ -29,16 +33,25 @@ CLAIM_WITHIN = timedelta(seconds=60)
 KEPT = timedelta(days=90)
 
 CLOSED = "Its tab is no longer open, or has left the page."
-NOT_HERE = "This was proposed for something that is not on this page. Approve it there, or ask again."
+NOT_HERE = "What this was proposed for has changed or is not on this page. Go back to it, or ask again."
 REFUSED = "The widget did not accept it."
 
 Status = Proposal.Status
 
 
-def offers(user_id: Any, tab_key: UUID) -> list[Offer]:
+def offers(user_id: UserId, tab_key: UUID) -> list[Offer]:
     states = WidgetState.objects.live().filter(user_id=user_id, tab__key=tab_key, epoch__gt=0)
     return [
-        Offer(state.instance, state.widget_type, state.label, name, action, state.state, state.params)
+        Offer(
+            state.instance,
+            state.widget_type,
+            state.label,
+            name,
+            action,
+            state.state,
+            state.params,
+            stored=state,
+        )
         for state in states.order_by("position")
         if state.widget_type in registry
         for name, action in registry[state.widget_type].declared.actions.items()
@@ -46,11 +59,11 @@ def offers(user_id: Any, tab_key: UUID) -> list[Offer]:
     ]
 
 
-def _offer(user_id: Any, tab_key: UUID, instance: str, name: str) -> Offer | None:
+def _offer(user_id: UserId, tab_key: UUID, instance: str, name: str) -> Offer | None:
     return next((o for o in offers(user_id, tab_key) if (o.instance, o.name) == (instance, name)), None)
 
 
-def propose(user_id: Any, tab_key: UUID, instance: str, name: str, args: Args, by: str) -> Proposal:
+def propose(user_id: UserId, tab_key: UUID, instance: str, name: str, args: Args, by: str) -> Proposal:
     """Refused unless each argument that names a row names exactly one in the widget's shared state."""
     if (offer := _offer(user_id, tab_key, instance, name)) is None:
         raise NotFound("No widget in this tab offers that action.")
@@ -74,9 +87,9 @@ def propose(user_id: Any, tab_key: UUID, instance: str, name: str, args: Args, b
 def same_offer(proposal: Proposal, tab_key: UUID) -> Offer | None:
     """The proposal's action in this tab, if its widget is there and is about the same thing."""
     offer = _offer(proposal.user_id, tab_key, proposal.instance, proposal.action)
-    if offer and offer.widget_type == proposal.widget_type and proposal.subject in ("", offer.subject):
-        return offer
-    return None
+    if offer is None or offer.widget_type != proposal.widget_type:
+        return None
+    return offer if not proposal.subject or proposal.subject == offer.subject else None
 
 
 def public_reason(proposal: Proposal) -> str:
@@ -84,7 +97,7 @@ def public_reason(proposal: Proposal) -> str:
     return proposal.error if proposal.error in ("", CLOSED, NOT_HERE, CHANGED) else REFUSED
 
 
-def move(user_id: Any, proposal_id: int, before: Status, after: Status, **fields: Any) -> bool:
+def move(user_id: UserId, proposal_id: int, before: Status, after: Status, **fields: object) -> bool:
     with transaction.atomic():
         proposal = Proposal.objects.filter(user_id=user_id, pk=proposal_id, status=before)
         if moved := proposal.update(status=after, **fields):
@@ -92,7 +105,7 @@ def move(user_id: Any, proposal_id: int, before: Status, after: Status, **fields
     return bool(moved)
 
 
-def decide(user_id: Any, proposal_id: int, approve: bool, here: UUID | None = None) -> bool:
+def decide(user_id: UserId, proposal_id: int, approve: bool, here: UUID | None = None) -> bool:
     """False if it is not this user's, or has been decided already.
 
     It runs `here`, in the tab where the user approved it, or else in the tab that asked."""
@@ -111,7 +124,7 @@ def decide(user_id: Any, proposal_id: int, approve: bool, here: UUID | None = No
 
 
 @receiver(upkeep.sweep)
-def fail_unclaimed(**kwargs: Any) -> None:
+def fail_unclaimed(**kwargs: object) -> None:
     shown = WidgetState.objects.live().filter(user=OuterRef("user"), tab__key=OuterRef("tab_key"))
     late = Q(decided_at__lt=timezone.now() - CLAIM_WITHIN)
     lost = Proposal.objects.filter(late | ~Exists(shown), status=Status.APPROVED)
@@ -120,11 +133,11 @@ def fail_unclaimed(**kwargs: Any) -> None:
 
 
 @receiver(upkeep.prune)
-def prune(**kwargs: Any) -> None:
+def prune(**kwargs: object) -> None:
     Proposal.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
 
 
 @receiver(upkeep.exporting)
-def export(user: Any, **kwargs: Any) -> dict[str, Any]:
+def export(user: User, **kwargs: object) -> dict[str, object]:
     fields = ("created_at", "proposed_by", "description", "action", "args", "status", "error")
     return {"persona-actions.json": list(Proposal.objects.filter(user=user).values(*fields))}

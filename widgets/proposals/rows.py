@@ -1,9 +1,11 @@
 """The rows in a widget's shared state, and the words by which a user knows each."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pydantic import JsonValue
 
@@ -27,7 +29,9 @@ CELL_CHARS = 120
 _CODE = re.compile(r"(?:[A-Za-z]{1,6}[-/#]?|#)\d[\d/-]*")
 _CHANGING = re.compile(r"status|state$|result|health|error|severity|level")
 _BARE_NUMBER = re.compile(r"(?<![\w.-])\d+(?![\w-]|\.\d)")
-_LAST_NUMBER = re.compile(r"\d+$")
+_CODE_NUMBER = re.compile(r"(?<![\d.])(\d+)$")
+# In "Task 2" the number stands alone. In "Release v1.2" it does not.
+_NAME_NUMBER = re.compile(r"^(?:\D*[ #])?(\d+)$")
 
 
 def singular(word: str) -> str:
@@ -37,6 +41,12 @@ def singular(word: str) -> str:
 
 def nouns(text: str) -> set[str]:
     return {singular(word) for word in split(words(text))}
+
+
+def folded(text: str) -> str:
+    """Without case and accents. Signs stay, since they tell "C#" from "C++"."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
+    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 
 def last_word(column: str) -> str:
@@ -67,6 +77,11 @@ class Row:
                 text = text[:CELL_CHARS] + "…"
             parts.append(text if isinstance(cell, str) else f"{column} {text}")
         return ", ".join(parts)
+
+    @cached_property
+    def label(self) -> str:
+        """The first thing that a page would show of it."""
+        return folded(str(next(iter(self.naming.values()))))
 
     def is_code(self, column: str) -> bool:
         cell = self.cells[column]
@@ -141,59 +156,50 @@ def tables_in(state: State) -> dict[str, list[Row]]:
     return dict(tables)
 
 
-@dataclass(frozen=True)
-class Mention:
-    row: Row
-    # Which of the text's words name the row, and how many of them spell out a whole cell.
-    places: frozenset[int]
-    whole: int
+def _spelled_out(name: str, text: str) -> bool:
+    whole = rf"(?<![\w+])(?<!\w[.-]){re.escape(name)}(?![\w+#]|[.-]\w)"
+    return name in text and bool(re.search(whole, text))
 
 
-def _run(wanted: list[str], said: list[str]) -> range:
-    for start in range(len(said) - len(wanted) + 1):
-        if said[start : start + len(wanted)] == wanted:
-            return range(start, start + len(wanted))
-    return range(0)
-
-
-def _mention(row: Row, said: list[str], numbers: set[str]) -> Mention:
-    whole: set[int] = set()
-    partly: set[int] = set()
+def _said(row: Row, text: str, numbers: set[str]) -> tuple[list[str], list[str]]:
+    """The row's cells that the text spells out, and the text's numbers that stand for another."""
+    whole, partly = [], []
     for column, cell in row.naming.items():
-        whole.update(_run([singular(word) for word in split(str(cell))], said))
-        numbered = row.is_code(column) or column in NAME_FIELDS
-        if numbered and (own := _LAST_NUMBER.search(str(cell))):
-            partly.update(
-                said.index(number) for number in numbers if number.lstrip("0") == own[0].lstrip("0")
-            )
-    return Mention(row, frozenset(whole | partly), len(whole))
+        name = folded(str(cell))
+        if _spelled_out(name, text):
+            whole.append(name)
+        elif row.is_code(column) or column in NAME_FIELDS:
+            own = (_CODE_NUMBER if row.is_code(column) else _NAME_NUMBER).search(name)
+            partly += [number for number in numbers if own and number.lstrip("0") == own[1].lstrip("0")]
+    return whole, partly
 
 
-def _by_key(rows: list[Row], said: list[str], numbers: set[str]) -> list[Mention]:
-    """A number is a key only if it is called one, or if the rows have no other number that it could be."""
-    if "id" not in said:
-        for row in rows:
-            for column, cell in row.content.items():
-                if not is_key(column) and (row.is_code(column) or str(cell) in numbers):
-                    return []
-                if column in NAME_FIELDS and _LAST_NUMBER.search(str(cell)):
-                    return []
-    return [
-        Mention(row, frozenset([said.index(str(row.cells[key]))]), 1)
-        for row in rows
-        for key in KEYS
-        if str(row.cells.get(key)) in numbers
-    ]
+def _has_another_number(row: Row, numbers: set[str]) -> bool:
+    for column, cell in row.content.items():
+        if not is_key(column) and (row.is_code(column) or str(cell) in numbers):
+            return True
+        if column in NAME_FIELDS and str(cell)[-1].isdecimal():
+            return True
+    return False
 
 
-def mentioned(rows: list[Row], text: str) -> list[Mention]:
-    """The rows that `text` names best, as a user would: by a whole name, or by the number shown."""
-    said = [singular(word) for word in split(text)]
-    numbers = set(_BARE_NUMBER.findall(text)) & set(said)
-    if "id" in said and (keyed := _by_key(rows, said, numbers)):
+def mentioned(rows: list[Row], text: str) -> dict[Row, str]:
+    """The rows that `text` names best, by a whole name or by the number shown, with the words that do.
+
+    A number is a key only if it is called one, or if the rows have no other number that it could be.
+    """
+    text = folded(text)
+    numbers = set(_BARE_NUMBER.findall(text))
+    keyed = {row: key for row in rows for column in KEYS if (key := str(row.cells.get(column))) in numbers}
+    if keyed and "id" in split(text):
         return keyed
-    found = [mention for row in rows if (mention := _mention(row, said, numbers)).places]
-    if not found:
-        return _by_key(rows, said, numbers)
-    best = max((len(mention.places), mention.whole) for mention in found)
-    return [mention for mention in found if (len(mention.places), mention.whole) == best]
+    found, scores = {}, {}
+    for row in rows:
+        whole, partly = _said(row, text, numbers)
+        if whole or partly:
+            found[row] = " ".join(whole + partly)
+            scores[row] = (len(found[row].split()), len(whole))
+    if found:
+        best = max(scores.values())
+        return {row: said for row, said in found.items() if scores[row] == best}
+    return {} if any(_has_another_number(row, numbers) for row in rows) else keyed

@@ -18,8 +18,8 @@ from samepage_core.services.outages import LOCKED
 from uistate import history
 from uistate.models import Tab
 from uistate.store import presence
-from widgets import Context, Refused, Shared, Widget, action
-from widgets.engine import commands, consumer
+from widgets import Context, Refused, Shared, Widget, action, consumer
+from widgets.engine import commands
 from widgets.notes import writes as notes
 from widgets.testing import SocketClosed
 

@@ -20,11 +20,12 @@ from uistate.options import options
 from uistate.store import batching, presence, writes
 from uistate.store.writes import Superseded
 
-from .. import proposals
-from . import approved, commands, protocol
-from .leases import leases
-from .page import Page
-from .protocol import Command, Mount, Reply, View
+from . import proposals
+from .engine import commands, protocol
+from .engine.leases import leases
+from .engine.page import Page
+from .engine.protocol import Command, Mount, Reply, View
+from .proposals import approved
 
 T = TypeVar("T")
 

@@ -7,13 +7,13 @@ from django.utils import timezone
 from samepage_core.errors import Conflict, NotFound
 from samepage_core.redaction import redact_text
 
+from ..engine import commands
+from ..engine.page import Page
+from ..engine.protocol import Command, Reply
 from ..models import Proposal
-from ..proposals import CLAIM_WITHIN, Status, move, same_offer
-from ..proposals.offers import Args
-from ..proposals.resolving import CHANGED
-from . import commands
-from .page import Page
-from .protocol import Command, Reply
+from . import CLAIM_WITHIN, Status, move, same_offer
+from .offers import Args
+from .pointers import CHANGED
 
 
 def _claim(proposal: Proposal, args: Args) -> None:
