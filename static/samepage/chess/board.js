@@ -1,6 +1,8 @@
 // Picking up and putting down pieces. The server lists each piece's legal squares, so there are no rules here.
 const SLIDE_MS = 160;
 const DRAG_PIXELS = 5;
+// The square of the near side's king's pawn, or queen's pawn if the board is flipped.
+const FIRST_CURSOR = 52;
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
 
 const pieceOn = (square) => square.firstElementChild;
@@ -29,13 +31,15 @@ export class Board {
 
   // An update from the server wipes what this class drew.
   updated() {
-    const [before, now] = [this.seen, (this.seen = { ...this.root.dataset })];
+    const before = this.seen;
+    const now = { ...this.root.dataset };
+    this.seen = now;
     if (before.stamp === now.stamp && before.ply === now.ply) {
       if (this.unconfirmed) this.draw(this.unconfirmed);
     } else {
-      const [forward, back] = [now.ply - before.ply === 1, before.ply - now.ply === 1];
-      if (forward && !this.unconfirmed) this.slide(now.last.slice(0, 2), now.last.slice(2, 4));
-      if (back) this.slide(before.last.slice(2, 4), before.last.slice(0, 2));
+      const step = now.ply - before.ply;
+      if (step === 1 && !this.unconfirmed) this.slide(now.last.slice(0, 2), now.last.slice(2, 4));
+      if (step === -1) this.slide(before.last.slice(2, 4), before.last.slice(0, 2));
       this.picked = this.promoting = this.unconfirmed = null;
     }
     this.paint();
@@ -44,7 +48,7 @@ export class Board {
   paint() {
     const squares = this.squares;
     const targets = targetsOf(this.square(this.picked));
-    const cursor = this.square(this.cursor) ?? squares[52];
+    const cursor = this.square(this.cursor) ?? squares[FIRST_CURSOR];
     for (const square of squares) {
       const legal = targets.includes(nameOf(square));
       square.tabIndex = square === cursor ? 0 : -1;
@@ -82,7 +86,8 @@ export class Board {
   }
 
   put(square, { slide = false } = {}) {
-    const [origin, move] = [this.square(this.picked), this.picked + nameOf(square)];
+    const origin = this.square(this.picked);
+    const move = this.picked + nameOf(square);
     const legal = targetsOf(origin).includes(nameOf(square));
     this.picked = null;
     if (legal && /^p[18]$/i.test(pieceOn(origin).dataset.piece + move[3])) {
@@ -115,7 +120,10 @@ export class Board {
 
   async send(move, legal) {
     const before = this.squares.map((square) => [nameOf(square), pieceOn(square).dataset.piece, square.dataset.marks ?? ""]);
-    if (legal) this.draw((this.unconfirmed = move));
+    if (legal) {
+      this.unconfirmed = move;
+      this.draw(move);
+    }
     const accepted = await Samepage.send(this.root, "move", { move, stamp: this.root.dataset.stamp });
     if (accepted || this.unconfirmed !== move) return;
     this.unconfirmed = null;
@@ -127,7 +135,9 @@ export class Board {
 
   press(square, down) {
     if (!this.isOwn(square) || this.unconfirmed) return this.choose(square);
-    const [piece, again, dragging] = [pieceOn(square), this.picked === nameOf(square), new AbortController()];
+    const piece = pieceOn(square);
+    const again = this.picked === nameOf(square);
+    const dragging = new AbortController();
     const isDrag = ({ clientX, clientY }) => Math.hypot(clientX - down.clientX, clientY - down.clientY) > DRAG_PIXELS;
     const on = (type, listener) => addEventListener(type, (event) => event.isPrimary && listener(event), dragging);
     const letGo = () => {

@@ -1,7 +1,8 @@
 // Moving and resizing cards, by pointer and by keyboard.
 const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const WIDTHS = { third: 1 / 3, half: 1 / 2, "two-thirds": 2 / 3, full: 1 };
-const [SLACK_PX, EDGE_PX] = [5, 56];
+const SLACK_PX = 5;
+const EDGE_PX = 56;
 
 const send = (card, action, args) => Samepage.send(card, action, { instance: card.dataset.instance, ...args });
 
@@ -33,7 +34,9 @@ function track(press, follow, finish) {
 
 function drag(press, card) {
   const page = card.closest(".sp-dashboard-page");
-  const [cards, scrolled, bottom] = [[...card.parentElement.children], page.scrollTop, page.scrollHeight - page.clientHeight];
+  const cards = [...card.parentElement.children];
+  const scrolled = page.scrollTop;
+  const bottom = page.scrollHeight - page.clientHeight;
   let over;
   function follow({ x, y }) {
     const view = page.getBoundingClientRect();
@@ -52,7 +55,9 @@ function drag(press, card) {
 }
 
 function resize(press, card) {
-  const [before, start, row] = [card.dataset.width, card.offsetWidth, card.parentElement.clientWidth];
+  const before = card.dataset.width;
+  const start = card.offsetWidth;
+  const row = card.parentElement.clientWidth;
   function follow({ x }) {
     const distance = (width) => Math.abs(WIDTHS[width] * row - (start + x - press.x));
     card.dataset.width = Object.keys(WIDTHS).sort((a, b) => distance(a) - distance(b))[0];
@@ -65,7 +70,9 @@ function resize(press, card) {
 
 document.addEventListener("pointerdown", (press) => {
   const handle = press.button === 0 && press.target.closest(".sp-grip, .sp-card-head > h2, .sp-card-edge");
-  if (handle) (handle.matches(".sp-card-edge") ? resize : drag)(press, handle.closest(".sp-card"));
+  if (!handle) return;
+  const begin = handle.matches(".sp-card-edge") ? resize : drag;
+  begin(press, handle.closest(".sp-card"));
 });
 
 document.addEventListener("keydown", (event) => {

@@ -2,6 +2,9 @@
 import { elementOf } from "./widgets.js";
 
 const MOST_TOASTS = 3;
+const TOAST_MS = 4000;
+const ERROR_MS = 10_000;
+const HIGHLIGHT_MS = 2500;
 
 const tray = Object.assign(document.createElement("div"), { className: "sp-isolated sp-tray", popover: "manual" });
 const banner = Object.assign(document.createElement("p"), { className: "sp-connection", hidden: true });
@@ -29,7 +32,7 @@ export function toast(text, { error = false } = {}) {
   tray.append(note);
   for (const older of [...tray.querySelectorAll(".sp-toast")].slice(0, -MOST_TOASTS)) older.remove();
   raise();
-  setTimeout(() => note.remove(), error ? 10000 : 4000);
+  setTimeout(() => note.remove(), error ? ERROR_MS : TOAST_MS);
 }
 
 export function showStatus(status, text = "") {
@@ -43,6 +46,6 @@ export function highlight(instances) {
   const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px" };
   const faded = { ...ring, outlineColor: "transparent" };
   for (const element of instances.map(elementOf).filter(Boolean)) {
-    (element.closest("[sp-highlight]") ?? element).animate([ring, { ...ring, offset: 0.7 }, faded], 2500);
+    (element.closest("[sp-highlight]") ?? element).animate([ring, { ...ring, offset: 0.7 }, faded], HIGHLIGHT_MS);
   }
 }

@@ -1,12 +1,14 @@
 // What is really on screen: which widgets are out of view, and which one has the focus.
 const PANEL = "[sp-widget]:not([sp-frame])";
 const scrolledAway = new WeakSet();
-const watched = new WeakSet();
 let focus = "";
 let changed = () => {};
 
 function note(entries) {
-  for (const { target, isIntersecting } of entries) scrolledAway[isIntersecting ? "delete" : "add"](target);
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting) scrolledAway.delete(target);
+    else scrolledAway.add(target);
+  }
 }
 
 const observer = new IntersectionObserver((entries) => {
@@ -17,10 +19,7 @@ const observer = new IntersectionObserver((entries) => {
 export function watchView(listener) {
   changed = listener;
   const watch = () => {
-    for (const panel of document.querySelectorAll(PANEL)) {
-      if (!watched.has(panel)) observer.observe(panel);
-      watched.add(panel);
-    }
+    for (const panel of document.querySelectorAll(PANEL)) observer.observe(panel);
   };
   document.addEventListener("sp:updated", () => queueMicrotask(watch));
   for (const type of ["focusin", "pointerdown"]) {

@@ -1,5 +1,6 @@
 // The floating chat stays open from page to page, closes on Escape, and shows a dot for what arrives unseen.
-const [OPEN, SEEN] = ["samepage.panel.open", "samepage.panel.seen"];
+const OPEN = "samepage.panel.open";
+const SEEN = "samepage.panel.seen";
 
 const panel = () => document.getElementById("sp-panel");
 const launcher = () => document.querySelector(".sp-launcher");

@@ -35,7 +35,8 @@ function setText(field, text) {
     field.value = text;
     return field.setSelectionRange(0, 0);
   }
-  let [start, tail] = [0, 0];
+  let start = 0;
+  let tail = 0;
   while (start < old.length && old[start] === text[start]) start++;
   while (tail < Math.min(old.length, text.length) - start && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
   field.setRangeText(text.slice(start, text.length - tail), start, old.length - tail, "preserve");
