@@ -2,10 +2,11 @@
 
 from rag import passages
 from rag.models import Passage
-from samepage_core import upkeep
+from samepage_core import names, upkeep
 from samepage_core.admin import Ledger
 from samepage_core.database.locks import lock_user
 from samepage_core.database.paging import in_batches
+from samepage_core.database.restorable import Restorable
 from samepage_core.english import typos
 from samepage_core.files import decoding, rereading
 from samepage_core.files.downloads import zipped
@@ -20,6 +21,7 @@ __all__ = [
     "Passage",
     "Queue",
     "Request",
+    "Restorable",
     "SignedInRequest",
     "Text",
     "User",
@@ -29,6 +31,7 @@ __all__ = [
     "enqueue",
     "in_batches",
     "lock_user",
+    "names",
     "passages",
     "rereading",
     "task",

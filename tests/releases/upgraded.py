@@ -89,9 +89,9 @@ def test_notes_open_and_their_links_follow_a_rename(user, open_tab):
 
 def test_deleted_notes_and_workspaces_can_be_restored(user, http, open_tab):
     assert [item["name"] for item in get(http, "/api/workspaces").json()["items"]] == ["Pottery"]
-    prices = notes.restore(user, Note.objects.get(workspace__user=user, title="Old prices").pk)
+    prices = notes.restore(user, Note.deleted().get(workspace__user=user, title="Old prices").pk)
     assert "Mugs were 12." in open_tab(user, prices.get_absolute_url()).text
-    weaving = notes.restore_workspace(user, Workspace.objects.get(user=user, name="Weaving").pk)
+    weaving = notes.restore_workspace(user, Workspace.deleted().get(user=user, name="Weaving").pk)
     assert "Forty ends." in open_tab(user, weaving.notes.get().get_absolute_url()).text
 
 

@@ -6,6 +6,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
+from widgets.toolkit import Restorable
+
 UNFINISHED = "*"
 DRAW = "1/2-1/2"
 WINS = {chess.WHITE: "1-0", chess.BLACK: "0-1"}
@@ -23,12 +25,7 @@ class Ending(models.TextChoices):
     TIMEOUT_DRAW = "timeout against insufficient material"
 
 
-class Undeleted(models.Manager["Game"]):
-    def get_queryset(self) -> models.QuerySet["Game"]:
-        return super().get_queryset().filter(deleted_at=None)
-
-
-class Game(models.Model):
+class Game(Restorable):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     start = models.CharField(max_length=120, default=chess.STARTING_FEN)
     moves = ArrayField(models.CharField(max_length=5), default=list, help_text="In UCI notation.")
@@ -58,11 +55,6 @@ class Game(models.Model):
 
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
-    deleted_at = models.DateTimeField(null=True, blank=True)
-
-    # First, and so the default, which the admin and `dumpdata` use.
-    with_deleted = models.Manager["Game"]()
-    objects = Undeleted()
 
     class Meta:
         indexes = [

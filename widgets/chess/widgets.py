@@ -4,6 +4,7 @@ from typing import Annotated, Literal, get_args
 
 import chess
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import Field
 
@@ -11,7 +12,7 @@ from widgets import Context, Loaded, Refused, Shared, Widget, action
 from widgets.toolkit import Text
 
 from . import diagram, library, wording
-from .library import pgn, trash
+from .library import pgn
 from .models import Game
 from .playing import play, rules
 
@@ -76,11 +77,15 @@ class Chess(
         self._share_game(game)
         self._share_position(game, board, now)
         self._draw(game, board, now)
-        lists = {"games": library.games_of(ctx.user.pk, self.query), "deleted": trash.games_of(ctx.user.pk)}
         self.page = None
-        if self.panel in lists:
-            self.page = Paginator(lists[self.panel].defer("notes"), PAGE_SIZE).get_page(self.page_number)
+        if self.panel == "games":
+            self._list(library.games_of(ctx.user.pk, self.query))
+        elif self.panel == "deleted":
+            self._list(Game.deleted().filter(user=ctx.user))
         self.pgn_text = pgn.write(game) if self.panel == "export" else ""
+
+    def _list(self, games: QuerySet[Game]) -> None:
+        self.page = Paginator(games.defer("notes"), PAGE_SIZE).get_page(self.page_number)
 
     def _follow(self, game: Game) -> None:
         if self.game_id != game.pk:
@@ -267,9 +272,9 @@ class Chess(
 
     @action
     def delete_game(self, ctx: Context, game_id: int) -> None:
-        trash.delete(ctx.user.pk, game_id)
+        library.delete(ctx.user.pk, game_id)
 
     @action
     def restore_game(self, ctx: Context, game_id: int) -> None:
-        trash.restore(ctx.user.pk, game_id)
+        library.restore(ctx.user.pk, game_id)
         self.panel = ""

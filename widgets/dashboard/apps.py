@@ -8,5 +8,4 @@ class DashboardConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import export, recent  # noqa: F401
-        from .layout import removals  # noqa: F401
+        from . import receivers, recent  # noqa: F401

@@ -1,16 +1,14 @@
 """Quick links: which addresses are safe, and every change to the list."""
 
 import re
-from typing import Any
 from urllib.parse import urlsplit
 
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from widgets import Context, Refused, TooLarge
+from widgets.toolkit import User, names
 
 from . import recent
-from .layout import names
 from .layout.writes import changing
 from .models import MAX_NAME, MAX_URL, Link
 from .options import options
@@ -55,12 +53,12 @@ def address(typed: str) -> str:
     raise Refused("That is not a web address. Enter one such as https://example.com.")
 
 
-def _require_room(user: Any, instance: str) -> None:
+def _require_room(user: User, instance: str) -> None:
     if Link.objects.filter(user=user, instance=instance).count() >= (limit := options().MAX_QUICK_LINKS):
         raise TooLarge(f"A list holds up to {limit} links. Remove one, or add another Quick Links widget.")
 
 
-def save(user: Any, instance: str, title: str, url: str, link_id: int = 0) -> Link:
+def save(user: User, instance: str, title: str, url: str, link_id: int = 0) -> Link:
     """Add a link, or change the one with `link_id`. Without a title, it is named after its site."""
     with changing(user, TOPIC):
         links = Link.objects.filter(user=user, instance=instance)
@@ -68,27 +66,25 @@ def save(user: Any, instance: str, title: str, url: str, link_id: int = 0) -> Li
             _require_room(user, instance)
         link = links.get(pk=link_id) if link_id else Link(user=user, instance=instance)
         link.url = address(url)
-        link.title = names.tidy(title.strip() or link.site[:MAX_NAME], "link")
+        link.title = names.tidy(title.strip() or link.site[:MAX_NAME], "link", MAX_NAME)
         link.save()
         recent.revise(user, link.key, title=link.title, url=link.url)
     return link
 
 
-def remove(user: Any, link_id: int) -> None:
+def remove(user: User, link_id: int) -> None:
     with changing(user, TOPIC):
         link = Link.objects.get(user=user, pk=link_id)
         recent.forget(user, [link.key])
-        link.removed_at = timezone.now()
-        link.save()
+        link.discard()
 
 
-def restore(user: Any, link_id: int) -> None:
+def restore(user: User, link_id: int) -> None:
     with changing(user, TOPIC):
-        link = Link.with_removed.get(user=user, pk=link_id)
-        if link.removed_at:
+        link = Link.with_deleted.get(user=user, pk=link_id)
+        if link.deleted_at:
             _require_room(user, link.instance)
-            link.removed_at = None
-            link.save()
+            link.restore()
 
 
 def follow(ctx: Context, link_id: int) -> None:

@@ -1,6 +1,5 @@
 """The admin prints `str()` of any row, so that gives no title of a link or a note."""
 
-from typing import ClassVar, Self, TypeVar
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -9,33 +8,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from widgets import registry
+from widgets.toolkit import Restorable
 
 MAX_NAME = 80
 MAX_URL = 2000
 MAX_ROWS = 3
 
-Row = TypeVar("Row", bound=models.Model)
 
-
-class Present(models.Manager[Row]):
-    def get_queryset(self) -> models.QuerySet[Row]:
-        return super().get_queryset().filter(removed_at=None)
-
-
-class Removable(models.Model):
-    """Removing a row only dates it, so that it can be restored."""
-
-    removed_at = models.DateTimeField(null=True, blank=True)
-
-    # First, and so the default, which the admin, relations and `dumpdata` use.
-    with_removed: ClassVar[models.Manager[Self]] = models.Manager()
-    objects: ClassVar[Present[Self]] = Present()
-
-    class Meta:
-        abstract = True
-
-
-class Dashboard(Removable):
+class Dashboard(Restorable):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME)
 
@@ -68,7 +48,7 @@ class Width(models.TextChoices):
     FULL = "full", "Full"
 
 
-class Placement(Removable):
+class Placement(Restorable):
     """A widget on a dashboard. `instance` is its id on any page, and stays its own once it is removed."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
@@ -105,7 +85,7 @@ class Placement(Removable):
         return registry[self.kind].declared.icon if self.installed else ""
 
 
-class Link(Removable):
+class Link(Restorable):
     """Belongs to a Quick Links widget's id, so it works on any page and outlives a removed card."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)

@@ -1,13 +1,11 @@
 """What each user opened last."""
 
-from typing import Any
-
 from django.db.models import Count
 from django.dispatch import receiver
 
 from widgets import notify
 from widgets.notes import signals as notes
-from widgets.toolkit import upkeep
+from widgets.toolkit import User, upkeep
 
 from .models import Dashboard, Link, Placement, Visit
 
@@ -16,7 +14,7 @@ KEPT = 50
 
 
 @receiver(notes.opened)
-def record(user: Any, key: str, title: str, url: str, **kwargs: Any) -> None:
+def record(user: User, key: str, title: str, url: str, **kwargs: object) -> None:
     Visit.objects.bulk_create(
         [Visit(user=user, key=key, title=title, url=url)],
         update_conflicts=True,
@@ -26,23 +24,23 @@ def record(user: Any, key: str, title: str, url: str, **kwargs: Any) -> None:
     notify(user.pk, TOPIC)
 
 
-def opened(user: Any, thing: Dashboard | Placement | Link) -> None:
+def opened(user: User, thing: Dashboard | Placement | Link) -> None:
     record(user, thing.key, thing.title, thing.get_absolute_url())
 
 
-def revise(user: Any, key: str, **fields: Any) -> None:
+def revise(user: User, key: str, **fields: object) -> None:
     if Visit.objects.filter(user=user, key=key).update(**fields):
         notify(user.pk, TOPIC)
 
 
-def forget(user: Any, keys: list[str] | None = None) -> None:
+def forget(user: User, keys: list[str] | None = None) -> None:
     visits = Visit.objects.filter(user=user)
     if (visits if keys is None else visits.filter(key__in=keys)).delete()[0]:
         notify(user.pk, TOPIC)
 
 
 @receiver(notes.changed)
-def follow_note(user: Any, key: str, title: str | None, **kwargs: Any) -> None:
+def follow_note(user: User, key: str, title: str | None, **kwargs: object) -> None:
     if title is None:
         forget(user, [key])
     else:
@@ -50,6 +48,6 @@ def follow_note(user: Any, key: str, title: str | None, **kwargs: Any) -> None:
 
 
 @receiver(upkeep.prune)
-def prune(**kwargs: Any) -> None:
+def prune(**kwargs: object) -> None:
     for row in Visit.objects.values("user").annotate(visits=Count("id")).filter(visits__gt=KEPT):
         Visit.objects.filter(pk__in=Visit.objects.filter(user=row["user"]).values("pk")[KEPT:]).delete()

@@ -1,10 +1,9 @@
 """What a new account starts with."""
 
-from typing import Any
-
 from django.urls import reverse
 
 from widgets import registry
+from widgets.toolkit import User
 
 from . import links
 from .layout import writes
@@ -21,7 +20,7 @@ HOME = {
 EXPLORE = {"search": (Width.HALF, 1), "inspector": (Width.HALF, 1)}
 
 
-def _furnish(user: Any, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashboard:
+def _furnish(user: User, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashboard:
     dashboard = writes.create(user, name)
     for kind, size in sizes.items():
         if kind in registry:
@@ -29,7 +28,7 @@ def _furnish(user: Any, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashb
     return dashboard
 
 
-def _add_samples(user: Any) -> None:
+def _add_samples(user: User) -> None:
     if EXPLORE.keys() & registry.keys():
         _furnish(user, "Explore", EXPLORE)
     for title, url in {
@@ -40,7 +39,7 @@ def _add_samples(user: Any) -> None:
         links.save(user, "quick-links", title, url)
 
 
-def first_dashboard(user: Any) -> Dashboard:
+def first_dashboard(user: User) -> Dashboard:
     """Made on the first visit. The last dashboard cannot be deleted, so that happens once."""
     dashboards = Dashboard.objects.filter(user=user)
     if first := dashboards.first():

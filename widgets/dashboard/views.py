@@ -1,8 +1,10 @@
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+
+from widgets.toolkit import SignedInRequest
 
 from . import recent, starter
 from .layout import queries
@@ -12,7 +14,7 @@ from .models import Dashboard
 @login_required
 @never_cache
 @require_safe
-def dashboard(request: HttpRequest, dashboard_id: int | None = None) -> HttpResponse:
+def dashboard(request: SignedInRequest, dashboard_id: int | None = None) -> HttpResponse:
     user = request.user
     if dashboard_id is None:
         shown = starter.first_dashboard(user)

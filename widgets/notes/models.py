@@ -6,8 +6,10 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from widgets.toolkit import Restorable
 
-class Workspace(models.Model):
+
+class Workspace(Restorable):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     name = models.CharField(max_length=80)
     note_count = models.PositiveIntegerField(default=0)
@@ -17,7 +19,6 @@ class Workspace(models.Model):
     tabs = models.JSONField(default=list)
     active = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
-    deleted_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.name
@@ -34,7 +35,7 @@ class Workspace(models.Model):
         return self.name
 
 
-class Note(models.Model):
+class Note(Restorable):
     """A Markdown file. Its title is the file's name without the suffix."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="notes")
@@ -58,7 +59,6 @@ class Note(models.Model):
     draft = models.CharField(max_length=40, blank=True)
     edited_at = models.DateTimeField(default=timezone.now)
     opened_at = models.DateTimeField(null=True, blank=True)
-    deleted_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         indexes = [

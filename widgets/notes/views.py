@@ -1,28 +1,30 @@
 from posixpath import basename
 
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
+
+from widgets.toolkit import SignedInRequest
 
 from . import writes
 from .models import Attachment, Workspace
 
 
 @login_required
-def first(request: HttpRequest) -> HttpResponse:
+def first(request: SignedInRequest) -> HttpResponse:
     return redirect(writes.first_workspace(request.user))
 
 
 @login_required
-def workspace(request: HttpRequest, workspace_id: int, note_id: int = 0) -> HttpResponse:
+def workspace(request: SignedInRequest, workspace_id: int, note_id: int = 0) -> HttpResponse:
     found = get_object_or_404(Workspace, user=request.user, pk=workspace_id)
     writes.visit(request.user, get_object_or_404(found.notes.defer("body"), pk=note_id) if note_id else found)
     return render(request, "samepage/notes/page.html", {"workspace": found, "note_id": note_id})
 
 
 @login_required
-def attachment(request: HttpRequest, workspace_id: int, attachment_id: int) -> HttpResponse:
+def attachment(request: SignedInRequest, workspace_id: int, attachment_id: int) -> HttpResponse:
     """Always a download: an imported page or image could hold a script."""
     file = get_object_or_404(
         Attachment, workspace__user=request.user, workspace_id=workspace_id, pk=attachment_id

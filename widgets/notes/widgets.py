@@ -12,7 +12,7 @@ from .display import panes
 from .display.panes import Pane
 from .models import Note
 from .options import options
-from .text import names
+from .text import titles
 from .text.packing import Text, unpack
 
 MAX_TABS = 20
@@ -91,14 +91,14 @@ class Workspace(
         self._load_tabs(workspace)
         self._load_note(workspace)
         if (workspace.pk, workspace.revision) != self.listing.key[:2]:
-            titles = queries.listed(workspace.pk).order_by("folded").values_list("title", flat=True)
-            self.notes = [ListedNote(title=title) for title in titles[:TITLES_SHARED]]
+            first = queries.listed(workspace.pk).order_by("folded").values_list("title", flat=True)
+            self.notes = [ListedNote(title=title) for title in first[:TITLES_SHARED]]
         opened = {note.title for note in self.open_notes}
         self.notes = [ListedNote(title=note.title, open=note.title in opened) for note in self.notes]
         self.listing = panes.listing(self.listing, workspace, self.query.strip(), self.page, self.active)
 
     def _load_workspaces(self, ctx: Context) -> models.Workspace:
-        owned = models.Workspace.objects.filter(user=ctx.user).order_by("id")
+        owned = models.Workspace.with_deleted.filter(user=ctx.user).order_by("id")
         if not (workspace := owned.filter(pk=self.workspace_id).first()):
             workspace = writes.first_workspace(ctx.user)
         self.workspace, self.places = workspace, list(owned)
@@ -138,8 +138,8 @@ class Workspace(
 
     def summary(self) -> str:
         active = self.active_note.id if self.active_note else 0
-        titles = [f"{note.title} (active)" if note.id == active else note.title for note in self.open_notes]
-        shown = f"Open notes: {', '.join(titles)}." if titles else "No note is open."
+        opened = [f"{note.title} (active)" if note.id == active else note.title for note in self.open_notes]
+        shown = f"Open notes: {', '.join(opened)}." if opened else "No note is open."
         count = f"{self.total_notes} note{pluralize(self.total_notes)}"
         return f"Workspace “{self.workspace_name}” with {count}. {shown}"
 
@@ -184,7 +184,7 @@ class Workspace(
         ctx.emit("focus-on", part=focus)
 
     def _own(self, ctx: Context, note_id: int) -> Note:
-        return Note.objects.defer("body", "original").get(workspace__user=ctx.user, pk=note_id)
+        return Note.with_deleted.defer("body", "original").get(workspace__user=ctx.user, pk=note_id)
 
     @action
     def open(self, ctx: Context, note_id: int) -> None:
@@ -225,7 +225,7 @@ class Workspace(
 
     @action
     def create(self, ctx: Context, title: str = "") -> None:
-        note = writes.create(ctx.user, self.workspace_id, names.title(title or "Untitled"))
+        note = writes.create(ctx.user, self.workspace_id, titles.title(title or "Untitled"))
         self.query = ""
         self._start(ctx, note, "text" if title else "title")
 
@@ -256,7 +256,7 @@ class Workspace(
 
     @action
     def save_copy(self, ctx: Context, title: str, body: Text) -> None:
-        title = f"{names.title_from(title)} (my version)"
+        title = f"{titles.title_from(title)} (my version)"
         self._start(ctx, writes.create(ctx.user, self.workspace_id, title, unpack(body)), "text")
 
     @action
@@ -287,7 +287,7 @@ class Workspace(
         self.browsing = shown
 
     @action
-    def filter(self, ctx: Context, query: Annotated[str, Field(max_length=names.MAX_TITLE)]) -> None:
+    def filter(self, ctx: Context, query: Annotated[str, Field(max_length=titles.MAX_TITLE)]) -> None:
         self.query, self.page = query, 0
 
     @action

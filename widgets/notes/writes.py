@@ -2,34 +2,33 @@
 
 from collections.abc import Sequence
 from posixpath import join, normpath
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from widgets import Conflict, Refused, TooLarge, notify
-from widgets.toolkit import lock_user
+from widgets.toolkit import User, lock_user, names
 
 from . import links, queries, samples, signals
 from .links import index
 from .models import Note, Workspace
 from .options import options
-from .text import merging, names, parsing, syntax
+from .text import merging, parsing, syntax, titles
 
 TOPIC = "notes"
 
 
-def lock_workspace(user: Any, workspace_id: int) -> Workspace:
-    return Workspace.objects.select_for_update(no_key=True).get(user=user, pk=workspace_id)
+def lock_workspace(user: User, workspace_id: int) -> Workspace:
+    return Workspace.with_deleted.select_for_update(no_key=True).get(user=user, pk=workspace_id)
 
 
-def _lock_note(user: Any, note_id: int) -> Note:
-    notes = Note.objects.select_for_update(no_key=True, of=["self"]).select_related("workspace")
+def _lock_note(user: User, note_id: int) -> Note:
+    notes = Note.with_deleted.select_for_update(no_key=True, of=["self"]).select_related("workspace")
     return notes.get(workspace__user=user, pk=note_id)
 
 
-def _lock_both(user: Any, note_id: int) -> Note:
-    lock_workspace(user, Note.objects.values_list("workspace_id", flat=True).get(pk=note_id))
+def _lock_both(user: User, note_id: int) -> Note:
+    lock_workspace(user, Note.with_deleted.values_list("workspace_id", flat=True).get(pk=note_id))
     return _lock_note(user, note_id)
 
 
@@ -42,25 +41,22 @@ def _list_changed(workspace: Workspace, added: int = 0) -> None:
     notify(workspace.user_id, TOPIC)
 
 
-def _workspace_names(user: Any, without: int = 0) -> set[str]:
-    return set(map(names.fold, queries.workspaces(user).exclude(pk=without).values_list("name", flat=True)))
-
-
-def _workspace_name(user: Any, name: str, workspace_id: int = 0) -> str:
-    name = names.tidy(name, "workspace name", names.MAX_WORKSPACE_NAME)
-    if names.fold(name) in _workspace_names(user, workspace_id):
+def _workspace_name(user: User, name: str, workspace_id: int = 0) -> str:
+    name = titles.file_name(name, "workspace", titles.MAX_WORKSPACE_NAME)
+    is_taken = names.among(other.name for other in queries.workspaces(user).exclude(pk=workspace_id))
+    if is_taken(name):
         raise Conflict(f"You already have a workspace named “{name}”.")
     return name
 
 
-def _make_room(user: Any) -> None:
+def _make_room(user: User) -> None:
     lock_user(user.pk)
     if queries.workspaces(user).count() >= (limit := options().MAX_WORKSPACES_PER_USER):
         raise TooLarge(f"You can have up to {limit} workspaces. Delete one first.")
 
 
 @transaction.atomic
-def create_workspace(user: Any, name: str) -> Workspace:
+def create_workspace(user: User, name: str) -> Workspace:
     _make_room(user)
     workspace = Workspace.objects.create(user=user, name=_workspace_name(user, name))
     index.add_place(workspace)
@@ -68,7 +64,7 @@ def create_workspace(user: Any, name: str) -> Workspace:
     return workspace
 
 
-def first_workspace(user: Any) -> Workspace:
+def first_workspace(user: User) -> Workspace:
     """Made on first use, with the sample content. A user always has one from then on."""
     if workspace := queries.workspaces(user).first():
         return workspace
@@ -76,7 +72,7 @@ def first_workspace(user: Any) -> Workspace:
         lock_user(user.pk)
         if workspace := queries.workspaces(user).first():
             return workspace
-        if not options().SAMPLE_CONTENT or Workspace.objects.filter(user=user).exists():
+        if not options().SAMPLE_CONTENT or Workspace.with_deleted.filter(user=user).exists():
             return create_workspace(user, "Notes")
         workspace = create_workspace(user, samples.NAME)
         notes = [Note(title=title, body=body) for title, body in (samples.OPEN | samples.CLOSED).items()]
@@ -88,7 +84,7 @@ def first_workspace(user: Any) -> Workspace:
 
 
 @transaction.atomic
-def rename_workspace(user: Any, workspace_id: int, name: str) -> None:
+def rename_workspace(user: User, workspace_id: int, name: str) -> None:
     lock_user(user.pk)
     workspace = queries.workspaces(user).get(pk=workspace_id)
     workspace.name = _workspace_name(user, name, workspace_id)
@@ -99,11 +95,10 @@ def rename_workspace(user: Any, workspace_id: int, name: str) -> None:
 
 
 @transaction.atomic
-def delete_workspace(user: Any, workspace_id: int) -> None:
+def delete_workspace(user: User, workspace_id: int) -> None:
     lock_user(user.pk)
     workspace = lock_workspace(user, workspace_id)
-    workspace.deleted_at = timezone.now()
-    workspace.save(update_fields=["deleted_at"])
+    workspace.discard()
     index.remove_place(workspace)
     signals.changed.send(Workspace, user=user, key=workspace.key, title=None)
     for note in queries.listed(workspace_id).exclude(opened_at=None):
@@ -113,16 +108,13 @@ def delete_workspace(user: Any, workspace_id: int) -> None:
 
 
 @transaction.atomic
-def restore_workspace(user: Any, workspace_id: int) -> Workspace:
+def restore_workspace(user: User, workspace_id: int) -> Workspace:
     _make_room(user)
     workspace = lock_workspace(user, workspace_id)
     if workspace.deleted_at:
-        taken = _workspace_names(user)
-        workspace.name = names.unused(
-            workspace.name, lambda name: names.fold(name) in taken, names.MAX_WORKSPACE_NAME
-        )
-        workspace.deleted_at = None
-        workspace.save(update_fields=["name", "deleted_at"])
+        is_taken = names.among(other.name for other in queries.workspaces(user))
+        workspace.name = names.unused(workspace.name, is_taken, titles.MAX_WORKSPACE_NAME)
+        workspace.restore()
         index.add_place(workspace)
         index.add(workspace, list(workspace.notes.defer("original")), bulk=True)
         notify(user.pk, TOPIC)
@@ -131,16 +123,16 @@ def restore_workspace(user: Any, workspace_id: int) -> Workspace:
 
 def remember_tabs(workspace: Workspace, tabs: list[int], active: int) -> None:
     # Skipped while an import holds the lock: a click should not wait for it.
-    free = Workspace.objects.filter(pk=workspace.pk).select_for_update(no_key=True, skip_locked=True)
+    free = Workspace.with_deleted.filter(pk=workspace.pk).select_for_update(no_key=True, skip_locked=True)
     with transaction.atomic():
-        Workspace.objects.filter(pk__in=free).update(tabs=tabs, active=active)
+        Workspace.with_deleted.filter(pk__in=free).update(tabs=tabs, active=active)
 
 
-def visit(user: Any, place: Workspace | Note) -> None:
+def visit(user: User, place: Workspace | Note) -> None:
     if place.deleted_at or (isinstance(place, Note) and place.workspace.deleted_at):
         return
     if isinstance(place, Note):
-        Note.objects.filter(pk=place.pk).update(opened_at=timezone.now())
+        Note.with_deleted.filter(pk=place.pk).update(opened_at=timezone.now())
     signals.opened.send(
         type(place), user=user, title=place.title, url=place.get_absolute_url(), key=place.key
     )
@@ -177,29 +169,32 @@ def _is_taken(workspace_id: int, folder: str, title: str, without: int = 0) -> b
     return same.exclude(pk=without).exists()
 
 
+def _free_title(workspace_id: int, folder: str, title: str) -> str:
+    return names.unused(title, lambda name: _is_taken(workspace_id, folder, name), titles.MAX_TITLE)
+
+
 @transaction.atomic
-def create(user: Any, workspace_id: int, title: str, body: str = "", folder: str = "") -> Note:
+def create(user: User, workspace_id: int, title: str, body: str = "", folder: str = "") -> Note:
     """A title that is taken gets a number."""
     workspace = lock_workspace(user, workspace_id)
-    title = names.unused(title, lambda name: _is_taken(workspace_id, folder, name))
-    note = Note(folder=folder, title=title, body=body)
+    note = Note(folder=folder, title=_free_title(workspace_id, folder, title), body=body)
     add_notes(workspace, [note])
     return note
 
 
-def capture(user: Any, text: str) -> Note:
+def capture(user: User, text: str) -> Note:
     """A quick note in the user's first workspace, titled by its first line."""
     if not text.strip():
         raise Refused("Write something first.")
-    return create(user, first_workspace(user).pk, names.title_from(text), text)
+    return create(user, first_workspace(user).pk, titles.title_from(text), text)
 
 
-def create_linked(user: Any, source: Note, target: str) -> Note:
+def create_linked(user: User, source: Note, target: str) -> Note:
     """The note that a dangling link in `source` names."""
     path = syntax.path_of(target)
     path = normpath(join("/", source.folder if path.startswith(("./", "../")) else "", path))
-    *folders, title = map(names.title, path.lstrip("/").split("/"))
-    return create(user, source.workspace_id, title, folder=names.folder(folders))
+    *folders, title = map(titles.title, path.lstrip("/").split("/"))
+    return create(user, source.workspace_id, title, folder=titles.folder(folders))
 
 
 def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> None:
@@ -220,7 +215,7 @@ def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> Non
 
 @transaction.atomic
 def save(
-    user: Any, note_id: int, body: str, version: int, draft: str = "", follows: Sequence[str] = ()
+    user: User, note_id: int, body: str, version: int, draft: str = "", follows: Sequence[str] = ()
 ) -> Note:
     """Store `body` only if it was written on top of the stored text: `version`, or a save that it follows."""
     note = _lock_note(user, note_id)
@@ -237,10 +232,10 @@ def save(
 
 
 @transaction.atomic
-def set_aside(user: Any, note_id: int, body: str, label: str) -> Note:
+def set_aside(user: User, note_id: int, body: str, label: str) -> Note:
     """Keep a text that lost a conflict among the deleted notes, from where it can be restored."""
     note = _lock_both(user, note_id)
-    title = f"{names.title_from(note.title)} ({label})"
+    title = f"{titles.title_from(note.title)} ({label})"
     kept = Note(workspace=note.workspace, folder=note.folder, title=title, body=body)
     kept.deleted_at = timezone.now()
     _measure(kept)
@@ -250,7 +245,7 @@ def set_aside(user: Any, note_id: int, body: str, label: str) -> Note:
 
 
 @transaction.atomic
-def keep_mine(user: Any, note_id: int, body: str, base: str | None) -> Note | None:
+def keep_mine(user: User, note_id: int, body: str, base: str | None) -> Note | None:
     """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced."""
     note = _lock_both(user, note_id)
     check_size(len(body.encode()))
@@ -260,12 +255,12 @@ def keep_mine(user: Any, note_id: int, body: str, base: str | None) -> Note | No
 
 
 @transaction.atomic
-def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> None:
+def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> None:
     """Links to the note follow it, and links to another note of the new title stay with that one.
 
     With `over`, the present title must be one of those.
     """
-    note, title = _lock_both(user, note_id), names.title(title)
+    note, title = _lock_both(user, note_id), titles.title(title)
     if note.deleted_at or note.workspace.deleted_at:
         raise Conflict(f"“{note.title}” was deleted. Restore it first.")
     if over and note.title not in (title, *over):
@@ -277,7 +272,7 @@ def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> Non
     note.save(update_fields=["title", "folded"])
     index.update(note.workspace, [note])
     repairs = links.repairs(note, meant)
-    sources = list(Note.objects.filter(pk__in=repairs).select_for_update(no_key=True))
+    sources = list(Note.with_deleted.filter(pk__in=repairs).select_for_update(no_key=True))
     for source in sources:
         source.body = parsing.retarget(source.body, repairs[source.pk])
         what = f"The title is not changed. With its links to the new one, “{source.title}”"
@@ -290,23 +285,22 @@ def rename(user: Any, note_id: int, title: str, over: Sequence[str] = ()) -> Non
 
 
 @transaction.atomic
-def delete(user: Any, note_id: int) -> None:
+def delete(user: User, note_id: int) -> None:
     note = _lock_both(user, note_id)
     if not note.deleted_at:
-        note.deleted_at = timezone.now()
-        note.save(update_fields=["deleted_at"])
+        note.discard()
         index.remove(note)
         signals.changed.send(Note, user=user, key=note.key, title=None)
         _list_changed(note.workspace, -1)
 
 
 @transaction.atomic
-def restore(user: Any, note_id: int) -> Note:
+def restore(user: User, note_id: int) -> Note:
     note = _lock_both(user, note_id)
     if note.deleted_at and not note.workspace.deleted_at:
-        note.title = names.unused(note.title, lambda name: _is_taken(note.workspace_id, note.folder, name))
-        note.folded, note.deleted_at = names.fold(note.title), None
-        note.save(update_fields=["title", "folded", "deleted_at"])
+        note.title = _free_title(note.workspace_id, note.folder, note.title)
+        note.folded = names.fold(note.title)
+        note.restore()
         index.update(note.workspace, [note])
         _list_changed(note.workspace, 1)
     return note

@@ -6,8 +6,8 @@ import pytest
 from django.utils import timezone
 
 from widgets import Refused
-from widgets.chess import library
-from widgets.chess.library import pgn, trash
+from widgets.chess import library, receivers
+from widgets.chess.library import pgn
 from widgets.chess.models import Game
 from widgets.chess.playing import play
 
@@ -105,11 +105,11 @@ def test_a_deleted_game_is_restored_by_its_owner_until_it_is_pruned(sit, owner, 
     assert state(tab)["recent_moves"] is None
     with pytest.raises(Refused, match="not yours"):
         sit(stranger).send("chess", "restore_game", game_id=game.pk)
-    trash.prune()
+    receivers.prune()
     tab.click("Deleted games")
     tab.click("Restore Müller vs Ruiz")
     assert pgn.write(play.current(owner.pk)) == pgn.write(game)
 
-    Game.objects.filter(user=owner).update(deleted_at=timezone.now() - trash.KEPT - timedelta(hours=1))
-    trash.prune()
+    Game.objects.filter(user=owner).update(deleted_at=timezone.now() - Game.KEPT - timedelta(hours=1))
+    receivers.prune()
     assert not Game.with_deleted.filter(user=owner)

@@ -6,8 +6,8 @@ import pytest
 from django.db.models import F
 
 from widgets import Refused
-from widgets.dashboard import links
-from widgets.dashboard.layout import removals, writes
+from widgets.dashboard import links, receivers
+from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Dashboard, Link, Placement
 
 from .test_layout import places, titles
@@ -105,11 +105,11 @@ def test_pruning_takes_what_is_old_but_never_the_way_to_a_link(owner, desk):
     links.save(owner, "quick-links", "Kept", "example.com")
     for instance in ("recent", "quick-links"):
         writes.remove(owner, instance)
-    rows = [model.with_removed.filter(user=owner) for model in (Dashboard, Placement, Link)]
+    rows = [model.with_deleted.filter(user=owner) for model in (Dashboard, Placement, Link)]
     for own in rows:
-        own.update(removed_at=F("removed_at") - removals.KEPT - timedelta(hours=1))
+        own.update(deleted_at=F("deleted_at") - Link.KEPT - timedelta(hours=1))
     writes.delete(owner, writes.create(owner, "Fresh").pk)
-    removals.prune()
+    receivers.prune()
     assert [sorted(row.title for row in own) for own in rows] == [
         ["Desk", "Fresh", "Linked"],
         ["Quick Links", "Quick Links"],

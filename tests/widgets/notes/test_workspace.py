@@ -86,7 +86,7 @@ def test_a_deletion_can_be_undone(tab):
 def test_deleted_notes_are_erased_after_a_month(owner, studio, plan):
     for note in (plan, queries.find(owner, "Budget")):
         writes.delete(owner, note.pk)
-    Note.objects.filter(pk=plan.pk).update(deleted_at=timezone.now() - timedelta(days=31))
+    Note.with_deleted.filter(pk=plan.pk).update(deleted_at=timezone.now() - timedelta(days=31))
     receivers.prune()
     assert [note.title for note in studio.notes.exclude(deleted_at=None)] == ["Budget"]
 

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from widgets import Refused, TooLarge
-from widgets.toolkit import UserId, decoding, in_batches, rereading
+from widgets.toolkit import UserId, decoding, rereading
 
 from ..models import Game
 from ..options import options
@@ -20,6 +19,7 @@ from . import pgn, twins
 
 FEN = re.compile(r"\s*+[^\s/\[]*+(?:/[^\s/]*+){3,}+(?:[ \t]++\S++){0,8}+\s*+")
 SEARCHED_TAGS = ("White", "Black", "Event", "Site", "Date", "ECO")
+MAX_SEARCHED_WORDS = 8
 MAX_NAMED_SKIPS = 5
 
 
@@ -108,27 +108,34 @@ def _keep(
     return [game.pk or known[game.digest] for game in games], parts
 
 
-def games_of(user_id: Any, query: str = "") -> QuerySet[Game]:
+def games_of(user_id: UserId, query: str = "") -> QuerySet[Game]:
     games = Game.objects.filter(user_id=user_id).order_by("-updated_at", "pk")
-    for word in query.split()[:8]:
+    for word in query.split()[:MAX_SEARCHED_WORDS]:
         found = Q(*((f"tags__{tag}__icontains", word) for tag in SEARCHED_TAGS), _connector=Q.OR)
-        games = games.filter(found | ~Q(computer="") if word.lower() in "computer" else found)
+        if word.lower() in "computer":
+            found |= ~Q(computer="")
+        games = games.filter(found)
     return games
 
 
-def reopen(user_id: Any, game_id: int) -> None:
+def reopen(user_id: UserId, game_id: int) -> None:
     with play.seated(user_id) as seat:
         seat.game = games_of(user_id).get(pk=game_id)
 
 
-def delete(user_id: Any, game_id: int) -> None:
-    with play.seated(user_id):
-        games_of(user_id).get(pk=game_id).delete()
+def delete(user_id: UserId, game_id: int) -> None:
+    with play.seated(user_id) as seat:
+        games_of(user_id).get(pk=game_id).discard()
+        if seat.game_id == game_id:
+            seat.game = None
+
+
+def restore(user_id: UserId, game_id: int) -> None:
+    with play.seated(user_id) as seat:
+        seat.game = game = Game.deleted().get(user_id=user_id, pk=game_id)
+        play.require_room(user_id, 1)
+        game.restore()
 
 
 def as_pgn(games: Iterable[Game]) -> str:
     return "\n".join(map(pgn.write, games))
-
-
-def export_account(user: Any, **kwargs: Any) -> dict[str, str]:
-    return {"chess.pgn": as_pgn(in_batches(games_of(user.pk)))}

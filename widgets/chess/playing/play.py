@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any
 
 import chess
 from django.db import transaction
 from django.utils import timezone
 
 from widgets import Conflict, Refused, TooLarge, notify
-from widgets.toolkit import Queue, enqueue, task
+from widgets.toolkit import Queue, UserId, enqueue, task
 
 from ..models import DRAW, UNFINISHED, WINS, Ending, Game, Seat
 from ..options import options
@@ -20,18 +19,18 @@ TOPIC = "chess"
 ENGINE_PATIENCE = timedelta(seconds=5)
 
 
-def _first_game(user_id: Any) -> Game:
+def _first_game(user_id: UserId) -> Game:
     """Not saved until it is played, so that looking at a board writes nothing."""
     return Game(user_id=user_id, computer="black")
 
 
-def current(user_id: Any) -> Game:
+def current(user_id: UserId) -> Game:
     seat = Seat.objects.select_related("game").filter(user_id=user_id).first()
     return (seat and seat.game) or _first_game(user_id)
 
 
 @contextmanager
-def seated(user_id: Any) -> Iterator[Seat]:
+def seated(user_id: UserId) -> Iterator[Seat]:
     """Lock the user's games, and tell every tab afterwards."""
     with transaction.atomic():
         seat, _ = Seat.objects.select_for_update().get_or_create(user_id=user_id)
@@ -43,7 +42,7 @@ def seated(user_id: Any) -> Iterator[Seat]:
 
 
 @contextmanager
-def _acting(user_id: Any, stamp: str) -> Iterator[tuple[Game, datetime]]:
+def _acting(user_id: UserId, stamp: str) -> Iterator[tuple[Game, datetime]]:
     """The game on the board, if it is as the user saw it."""
     with seated(user_id) as seat:
         game, now = seat.game or _first_game(user_id), timezone.now()
@@ -56,7 +55,7 @@ def _acting(user_id: Any, stamp: str) -> Iterator[tuple[Game, datetime]]:
 
 
 @contextmanager
-def _changing(user_id: Any, stamp: str) -> Iterator[tuple[Game, datetime]]:
+def _changing(user_id: UserId, stamp: str) -> Iterator[tuple[Game, datetime]]:
     """Like `_acting`, but an imported game stays as it came: the change is made in a copy."""
     with _acting(user_id, stamp) as (game, now):
         if game.imported:
@@ -77,7 +76,7 @@ def _require_turn(game: Game) -> None:
         raise Refused("It is the computer's turn.")
 
 
-def require_room(user_id: Any, more: int) -> None:
+def require_room(user_id: UserId, more: int) -> None:
     if Game.objects.filter(user_id=user_id).count() + more > (limit := options().MAX_CHESS_GAMES):
         raise TooLarge(f"You can keep at most {limit:,} games. Delete some first.")
 
@@ -126,7 +125,9 @@ def _is_blank(game: Game) -> bool:
     return game.start == chess.STARTING_FEN and not (game.moves or game.taken_back or game.imported)
 
 
-def begin(user_id: Any, board: chess.Board, computer: str = "", minutes: int = 0, increment: int = 0) -> Game:
+def begin(
+    user_id: UserId, board: chess.Board, computer: str = "", minutes: int = 0, increment: int = 0
+) -> Game:
     with seated(user_id) as seat:
         if (last := seat.game) and _is_blank(last):
             last.delete()
@@ -139,7 +140,7 @@ def begin(user_id: Any, board: chess.Board, computer: str = "", minutes: int = 0
     return game
 
 
-def move(user_id: Any, stamp: str, text: str) -> None:
+def move(user_id: UserId, stamp: str, text: str) -> None:
     with _changing(user_id, stamp) as (game, now):
         _require_turn(game)
         board = game.board()
@@ -155,7 +156,7 @@ def _take_back(game: Game) -> None:
     game.notes = {ply: note for ply, note in game.notes.items() if int(ply) <= kept}
 
 
-def undo(user_id: Any, stamp: str) -> None:
+def undo(user_id: UserId, stamp: str) -> None:
     """Take back a resignation, or else the user's last move."""
     with _changing(user_id, stamp) as (game, now):
         if not game.resigned:
@@ -166,7 +167,7 @@ def undo(user_id: Any, stamp: str) -> None:
         _commit(game, now)
 
 
-def redo(user_id: Any, stamp: str) -> None:
+def redo(user_id: UserId, stamp: str) -> None:
     """Play again what the last undo took back."""
     with _changing(user_id, stamp) as (game, now):
         if game.over or not game.taken_back:
@@ -177,7 +178,7 @@ def redo(user_id: Any, stamp: str) -> None:
             _push(game, board, chess.Move.from_uci(game.taken_back[0]), now)
 
 
-def resign(user_id: Any, stamp: str) -> None:
+def resign(user_id: UserId, stamp: str) -> None:
     """Against the computer the user resigns, and otherwise the side to move."""
     with _changing(user_id, stamp) as (game, now):
         if game.over:
@@ -185,7 +186,7 @@ def resign(user_id: Any, stamp: str) -> None:
         _end(game, WINS[not (game.turn if game.human is None else game.human)], Ending.RESIGNATION, now)
 
 
-def ask_hint(user_id: Any, stamp: str, ply: int | None = None) -> None:
+def ask_hint(user_id: UserId, stamp: str, ply: int | None = None) -> None:
     """For the position after `ply` half-moves, or else the latest."""
     with _acting(user_id, stamp) as (game, now):
         if ply is None or game.computer_to_move:

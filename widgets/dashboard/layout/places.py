@@ -1,10 +1,9 @@
 """Dashboards and placed widgets as passages, so that they can be found by name or meaning."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from widgets import registry
-from widgets.toolkit import Passage, passages
+from widgets.toolkit import Passage, UserId, passages
 
 from ..models import Dashboard, Placement
 
@@ -29,5 +28,5 @@ def put(dashboard: Dashboard) -> None:
     passages.put(found)
 
 
-def remove(user_id: Any, keys: Iterable[str]) -> None:
+def remove(user_id: UserId, keys: Iterable[str]) -> None:
     passages.remove(user_id, SOURCE, keys)

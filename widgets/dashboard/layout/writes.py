@@ -2,49 +2,47 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 
 from widgets import Conflict, NotFound, Refused, TooLarge, notify, registry
-from widgets.toolkit import lock_user
+from widgets.toolkit import User, lock_user, names
 
 from .. import recent
-from ..models import Dashboard, Placement, Width
+from ..models import MAX_NAME, Dashboard, Placement, Width
 from ..options import options
-from . import names, places
+from . import places
 
 TOPIC = "dashboards"
 
 
 @contextmanager
-def changing(user: Any, topic: str = TOPIC) -> Iterator[None]:
+def changing(user: User, topic: str = TOPIC) -> Iterator[None]:
     with transaction.atomic():
         lock_user(user.pk)
         yield
         notify(user.pk, topic)
 
 
-def _free_name(user: Any, name: str, dashboard_id: int = 0) -> str:
-    name = names.tidy(name, "dashboard")
+def _free_name(user: User, name: str, dashboard_id: int = 0) -> str:
+    name = names.tidy(name, "dashboard", MAX_NAME)
     if Dashboard.objects.filter(user=user, name__iexact=name).exclude(pk=dashboard_id).exists():
         raise Conflict(f"You already have a dashboard named “{name}”.")
     return name
 
 
-def _forget(user: Any, keys: list[str]) -> None:
+def _forget(user: User, keys: list[str]) -> None:
     places.remove(user.pk, keys)
     recent.forget(user, keys)
 
 
-def _require_room(user: Any) -> None:
+def _require_room(user: User) -> None:
     if Dashboard.objects.filter(user=user).count() >= (limit := options().MAX_DASHBOARDS_PER_USER):
         raise TooLarge(f"You can have up to {limit} dashboards. Delete one first.")
 
 
-def create(user: Any, name: str) -> Dashboard:
+def create(user: User, name: str) -> Dashboard:
     with changing(user):
         _require_room(user)
         dashboard = Dashboard.objects.create(user=user, name=_free_name(user, name))
@@ -52,7 +50,7 @@ def create(user: Any, name: str) -> Dashboard:
     return dashboard
 
 
-def rename(user: Any, dashboard_id: int, name: str) -> None:
+def rename(user: User, dashboard_id: int, name: str) -> None:
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
         dashboard.name = _free_name(user, name, dashboard_id)
@@ -61,27 +59,26 @@ def rename(user: Any, dashboard_id: int, name: str) -> None:
         recent.revise(user, dashboard.key, title=dashboard.name)
 
 
-def delete(user: Any, dashboard_id: int) -> None:
+def delete(user: User, dashboard_id: int) -> None:
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
         if Dashboard.objects.filter(user=user).count() == 1:
             raise Refused("This is your only dashboard. Create another before you delete it.")
         _forget(user, [dashboard.key, *(placed.key for placed in dashboard.cards)])
-        dashboard.removed_at = timezone.now()
-        dashboard.save()
-        dashboard.cards.update(removed_at=dashboard.removed_at)
+        dashboard.discard()
+        dashboard.cards.update(deleted_at=dashboard.deleted_at)
 
 
-def restore(user: Any, dashboard_id: int) -> Dashboard:
+def restore(user: User, dashboard_id: int) -> Dashboard:
     """Bring a deleted dashboard back, with the widgets that it had then."""
     with changing(user):
-        dashboard = Dashboard.with_removed.get(user=user, pk=dashboard_id)
-        if dashboard.removed_at:
+        dashboard = Dashboard.with_deleted.get(user=user, pk=dashboard_id)
+        if dashboard.deleted_at:
             _require_room(user)
-            dashboard.placements.filter(removed_at=dashboard.removed_at).update(removed_at=None)
+            dashboard.placements.filter(deleted_at=dashboard.deleted_at).update(deleted_at=None)
             taken = Dashboard.objects.filter(user=user).values_list("name", flat=True)
-            dashboard.name, dashboard.removed_at = names.unused(dashboard.name, taken), None
-            dashboard.save()
+            dashboard.name = names.unused(dashboard.name, names.among(taken), MAX_NAME)
+            dashboard.restore()
             places.put(dashboard)
     return dashboard
 
@@ -96,51 +93,48 @@ def _place(placement: Placement, dashboard: Dashboard, position: int | None = No
     titles = list(dashboard.cards.values_list("title", flat=True))
     if len(titles) >= (limit := options().MAX_WIDGETS_PER_DASHBOARD):
         raise TooLarge(f"A dashboard holds up to {limit} widgets. Remove one, or use another dashboard.")
-    placement.dashboard, placement.removed_at = dashboard, None
-    placement.title = names.unused(placement.title, titles)
+    placement.dashboard = dashboard
+    placement.title = names.unused(placement.title, names.among(titles), MAX_NAME)
     placement.position = len(titles) if position is None else min(position, len(titles))
     dashboard.cards.filter(position__gte=placement.position).update(position=F("position") + 1)
-    placement.save()
+    placement.restore()
     places.put(dashboard)
 
 
-def add(user: Any, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
+def add(user: User, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
     """The widget of this kind that was last removed from this dashboard, with its data, or else a new one."""
     _require_addable(kind)
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
-        removed = dashboard.placements.filter(kind=kind, removed_at__isnull=False)
-        if not (placement := removed.order_by("-removed_at").first()):
-            taken = set(Placement.with_removed.filter(user=user).values_list("instance", flat=True))
-            instance, title = names.unused(kind, taken, "-"), registry[kind].declared.label
-            placement = Placement(
-                user=user, instance=instance, kind=kind, title=title, width=width, rows=rows
-            )
+        if not (placement := Placement.deleted().filter(dashboard=dashboard, kind=kind).first()):
+            taken = Placement.with_deleted.filter(user=user).values_list("instance", flat=True)
+            placement = Placement(user=user, kind=kind, width=width, rows=rows)
+            placement.instance = names.unused(kind, names.among(taken), MAX_NAME, "-")
+            placement.title = registry[kind].declared.label
         _place(placement, dashboard)
     return placement
 
 
-def remove(user: Any, instance: str) -> None:
+def remove(user: User, instance: str) -> None:
     with changing(user):
         placement = Placement.objects.get(user=user, instance=instance)
-        placement.removed_at = timezone.now()
-        placement.save()
+        placement.discard()
         placement.dashboard.cards.filter(position__gt=placement.position).update(position=F("position") - 1)
         _forget(user, [placement.key])
         places.put(placement.dashboard)
 
 
-def put_back(user: Any, dashboard_id: int, instance: str) -> None:
+def put_back(user: User, dashboard_id: int, instance: str) -> None:
     """Restore a removed widget to its old place, or to the end of another dashboard."""
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
-        placement = Placement.with_removed.get(user=user, instance=instance)
-        if placement.removed_at:
+        placement = Placement.with_deleted.get(user=user, instance=instance)
+        if placement.deleted_at:
             _require_addable(placement.kind)
             _place(placement, dashboard, placement.position if placement.dashboard == dashboard else None)
 
 
-def move(user: Any, instance: str, by: int) -> Placement:
+def move(user: User, instance: str, by: int) -> Placement:
     with changing(user):
         placement = Placement.objects.get(user=user, instance=instance)
         order = list(placement.dashboard.cards.exclude(pk=placement.pk))
@@ -151,16 +145,16 @@ def move(user: Any, instance: str, by: int) -> Placement:
     return placement
 
 
-def retitle(user: Any, instance: str, title: str) -> None:
+def retitle(user: User, instance: str, title: str) -> None:
     with changing(user):
         placement = Placement.objects.get(user=user, instance=instance)
-        placement.title = names.tidy(title, "widget")
+        placement.title = names.tidy(title, "widget", MAX_NAME)
         placement.save()
         places.put(placement.dashboard)
         recent.revise(user, placement.key, title=placement.title)
 
 
-def shape(user: Any, instance: str, **looks: Width | int) -> None:
+def shape(user: User, instance: str, **looks: Width | int) -> None:
     with changing(user):
         if not Placement.objects.filter(user=user, instance=instance).update(**looks):
             raise Placement.DoesNotExist

@@ -13,34 +13,34 @@ class Migration(migrations.Migration):
         migrations.AlterModelManagers(
             name="dashboard",
             managers=[
-                ("with_removed", django.db.models.manager.Manager()),
+                ("with_deleted", django.db.models.manager.Manager()),
             ],
         ),
         migrations.AlterModelManagers(
             name="link",
             managers=[
-                ("with_removed", django.db.models.manager.Manager()),
+                ("with_deleted", django.db.models.manager.Manager()),
             ],
         ),
         migrations.AlterModelManagers(
             name="placement",
             managers=[
-                ("with_removed", django.db.models.manager.Manager()),
+                ("with_deleted", django.db.models.manager.Manager()),
             ],
         ),
         migrations.AddField(
             model_name="dashboard",
-            name="removed_at",
+            name="deleted_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
         migrations.AddField(
             model_name="link",
-            name="removed_at",
+            name="deleted_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
         migrations.AddField(
             model_name="placement",
-            name="removed_at",
+            name="deleted_at",
             field=models.DateTimeField(blank=True, null=True),
         ),
     ]

@@ -1,10 +1,11 @@
 """The notes app, which a host project may leave out. Its models can be imported only if it is installed."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.apps import apps
 
 from widgets import Refused
+from widgets.toolkit import User
 
 if TYPE_CHECKING:
     from widgets.notes.models import Note, Workspace
@@ -21,7 +22,7 @@ def _require() -> None:
         raise Refused("This site has no notes.")
 
 
-def workspaces(user: Any) -> list["Workspace"]:
+def workspaces(user: User) -> list["Workspace"]:
     """A new user's first workspace is made here, so that navigation can show it."""
     if not installed():
         return []
@@ -30,14 +31,14 @@ def workspaces(user: Any) -> list["Workspace"]:
     return list(queries.workspaces(user)) or [writes.first_workspace(user)]
 
 
-def create_workspace(user: Any, name: str) -> "Workspace":
+def create_workspace(user: User, name: str) -> "Workspace":
     _require()
     from widgets.notes import writes
 
     return writes.create_workspace(user, name)
 
 
-def capture(user: Any, text: str) -> "Note":
+def capture(user: User, text: str) -> "Note":
     _require()
     from widgets.notes import writes
 
@@ -46,7 +47,7 @@ def capture(user: Any, text: str) -> "Note":
     return note
 
 
-def titles(user: Any) -> list[tuple[int, str, str, int, str]]:
+def titles(user: User) -> list[tuple[int, str, str, int, str]]:
     """Each note's id, title and folder, and its workspace's id and name."""
     if not installed():
         return []
@@ -56,7 +57,7 @@ def titles(user: Any) -> list[tuple[int, str, str, int, str]]:
     return list(notes.values_list("pk", "title", "folder", "workspace_id", "workspace__name"))
 
 
-def notes_like(user: Any, title: str) -> list["Note"]:
+def notes_like(user: User, title: str) -> list["Note"]:
     _require()
     from widgets.notes import queries
 

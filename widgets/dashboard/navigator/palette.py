@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.urls import reverse_lazy
 from django.utils.functional import Promise
 
 from widgets import registry
-from widgets.toolkit import typos
+from widgets.toolkit import User, typos
 
 from ..layout import queries
 from ..models import Dashboard, Link, Placement, Visit
@@ -65,14 +64,14 @@ def _commands(dashboard_id: int) -> list[Entry]:
     ]
 
 
-def _pages(user: Any) -> Iterator[Entry]:
+def _pages(user: User) -> Iterator[Entry]:
     for board in Dashboard.objects.filter(user=user):
         yield Entry(board.name, "dashboard", ICONS["dashboard"], board.key, board.get_absolute_url())
     for space in notebook.workspaces(user):
         yield Entry(space.name, "workspace", ICONS["workspace"], space.key, space.get_absolute_url())
 
 
-def _widgets(user: Any) -> Iterator[Entry]:
+def _widgets(user: User) -> Iterator[Entry]:
     placements = Placement.objects.filter(user=user, kind__in=list(registry)).select_related("dashboard")
     namesakes = Counter((placed.dashboard_id, placed.title) for placed in placements)
     for placed in placements.order_by("dashboard", "position"):
@@ -82,8 +81,8 @@ def _widgets(user: Any) -> Iterator[Entry]:
         yield Entry(placed.title, "widget", ICONS["widget"], placed.key, placed.get_absolute_url(), where)
 
 
-def _links(user: Any) -> Iterator[Entry]:
-    removed = Placement.with_removed.filter(user=user, removed_at__isnull=False).values("instance")
+def _links(user: User) -> Iterator[Entry]:
+    removed = Placement.deleted().filter(user=user).values("instance")
     for link in Link.objects.filter(user=user).exclude(instance__in=removed):
         attributes = {"sp-click": "follow_link", "sp-value-link-id": str(link.pk)}
         if not link.is_local:
@@ -91,7 +90,7 @@ def _links(user: Any) -> Iterator[Entry]:
         yield Entry(link.title, "link", ICONS["link"], link.key, link.url, link.site, attributes)
 
 
-def _notes(user: Any) -> Iterator[Entry]:
+def _notes(user: User) -> Iterator[Entry]:
     for note_id, title, folder, workspace_id, workspace in notebook.titles(user):
         # Lazy, since a dozen of perhaps thousands are shown.
         url = reverse_lazy("samepage:note", args=[workspace_id, note_id])
@@ -99,7 +98,7 @@ def _notes(user: Any) -> Iterator[Entry]:
         yield Entry(title, "note", ICONS["note"], f"note:{note_id}", url, where)
 
 
-def _starting_points(user: Any, places: list[Entry]) -> list[Entry]:
+def _starting_points(user: User, places: list[Entry]) -> list[Entry]:
     by_key = {place.key: place for place in places}
     visited = [by_key[visit.key] for visit in Visit.objects.filter(user=user) if visit.key in by_key]
     pages = [place for place in places if place.type in ("dashboard", "workspace")]
@@ -127,7 +126,7 @@ def _near_spellings(entries: list[Entry], words: list[str]) -> list[Entry]:
     return [entries[index] for index in found]
 
 
-def search(user: Any, query: str, dashboard_id: int = 0) -> list[Entry]:
+def search(user: User, query: str, dashboard_id: int = 0) -> list[Entry]:
     """Titles that hold every word, those that start with them first. Failing that, near spellings."""
     places = [*_pages(user), *_widgets(user), *_links(user), *_notes(user)]
     if not (words := query[:MAX_QUERY].casefold().split()[:MAX_WORDS]):

@@ -7,8 +7,9 @@ from widgets import Context, Loaded, NotFound, Shared, Widget, action
 from widgets.toolkit import bundle
 
 from .. import models, recent
-from ..layout import names, queries, removals, writes
+from ..layout import queries, writes
 from ..models import MAX_ROWS, Placement, Width
+from ..navigator.picking import pick
 
 
 class Card(BaseModel):
@@ -44,7 +45,7 @@ class Dashboard(
         row = models.Dashboard.objects.filter(user=ctx.user, pk=self.entry_id).first()
         self.name = row.name if row else ""
         self.placements = list(row.cards) if row else []
-        self.removed = removals.widgets(ctx.user) if row else []
+        self.removed = queries.removed(ctx.user) if row else []
         self.offers = queries.addable(row) if row else []
         self.widgets = [Card.model_validate(placed, from_attributes=True) for placed in self.placements]
         self.drawer = queries.drawer(ctx.user, row, self.drawer_id) if row else None
@@ -140,9 +141,8 @@ class Dashboard(
     @action(personas=True)
     def open_in_drawer(self, ctx: Context, title: str) -> None:
         """Open a widget in the drawer on the right, given the widget's title."""
-        self.open_drawer(
-            ctx, names.pick(title, queries.openable(ctx.user, self._row(ctx)), "widget").instance
-        )
+        meant = pick(title, queries.openable(ctx.user, self._row(ctx)), "widget")
+        self.open_drawer(ctx, meant.instance)
 
     @action(personas=True)
     def close_drawer(self, ctx: Context) -> None:

@@ -1,12 +1,12 @@
 from dataclasses import dataclass
-from typing import Any
 
 from widgets import Context, Loaded, Shared, Widget, action
 
-from ..layout import names, writes
+from ..layout import writes
 from ..models import Dashboard
 from ..navigator import notebook
 from ..navigator.palette import ICONS
+from ..navigator.picking import pick
 
 
 @dataclass(frozen=True)
@@ -32,20 +32,21 @@ class Navigation(
     deleted: Loaded[list[Dashboard]] = []
 
     def load(self, ctx: Context) -> None:
-        rows = Dashboard.with_removed.filter(user=ctx.user)
-        self.deleted = [row for row in rows if row.removed_at]
-        dashboards = [self._stop(row, "dashboard") for row in rows if not row.removed_at]
-        workspaces = [self._stop(row, "workspace") for row in notebook.workspaces(ctx.user)]
-        self.dashboards, self.workspaces = [s.name for s in dashboards], [s.name for s in workspaces]
-        self.stops = dashboards + workspaces
+        rows = Dashboard.with_deleted.filter(user=ctx.user)
+        self.deleted = [row for row in rows if row.deleted_at]
+        dashboards = [row for row in rows if not row.deleted_at]
+        workspaces = notebook.workspaces(ctx.user)
+        self.dashboards = [row.name for row in dashboards]
+        self.workspaces = [row.name for row in workspaces]
+        self.stops = [self._stop(row.name, row.get_absolute_url(), "dashboard") for row in dashboards]
+        self.stops += [self._stop(row.name, row.get_absolute_url(), "workspace") for row in workspaces]
 
     @property
     def here(self) -> str:
         return next((stop.name for stop in self.stops if stop.current), "")
 
-    def _stop(self, row: Any, type_: str) -> Stop:
-        url = row.get_absolute_url()
-        return Stop(row.name, url, ICONS[type_], self.path.startswith(url))
+    def _stop(self, name: str, url: str, type_: str) -> Stop:
+        return Stop(name, url, ICONS[type_], self.path.startswith(url))
 
     @action
     def create_dashboard(self, ctx: Context, name: str) -> None:
@@ -62,11 +63,9 @@ class Navigation(
     @action(personas=True)
     def go_to_dashboard(self, ctx: Context, name: str) -> None:
         """Go to one of the user's dashboards, given its name."""
-        ctx.navigate(
-            names.pick(name, Dashboard.objects.filter(user=ctx.user), "dashboard").get_absolute_url()
-        )
+        ctx.navigate(pick(name, Dashboard.objects.filter(user=ctx.user), "dashboard").get_absolute_url())
 
     @action(personas=True)
     def open_note(self, ctx: Context, title: str) -> None:
         """Open one of the user's notes in its workspace, given the note's title."""
-        ctx.navigate(names.pick(title, notebook.notes_like(ctx.user, title), "note").get_absolute_url())
+        ctx.navigate(pick(title, notebook.notes_like(ctx.user, title), "note").get_absolute_url())

@@ -39,8 +39,8 @@ class QuickLinks(
 
     def load(self, ctx: Context) -> None:
         own = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
-        self.rows = [link for link in own if not link.removed_at]
-        self.removed = [link for link in own if link.removed_at]
+        self.rows = [link for link in own if not link.deleted_at]
+        self.removed = [link for link in own if link.deleted_at]
         self.links = [SharedLink.of(link) for link in self.rows]
 
     def summary(self) -> str:

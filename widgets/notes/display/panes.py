@@ -1,7 +1,6 @@
 """The costly parts of the workspace's page. Each has a key, and is made again only when that changes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.template.loader import render_to_string
 
@@ -17,7 +16,7 @@ LIVE_PREVIEW_CHARS = 50_000
 
 @dataclass(frozen=True)
 class Pane:
-    key: tuple[Any, ...] = ()
+    key: tuple[int | str, ...] = ()
     html: str = ""
 
 
@@ -29,7 +28,7 @@ def listing(before: Pane, workspace: Workspace, query: str, page: int, active: i
     total = found.count() if query else workspace.note_count
     page = min(page, max(0, total - 1) // PAGE)
     start, end = page * PAGE, min(total, (page + 1) * PAGE)
-    deleted = workspace.notes.exclude(deleted_at=None).order_by("-deleted_at").values("id", "title")
+    deleted = Note.deleted().filter(workspace=workspace).values("id", "title")
     values = {
         "notes": found[start:end],
         "deleted": deleted[:DELETED_SHOWN],

@@ -4,8 +4,10 @@ from hashlib import sha256
 from posixpath import splitext
 from typing import NamedTuple
 
+from widgets.toolkit import names
+
 from ..models import Attachment, Note
-from ..text import names
+from ..text.titles import MAX_TITLE
 from .archives import File
 
 
@@ -64,7 +66,10 @@ class Shelf:
         def path(name: str) -> str:
             return f"{folder}{slash}{name}{suffix}"
 
-        return path(names.unused(title, lambda name: digest not in self.digests.get(path(name), {digest})))
+        def is_taken(name: str) -> bool:
+            return path(name) in self.digests and digest not in self.digests[path(name)]
+
+        return path(names.unused(title, is_taken, MAX_TITLE))
 
     def claim(self, path: str, file: File) -> bool:
         """False if the file is there already."""

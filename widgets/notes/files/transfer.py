@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from posixpath import splitext
-from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from widgets import Refused
-from widgets.toolkit import decoding, in_batches, rereading
+from widgets.toolkit import User, decoding, in_batches, names, rereading
 
 from .. import signals, writes
 from ..links import index
 from ..models import Attachment, Note, Workspace
-from ..text import names, parsing, syntax
+from ..text import parsing, syntax, titles
 from . import archives
 from .archives import File
 from .placing import Shelf, Stored
@@ -100,11 +99,11 @@ def _text(file: File, encoding: str, shelf: Shelf) -> decoding.Decoded:
 def _note(path: str, file: File, text: decoding.Decoded) -> Note:
     stem, suffix = splitext(path)
     *folders, title = stem.split("/")
-    if len(title) > names.MAX_TITLE:
-        raise Refused(f"The name of “{title[:40]}…” is over {names.MAX_TITLE} characters.")
+    if len(title) > titles.MAX_TITLE:
+        raise Refused(f"The name of “{title[:40]}…” is over {titles.MAX_TITLE} characters.")
     body = text.text.replace("\r\n", "\n").replace("\r", "\n")
     return Note(
-        folder=names.folder(folders),
+        folder=titles.folder(folders),
         title=title,
         suffix=suffix,
         body=body,
@@ -130,7 +129,7 @@ def _take_text(note: Note, reread: Note) -> bool:
 class _Import:
     """One import into a workspace whose lock is held."""
 
-    def __init__(self, user: Any, workspace: Workspace, result: Imported) -> None:
+    def __init__(self, user: User, workspace: Workspace, result: Imported) -> None:
         self.user, self.workspace, self.result = user, workspace, result
         self.shelf = Shelf()
         for row, file in _rows(workspace):
@@ -199,7 +198,7 @@ class _Import:
 
 @transaction.atomic
 def import_files(
-    user: Any,
+    user: User,
     workspace_id: int,
     uploads: Sequence[UploadedFile],
     encoding: str = "",
@@ -238,8 +237,8 @@ def files_of(workspace: Workspace) -> Iterator[File]:
 
 def files_of_all(workspaces: Iterable[Workspace]) -> Iterator[File]:
     """Each workspace in a folder of its name."""
-    used: set[str] = set()
+    used: list[str] = []
     for workspace in workspaces:
-        folder = names.unused(names.RESERVED.sub("-", workspace.name), lambda name: names.fold(name) in used)
-        used.add(names.fold(folder))
+        folder = names.unused(titles.RESERVED.sub("-", workspace.name), names.among(used), titles.MAX_TITLE)
+        used.append(folder)
         yield from (file._replace(path=f"{folder}/{file.path}") for file in files_of(workspace))

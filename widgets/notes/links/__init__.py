@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from posixpath import basename, commonpath, dirname, join, normpath, relpath, splitext
 
+from widgets.toolkit import names
+
 from ..models import Alias, Attachment, Link, Note
 from ..text import syntax
-from ..text.names import fold
 from ..text.parsing import NewTarget
 
 MAX_BACKLINKS = 50
@@ -28,24 +29,24 @@ def _distance(path: str, here: str, candidate: str) -> tuple[bool, bool, int, in
 
 def _names(title: str, suffix: str) -> set[str]:
     """What a link to a note ends in, as `syntax.name_of` gives it."""
-    return {fold(title), syntax.name_of(title + suffix)}
+    return {names.fold(title), syntax.name_of(title + suffix)}
 
 
 class Resolver:
     """Resolves any link with one of the given targets, in two queries, among live or `deleted` notes."""
 
     def __init__(self, workspace_id: int, targets: Iterable[str], deleted: bool = False) -> None:
-        names = {syntax.name_of(target) for target in targets}
-        stems = {stem for stem, suffix in map(splitext, names) if suffix in syntax.NOTE_SUFFIXES}
+        wanted = {syntax.name_of(target) for target in targets}
+        stems = {stem for stem, suffix in map(splitext, wanted) if suffix in syntax.NOTE_SUFFIXES}
         self.titled: dict[str, list[Note]] = defaultdict(list)
         self.aliased: dict[str, list[Note]] = defaultdict(list)
-        notes = Note.objects.filter(workspace_id=workspace_id, deleted_at__isnull=not deleted)
-        for note in notes.filter(folded__in=names | stems).defer("body", "original"):
+        notes = Note.with_deleted.filter(workspace_id=workspace_id, deleted_at__isnull=not deleted)
+        for note in notes.filter(folded__in=wanted | stems).defer("body", "original"):
             for name in _names(note.title, note.suffix):
                 self.titled[name].append(note)
         aliases = Alias.objects.filter(
             workspace_id=workspace_id,
-            name__in=names - self.titled.keys(),
+            name__in=wanted - self.titled.keys(),
             note__deleted_at__isnull=not deleted,
         )
         for alias in aliases.select_related("note").defer("note__body", "note__original"):
@@ -53,13 +54,13 @@ class Resolver:
 
     def resolve(self, target: str, folder: str) -> Note | None:
         """Of notes with the same title, the one nearest to the linking note's `folder`."""
-        name, path, here = syntax.name_of(target), fold(syntax.path_of(target)), fold(folder)
+        name, path, here = syntax.name_of(target), names.fold(syntax.path_of(target)), names.fold(folder)
         suffix = splitext(target)[1].lower()
         if suffix not in syntax.NOTE_SUFFIXES:
             suffix = ".md"
 
         def path_to(note: Note) -> str:
-            return join(fold(note.folder), name)
+            return join(names.fold(note.folder), name)
 
         def rank(note: Note) -> tuple[tuple[bool, bool, int, int], bool, int]:
             return _distance(path, here, path_to(note)), note.suffix.lower() != suffix, note.pk
@@ -83,14 +84,14 @@ class Destinations:
     def files(self) -> dict[str, list[Attachment]]:
         named = defaultdict(list)
         for file in Attachment.objects.filter(workspace_id=self.source.workspace_id).defer("data"):
-            named[fold(basename(file.path))].append(file)
+            named[names.fold(basename(file.path))].append(file)
         return named
 
     def _file(self, target: str) -> Attachment | None:
-        path, here = fold(target), fold(self.source.folder)
+        path, here = names.fold(target), names.fold(self.source.folder)
         named = self.files.get(basename(path), []) if "." in path else []
-        found = (file for file in named if _reaches(path, here, fold(file.path)))
-        return min(found, key=lambda file: _distance(path, here, fold(file.path)), default=None)
+        found = (file for file in named if _reaches(path, here, names.fold(file.path)))
+        return min(found, key=lambda file: _distance(path, here, names.fold(file.path)), default=None)
 
     def find(self, target: str) -> Note | Attachment | None:
         if not target:
@@ -101,16 +102,16 @@ class Destinations:
         )
 
 
-def _resolved(workspace_id: int, names: Iterable[str], limit: int | None = None) -> list[tuple[Link, Note]]:
-    named = Link.objects.filter(workspace_id=workspace_id, name__in=list(names))
+def _resolved(workspace_id: int, wanted: Iterable[str], limit: int | None = None) -> list[tuple[Link, Note]]:
+    named = Link.objects.filter(workspace_id=workspace_id, name__in=list(wanted))
     links = list(named.select_related("note").defer("note__body", "note__original")[:limit])
     resolver = Resolver(workspace_id, (link.target for link in links))
     return [(link, to) for link in links if (to := resolver.resolve(link.target, link.note.folder))]
 
 
 def backlinks(note: Note) -> list[Note]:
-    names = [*_names(note.title, note.suffix), *note.aliases.values_list("name", flat=True)]
-    found = _resolved(note.workspace_id, names, 10 * MAX_BACKLINKS)
+    wanted = [*_names(note.title, note.suffix), *note.aliases.values_list("name", flat=True)]
+    found = _resolved(note.workspace_id, wanted, 10 * MAX_BACKLINKS)
     sources = {link.note for link, to in found if to == note and not link.note.deleted_at}
     return sorted(sources - {note}, key=lambda source: (source.folded, source.pk))[:MAX_BACKLINKS]
 

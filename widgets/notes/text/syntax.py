@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import yaml
 
-from .names import MAX_TITLE, fold
+from widgets.toolkit import names
+
+from .titles import MAX_TITLE
 
 NOTE_SUFFIXES = {".md", ".markdown", ".mdown", ".txt"}
 # What vaults embed besides notes.
@@ -30,7 +32,7 @@ def path_of(target: str) -> str:
 
 
 def name_of(target: str) -> str:
-    return fold(path_of(target).rpartition("/")[2])[:MAX_TITLE]
+    return names.fold(path_of(target).rpartition("/")[2])[:MAX_TITLE]
 
 
 def _texts(value: object) -> list[str]:
