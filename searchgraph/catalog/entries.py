@@ -41,6 +41,8 @@ MAX_NAMED_ERRORS = 10
 # An entry's fields by name, as JSON.
 Data = dict[str, Any]
 Stored = dict[str, Data]
+# A row of a file, by heading.
+Cells = dict[str, object]
 
 
 class Entry(BaseModel):
@@ -70,35 +72,33 @@ def column(heading: str) -> str | None:
     return FIELDS.get(_heading(heading))
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, date):
         return value.isoformat()
-    text = (
-        json.dumps(value, ensure_ascii=False)
-        if isinstance(value, dict | list)
-        else str("" if value is None else value)
-    )
+    if value is None:
+        return ""
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
     if re.search("[\0\ud800-\udfff]", text):
         raise ValueError("it holds a NUL or another character that is not text")
     return unicodedata.normalize("NFC", text).strip()
 
 
-def _list(value: Any, separators: str = "|") -> list[str]:
+def _list(value: object, separators: str = "|") -> list[str]:
     if isinstance(value, str) and re.fullmatch(r'\s*\[\s*(".*")?\s*\]\s*', value, re.S):
         value = json.loads(value)
     items = value if isinstance(value, list) else re.split(f"[{separators}]", _text(value))
     return list(dict.fromkeys(text for item in items if (text := _text(item))))
 
 
-def _flatten(row: dict[str, Any]) -> dict[str, Any]:
+def _flatten(row: Cells) -> Cells:
     """Lift BEIR's `metadata`, and categories that come in groups, to the top."""
     row = dict(row)
-    if isinstance(row.get("metadata"), dict):
-        lifted = row.pop("metadata")
+    if isinstance(lifted := row.get("metadata"), dict):
+        del row["metadata"]
         taken = {column(heading) for heading in row} & {"id", "name", "description"}
         row |= {
             f"metadata {key}" if column(key) in taken else key: value
@@ -116,8 +116,8 @@ def _preference(heading: str) -> int:
     return HEADINGS[field].index(_heading(heading)) if field else 0
 
 
-def _fields(row: dict[str, Any], mark: str | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {"attributes": {}}
+def _fields(row: Cells, mark: str | None) -> Data:
+    fields: Data = {"attributes": {}}
     for heading in sorted(row, key=_preference):
         field, value = column(heading), row[heading]
         if field in LISTS:
@@ -139,14 +139,15 @@ def _fields(row: dict[str, Any], mark: str | None) -> dict[str, Any]:
     return fields
 
 
-def _entry(fields: dict[str, Any], known: dict[str, dict[str, Any]]) -> Entry:
+def _entry(fields: Data, known: Stored) -> Entry:
     key = fields["id"] if "id" in fields else fields.get("name")
-    if not key or len(key) > MAX_ID_CHARS:
-        raise ValueError(f"its id is {f'over {MAX_ID_CHARS} characters' if key else 'empty'}")
+    if not key:
+        raise ValueError("its id is empty")
+    if len(key) > MAX_ID_CHARS:
+        raise ValueError(f"its id is over {MAX_ID_CHARS} characters")
     old = known.get(key, {})
-    attributes = {
-        name: value for name, value in (old.get("attributes", {}) | fields["attributes"]).items() if value
-    }
+    attributes = old.get("attributes", {}) | fields["attributes"]
+    attributes = {name: value for name, value in attributes.items() if value}
     merged = old | fields | {"id": key, "attributes": attributes}
     # Some BEIR corpora have no titles.
     if not merged.get("name"):
@@ -161,7 +162,7 @@ def _entry(fields: dict[str, Any], known: dict[str, dict[str, Any]]) -> Entry:
     return entry
 
 
-def parse(rows: Iterable[tuple[str, dict[str, Any]]], known: dict[str, dict[str, Any]]) -> list[Entry]:
+def parse(rows: Iterable[tuple[str, Cells]], known: Stored) -> list[Entry]:
     """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id."""
     flat = [(place, _flatten(row)) for place, row in rows]
     mark = prices.decimal_mark(

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -17,10 +17,13 @@ from samepage_core.errors import Refused, TooLarge
 from samepage_core.files import decoding
 
 from ..options import options
-from .entries import column
+from .entries import Cells, column
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 # Where the row stands, as in "Row 7", and its cells by heading.
-Row = tuple[str, dict[str, Any]]
+Row = tuple[str, Cells]
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = ",;\t|"
@@ -60,12 +63,12 @@ def _check_size(size: int, factor: int = 1) -> None:
         raise TooLarge(f"A catalog file may have {megabytes} MB at most.")
 
 
-def _header_score(cells: Sequence[Any]) -> int:
+def _header_score(cells: Sequence[object]) -> int:
     named = {column(str(cell)) for cell in cells} - {None}
     return len(named) if named & {"id", "name"} else 0
 
 
-def _find_header(rows: Iterable[Sequence[Any]]) -> tuple[int, int]:
+def _find_header(rows: Iterable[Sequence[object]]) -> tuple[int, int]:
     """How many known columns the likeliest header has, and its index."""
     scores = [_header_score(cells) for cells in islice(rows, HEADER_WITHIN)] or [0]
     return max(scores), scores.index(max(scores))
@@ -77,7 +80,7 @@ def _require_end(numbered: Iterable[tuple[int, Sequence[object]]]) -> None:
             raise Refused(f"Row {number} comes after the Markdown fence that ends the table. Remove either.")
 
 
-def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
+def _table(rows: Iterable[Sequence[object]], header_at: int) -> Iterator[Row]:
     numbered = islice(enumerate(rows, 1), header_at, None)
     header = [str(cell).strip() for cell in next(numbered)[1]]
     if repeated := next((name for name in header if name and header.count(name) > 1), None):
@@ -100,7 +103,7 @@ def _table(rows: Iterable[Sequence[Any]], header_at: int) -> Iterator[Row]:
 
 
 def _csv(text: str) -> Iterator[Row]:
-    def rows(separator: str, strict: bool = False) -> Any:
+    def rows(separator: str, strict: bool = False) -> "Reader":
         return csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
         )
@@ -112,6 +115,7 @@ def _csv(text: str) -> Iterator[Row]:
     if not score:
         raise Refused(NO_HEADER)
     if len(next(islice(rows(separator), header_at, None))) == 1:
+        # With one column, a comma is part of the text.
         separator = "\x1f"
     reader = rows(separator, strict=True)
     try:
@@ -143,7 +147,7 @@ def _workbook(content: bytes) -> Iterator[Row]:
     return _table(rows, header_at)
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
+def _values(text: str) -> Iterator[tuple[int, object]]:
     """Each top-level JSON value with its line, be there one or one on every line."""
     decoder, start = json.JSONDecoder(), re.compile(r"\S")
     line, counted, end = 1, 0, 0
@@ -160,20 +164,24 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
+def _unwrapped(value: object) -> object:
+    """A wrapper such as {"tools": [...]} has a list of records and is no record itself."""
+    if not isinstance(value, dict):
+        return value
+    lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
+    own_columns = _header_score(list(value))
+    if len(lists) == 1 and own_columns < 2 and _header_score(list(lists[0][0])) > own_columns:
+        return lists[0]
+    return value
+
+
 def _json(text: str) -> Iterator[Row]:
     for line, value in _values(text):
-        if isinstance(value, dict):
-            lists = [
-                item
-                for item in value.values()
-                if isinstance(item, list) and item and isinstance(item[0], dict)
-            ]
-            # A wrapper such as {"tools": [...]} has a list of records and is no record itself.
-            if len(lists) == 1 and _header_score(list(lists[0][0])) > _header_score(list(value)) < 2:
-                value = lists[0]
-        items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
-        for number, item in items:
-            place = f"Record {number}" if number else f"Line {line}"
+        if isinstance(records := _unwrapped(value), list):
+            items = [(f"Record {number}", item) for number, item in enumerate(records, 1)]
+        else:
+            items = [(f"Line {line}", value)]
+        for place, item in items:
             if not isinstance(item, dict):
                 raise Refused(f"{place} is not a JSON object.")
             yield place, item

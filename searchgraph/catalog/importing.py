@@ -1,8 +1,8 @@
 """The one way in which catalogs are written."""
 
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -47,11 +47,9 @@ def silent(done: int, total: int) -> None:
     """Progress that nobody watches."""
 
 
-@contextmanager
-def _turn(name: str) -> Iterator[None]:
+def _turn(name: str) -> AbstractContextManager[None]:
     """Writers of one catalog take turns, since each compares its file with what is stored."""
-    with locks.waited_for(f"catalog.{name}"):
-        yield
+    return locks.waited_for(f"catalog.{name}")
 
 
 def _stored(name: str) -> Stored:
@@ -73,10 +71,9 @@ def _publish(collection: Collection, updates: list[Update]) -> None:
     for update in updates:
         update.store(collection, pks)
     if any(len(update.changed) >= ANALYZE_FROM for update in updates):
+        tables = ", ".join(model._meta.db_table for model in (Record, FacetVector, RecordVector))
         with connection.cursor() as cursor:
-            cursor.execute(
-                f"ANALYZE {', '.join(model._meta.db_table for model in (Record, FacetVector, RecordVector))}"
-            )
+            cursor.execute(f"ANALYZE {tables}")
 
 
 def import_file(

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from samepage_core.english import money
 
@@ -12,14 +11,14 @@ UNKNOWN = re.compile(r"|[-–—?]|n/?a|null|none|nan|unknown|tbd|custom|varies|
 FREE = re.compile(r"free|freemium|gratis|gratuit|kostenlos|open[ -]source", re.I)
 
 
-def decimal_mark(cells: Iterable[Any]) -> str | None:
+def decimal_mark(cells: Iterable[object]) -> str | None:
     """The mark that the column's unambiguous prices agree on."""
     numbers = (money.digits(cell) for cell in cells if isinstance(cell, str))
     marks = {money.decimal_mark(number) for number in numbers if re.fullmatch(r"[\d.,]+", number)} - {None}
     return marks.pop() if len(marks) == 1 else None
 
 
-def lowest(cell: Any, mark: str | None) -> tuple[float | None, str | None]:
+def lowest(cell: object, mark: str | None) -> tuple[float | None, str | None]:
     """The price and its currency, from a number, from text such as `9,99 €/year`, or from a list of tiers."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
         try:
@@ -36,9 +35,8 @@ def lowest(cell: Any, mark: str | None) -> tuple[float | None, str | None]:
             return lowest([tier for tier in cell.values() if not isinstance(tier, str | bool)], mark)
         amount, currency = lowest(cell["price"], mark)
         period = str(cell.get("billingPeriod") or cell.get("billing_period") or cell.get("period") or "")
-        return amount and money.monthly(amount, period), money.code(
-            str(cell.get("currency") or "")
-        ) or currency
+        currency = money.code(str(cell.get("currency") or "")) or currency
+        return amount and money.monthly(amount, period), currency
     text = "" if cell is None else str(cell).strip()
     if UNKNOWN.fullmatch(text):
         return None, None

@@ -24,6 +24,8 @@ WEIGHTS = {"name": 0.25, "description": 0.75, "categories": 0.25, "features": 0.
 EMBEDDED_CHARS = 2000
 EMBEDDED_EXAMPLES = 50
 STORED_TOGETHER = 500
+FACET_COLUMNS = {"record_id": "int8", "model": "text", "facet": "text", "digest": "text"}
+RECORD_COLUMNS = {"collection_id": "int8", "record_id": "int8", "model": "text"}
 
 
 def facets(entry: Entry) -> dict[str, list[str]]:
@@ -65,10 +67,8 @@ class Update:
         for key, facet, digest in in_batches(rows.values_list("record__key", "facet", "digest")):
             stored.setdefault(key, {})[facet] = digest
         for entry in entries:
-            old, new = (
-                stored.get(entry.id, {}),
-                {name: _digest(texts) for name, texts in facets(entry).items()},
-            )
+            old = stored.get(entry.id, {})
+            new = {name: _digest(texts) for name, texts in facets(entry).items()}
             if old != new:
                 self.changed[entry.id] = entry, [name for name in new if old.get(name) != new[name]]
 
@@ -103,16 +103,8 @@ class Update:
             record_rows.append((collection.pk, pk, self.model, unit(np.sum(blend, axis=0))))
         old.delete()
         RecordVector.objects.filter(**mine).delete()
-        _copy(
-            FacetVector._meta.db_table,
-            {"record_id": "int8", "model": "text", "facet": "text", "digest": "text"},
-            facet_rows,
-        )
-        _copy(
-            RecordVector._meta.db_table,
-            {"collection_id": "int8", "record_id": "int8", "model": "text"},
-            record_rows,
-        )
+        _copy(FacetVector._meta.db_table, FACET_COLUMNS, facet_rows)
+        _copy(RecordVector._meta.db_table, RECORD_COLUMNS, record_rows)
 
 
 def _copy(table: str, columns: dict[str, str], rows: Sequence[tuple]) -> None:

@@ -3,21 +3,14 @@ from django.utils.http import content_disposition_header
 from ninja import File, Form, Router, UploadedFile
 
 from widgets import NotFound
-from widgets.toolkit import Camel, Request, decoding, in_batches
+from widgets.toolkit import Request, in_batches
 
 from . import library
 
 router = Router(tags=["Chess"], by_alias=True)
 
 
-class Imported(Camel):
-    ids: list[int]
-    message: str
-    skipped: list[str]
-    readings: list[decoding.Reading]
-
-
-@router.post("/chess/import", response=Imported, url_name="chess_import")
+@router.post("/chess/import", response=library.Imported, url_name="chess_import")
 def import_games(request: Request, file: File[UploadedFile], encoding: Form[str] = "") -> library.Imported:
     """Import a PGN or FEN file. `ids` are its games in order, and `skipped` names the others."""
     library.require_size(file.size or 0)

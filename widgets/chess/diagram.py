@@ -37,11 +37,12 @@ def epoch_ms(moment: datetime) -> int:
 
 def _marks(board: chess.Board, hint: str) -> dict[chess.Square, list[str]]:
     marks = defaultdict(list)
-    moves = {"last": board.peek() if board.move_stack else None, "hint": hint and chess.Move.from_uci(hint)}
+    moves = {"last": board.peek()} if board.move_stack else {}
+    if hint:
+        moves["hint"] = chess.Move.from_uci(hint)
     for mark, move in moves.items():
-        if isinstance(move, chess.Move):
-            marks[move.from_square].append(mark)
-            marks[move.to_square].append(mark)
+        marks[move.from_square].append(mark)
+        marks[move.to_square].append(mark)
     if board.is_check() and (king := board.king(board.turn)) is not None:
         marks[king].append("check")
     return marks
@@ -55,9 +56,9 @@ def ranks(board: chess.Board, playable: bool, hint: str) -> list[list[Square]]:
 
     def square(index: chess.Square) -> Square:
         name, piece = chess.square_name(index), board.piece_at(index)
-        label = (
-            f"{name}, {wording.piece(piece) if piece else 'empty'}{', in check' * ('check' in marks[index])}"
-        )
+        label = f"{name}, {wording.piece(piece) if piece else 'empty'}"
+        if "check" in marks[index]:
+            label += ", in check"
         symbol = piece.symbol() if piece else ""
         return Square(name, label, symbol, " ".join(marks[index]), " ".join(sorted(targets[index])))
 

@@ -113,7 +113,9 @@ class Game(Restorable):
         """How many half-moves an undo takes back: against the computer, up to the user's last move."""
         final = self.ending in (Ending.TIMEOUT, Ending.TIMEOUT_DRAW)
         count = 2 if self.human == self.turn else 1
-        return 0 if final or (self.over and self.digest) or count > len(self.moves) else count
+        if final or (self.over and self.digest):
+            return 0
+        return count if count <= len(self.moves) else 0
 
     @property
     def occasion(self) -> str:

@@ -21,6 +21,7 @@ Side = Literal["white", "black"]
 
 PAGE_SIZE = 20
 RECENT_PLIES = 12
+COMPUTERS_SIDE = {"white": "black", "black": "white", "both": ""}
 LATEST = "the latest position"
 
 
@@ -170,7 +171,7 @@ class Chess(
             parts.append(f"viewing {self.viewing}")
         parts.append(f"move {self.current_move_number}")
         if mover := next((player for player in self.players if player.name == self.turn), None):
-            parts.append(f"{mover.name} to play{' and in check' * mover.in_check}")
+            parts.append(f"{mover.name} to play and in check" if mover.in_check else f"{mover.name} to play")
             if mover.time_remaining and not self.reviewing:
                 parts.append(f"{mover.time_remaining} remaining")
         if self.last_move:
@@ -241,15 +242,11 @@ class Chess(
         from_here: bool = False,
     ) -> None:
         """Start a game in which the user plays `side`. `clock` is minutes plus seconds a move, like 5+3."""
-        computer = {
-            "white": "black",
-            "black": "white",
-            "random": random.choice(["white", "black"]),
-            "both": "",
-        }
+        if side == "random":
+            side = random.choice(get_args(Side))
         board = rules.read_position(self.fen_position) if from_here else chess.Board()
         minutes, increment = map(int, (clock or "0+0").split("+"))
-        play.begin(ctx.user.pk, board, computer[side], minutes, increment)
+        play.begin(ctx.user.pk, board, COMPUTERS_SIDE[side], minutes, increment)
         self.panel = ""
 
     @action

@@ -83,7 +83,7 @@ def outcome(game: Game) -> str:
 
 
 def time_control(game: Game) -> str:
-    increment = f" plus {game.increment} s a move" * bool(game.increment)
+    increment = f" plus {game.increment} s a move" if game.increment else ""
     return f"{game.minutes} min each{increment}" if game.minutes else "no clock"
 
 

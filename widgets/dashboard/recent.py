@@ -35,7 +35,9 @@ def revise(user: User, key: str, **fields: object) -> None:
 
 def forget(user: User, keys: list[str] | None = None) -> None:
     visits = Visit.objects.filter(user=user)
-    if (visits if keys is None else visits.filter(key__in=keys)).delete()[0]:
+    if keys is not None:
+        visits = visits.filter(key__in=keys)
+    if visits.delete()[0]:
         notify(user.pk, TOPIC)
 
 

@@ -4,13 +4,13 @@ from django.utils.http import content_disposition_header
 from ninja import File, Form, Router, UploadedFile
 
 from widgets import Refused
-from widgets.toolkit import Camel, Request, Text, decoding, zipped
+from widgets.toolkit import Camel, Request, Text, zipped
 
 from . import queries, writes
 from .files import archives, transfer, zipnames
 from .models import Workspace
 
-router = Router(tags=["Notes"])
+router = Router(tags=["Notes"], by_alias=True)
 
 
 class WorkspaceOut(Camel):
@@ -29,17 +29,6 @@ class ImportIn(Camel):
     names: list[Text] = []
 
 
-class ImportOut(Camel):
-    notes: int
-    other_files: int
-    unchanged: int
-    renamed: int
-    corrected: int
-    left_out: int
-    readings: list[decoding.Reading]
-    message: str
-
-
 def _name_exactly(files: list[UploadedFile], names: list[str]) -> None:
     """Django reads HTML entities in an upload's own name, and drops what it takes for unprintable."""
     if len(names) != len(files) or any(name in ("", ".", "..") or "/" in name for name in names):
@@ -48,7 +37,7 @@ def _name_exactly(files: list[UploadedFile], names: list[str]) -> None:
         file.name = name.replace("\\", zipnames.WIDE_BACKSLASH)
 
 
-@router.get("/workspaces", response=Workspaces, by_alias=True)
+@router.get("/workspaces", response=Workspaces)
 def list_workspaces(request: Request) -> dict[str, list[Workspace]]:
     writes.first_workspace(request.auth)
     return {"items": list(queries.workspaces(request.auth))}
@@ -61,10 +50,10 @@ def export_workspaces(request: Request) -> FileResponse:
     return zipped(request, "notes.zip", archives.entries(files))
 
 
-@router.post("/workspaces/{int:workspace_id}/import", response=ImportOut, by_alias=True)
+@router.post("/workspaces/{int:workspace_id}/import", response=transfer.ImportOut)
 def import_notes(
     request: Request, workspace_id: int, files: File[list[UploadedFile]], form: Form[ImportIn]
-) -> transfer.Imported:
+) -> transfer.ImportOut:
     """Markdown files or zips of them. If one cannot be imported, none is."""
     workspace = get_object_or_404(queries.workspaces(request.auth), pk=workspace_id)
     if form.names:

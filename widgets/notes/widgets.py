@@ -179,7 +179,8 @@ class Workspace(
         writes.visit(ctx.user, note)
 
     def _start(self, ctx: Context, note: Note, focus: Literal["title", "text"]) -> None:
-        self.view_mode = "split" if self.view_mode == "preview" else self.view_mode
+        if self.view_mode == "preview":
+            self.view_mode = "split"
         self._show(ctx, note)
         ctx.emit("focus-on", part=focus)
 

@@ -1,6 +1,7 @@
 """Every change to workspaces and notes. Locks are taken on the workspace first, then on its notes."""
 
 from collections.abc import Sequence
+from math import ceil
 from posixpath import join, normpath
 
 from django.db import transaction
@@ -140,9 +141,8 @@ def visit(user: User, place: Workspace | Note) -> None:
 
 def check_size(size: int, what: str = "This note") -> None:
     if size > (limit := options().MAX_NOTE_BYTES):
-        raise TooLarge(
-            f"{what} is too large: {-(-size // 1000):,} KB, and the limit is {limit // 1000:,} KB."
-        )
+        kilobytes = ceil(size / 1000)
+        raise TooLarge(f"{what} is too large: {kilobytes:,} KB, and the limit is {limit // 1000:,} KB.")
 
 
 def _measure(note: Note) -> None:
@@ -260,7 +260,8 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
 
     With `over`, the present title must be one of those.
     """
-    note, title = _lock_both(user, note_id), titles.title(title)
+    note = _lock_both(user, note_id)
+    title = titles.title(title)
     if note.deleted_at or note.workspace.deleted_at:
         raise Conflict(f"“{note.title}” was deleted. Restore it first.")
     if over and note.title not in (title, *over):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import islice
 
 from django.db.models import Q, QuerySet
@@ -10,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from widgets import Refused, TooLarge
-from widgets.toolkit import UserId, decoding, rereading
+from widgets.toolkit import Camel, UserId, decoding, rereading
 
 from ..models import Game
 from ..options import options
@@ -23,12 +22,11 @@ MAX_SEARCHED_WORDS = 8
 MAX_NAMED_SKIPS = 5
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(Camel):
     ids: list[int]
     message: str
-    skipped: list[str] = field(default_factory=list)
-    readings: list[decoding.Reading] = field(default_factory=list)
+    skipped: list[str] = []
+    readings: list[decoding.Reading] = []
 
 
 def require_size(size: int) -> None:
@@ -47,7 +45,8 @@ def take_in_file(user_id: UserId, data: bytes, encoding: str = "") -> Imported:
     reading = decoding.reading([source])
     with decoding.explaining(reading):
         if FEN.fullmatch(source.text):
-            return Imported([play.begin(user_id, rules.read_position(source.text)).pk], "Position set up.")
+            game = play.begin(user_id, rules.read_position(source.text))
+            return Imported(ids=[game.pk], message="Position set up.")
         games, skipped = _read(source.text)
     with play.seated(user_id) as seat:
         stored = twins.with_same_moves(user_id, games)
@@ -59,7 +58,7 @@ def take_in_file(user_id: UserId, data: bytes, encoding: str = "") -> Imported:
         parts.append(f"Skipped {_games(len(skipped))} that cannot be read. {_named(skipped)}")
     if reading:
         parts.append(reading.message)
-    return Imported(ids, " ".join(parts), skipped, [reading] if reading else [])
+    return Imported(ids=ids, message=" ".join(parts), skipped=skipped, readings=[reading] if reading else [])
 
 
 def _read(text: str) -> tuple[list[Game], list[str]]:

@@ -77,7 +77,8 @@ class Reader:
         elif kind == "glyph":
             self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
         elif self.depth or kind in ("open", "close"):
-            self.depth += (kind == "open") - (kind == "close")
+            if kind in ("open", "close"):
+                self.depth += 1 if kind == "open" else -1
             if self.depth < 0:
                 raise Refused("A ) closes no variation.")
             self.note(text)
@@ -101,9 +102,8 @@ class Reader:
         self.game.tags[name] = value = re.sub(r'\\(["\\])', r"\1", value)
         if name == "Variant" and value.lower() not in STANDARD:
             # Said in place of any fault in its FEN, of which it is the cause.
-            self.fault = (
-                f"line {self.line}: The variant {rules.quoted(value)} is not supported, only standard chess."
-            )
+            reason = f"The variant {rules.quoted(value)} is not supported, only standard chess."
+            self.fault = f"line {self.line}: {reason}"
         if name == "FEN" and value.strip():
             try:
                 self.board = rules.read_position(value)
@@ -143,12 +143,11 @@ class Reader:
         stated = game.tags.get("Result", "").strip().translate(RESULT_SPELLING)
         if not game.over and stated in (*WINS.values(), DRAW):
             game.result = stated
-        found = rules.verdict(self.board)
-        # A draw that could have been claimed does not overrule a recorded result.
-        if found and (
-            game.result in (UNFINISHED, found[0]) or found[1] in (Ending.CHECKMATE, Ending.STALEMATE)
-        ):
-            game.result, game.ending = found
+        if found := rules.verdict(self.board):
+            result, ending = found
+            # A draw that could have been claimed does not overrule a recorded result.
+            if game.result in (UNFINISHED, result) or ending in (Ending.CHECKMATE, Ending.STALEMATE):
+                game.result, game.ending = found
         return game
 
 

@@ -34,7 +34,8 @@ def start(game: Game, now: datetime) -> None:
 def punch(game: Game, now: datetime) -> None:
     """Record the time left after the move that is about to be made."""
     if game.minutes:
-        game.clocks.append(game.remaining_ms(game.turn, now) + game.increment * 1000 * bool(game.moves))
+        increment_ms = game.increment * 1000 if game.moves else 0
+        game.clocks.append(game.remaining_ms(game.turn, now) + increment_ms)
 
 
 def stop(game: Game, now: datetime) -> None:
@@ -50,4 +51,5 @@ def in_words(game: Game, color: chess.Color, now: datetime) -> str:
 
 
 def face(ms: int) -> str:
-    return "{}:{:02}".format(*divmod(ms // 1000, 60))
+    minutes, seconds = divmod(ms // 1000, 60)
+    return f"{minutes}:{seconds:02}"

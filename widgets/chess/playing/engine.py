@@ -8,6 +8,7 @@ import chess
 
 from .pacing import Pace
 
+# By piece type, in hundredths of a pawn, as are all scores.
 VALUES = (0, 100, 310, 325, 500, 900, 0)
 MATE = 100_000
 MAX_DEPTH = 6
@@ -15,7 +16,15 @@ CAPTURE_DEPTH = 6
 INNER = chess.BB_ALL & ~(chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H)
 MIDDLE = INNER & ~(chess.BB_RANK_2 | chess.BB_RANK_7 | chess.BB_FILE_B | chess.BB_FILE_G)
 SHELTER = chess.BB_BACKRANKS & (chess.BB_FILE_B | chess.BB_FILE_C | chess.BB_FILE_G)
+# Of a pawn in the endgame, by its rank.
 ADVANCE = (0, 0, 4, 10, 22, 45, 85, 0)
+CENTRAL_MINOR, UNDEVELOPED_MINOR = 10, -12
+CENTRE_PAWN, MIDDLE_PAWN = 28, 4
+SHELTERED_KING, EXPOSED_KING, CENTRAL_KING, NEAR_KING = 35, -30, 14, 6
+ENDGAME_PIECES = 5
+FARTHEST_SQUARES = 14
+# A capture is searched only if, with this much luck, it could matter.
+CAPTURE_MARGIN = 200
 
 
 class OutOfTime(Exception):
@@ -23,30 +32,35 @@ class OutOfTime(Exception):
 
 
 def _centrality(pieces: int) -> int:
-    return (
-        (pieces & INNER).bit_count() + (pieces & MIDDLE).bit_count() + (pieces & chess.BB_CENTER).bit_count()
-    )
+    return sum((pieces & ring).bit_count() for ring in (INNER, MIDDLE, chess.BB_CENTER))
 
 
 def _side(board: chess.Board, color: chess.Color, endgame: bool) -> int:
     own = board.occupied_co[color]
     pawns, minors, king = own & board.pawns, own & (board.knights | board.bishops), own & board.kings
-    score = sum(VALUES[kind] * board.pieces_mask(kind, color).bit_count() for kind in range(1, 6))
-    score += 10 * _centrality(minors) - 12 * (minors & chess.BB_BACKRANKS).bit_count()
-    if not endgame:
-        score += 28 * (pawns & chess.BB_CENTER).bit_count() + 4 * (pawns & MIDDLE).bit_count()
-        return score + 35 * bool(king & SHELTER) - 30 * (not king & chess.BB_BACKRANKS)
-    ranks = map(chess.square_rank, chess.scan_forward(pawns))
-    return score + 14 * _centrality(king) + sum(ADVANCE[rank if color else 7 - rank] for rank in ranks)
+    score = sum(VALUES[kind] * board.pieces_mask(kind, color).bit_count() for kind in chess.PIECE_TYPES)
+    score += CENTRAL_MINOR * _centrality(minors)
+    score += UNDEVELOPED_MINOR * (minors & chess.BB_BACKRANKS).bit_count()
+    if endgame:
+        ranks = map(chess.square_rank, chess.scan_forward(pawns))
+        score += sum(ADVANCE[rank if color else 7 - rank] for rank in ranks)
+        return score + CENTRAL_KING * _centrality(king)
+    if king & SHELTER:
+        score += SHELTERED_KING
+    elif not king & chess.BB_BACKRANKS:
+        score += EXPOSED_KING
+    score += CENTRE_PAWN * (pawns & chess.BB_CENTER).bit_count()
+    return score + MIDDLE_PAWN * (pawns & MIDDLE).bit_count()
 
 
 def evaluate(board: chess.Board) -> int:
-    """In hundredths of a pawn, for the side to move."""
-    endgame = (board.occupied & ~board.pawns & ~board.kings).bit_count() <= 5
+    """For the side to move."""
+    endgame = (board.occupied & ~board.pawns & ~board.kings).bit_count() <= ENDGAME_PIECES
     score = _side(board, board.turn, endgame) - _side(board, not board.turn, endgame)
     if endgame and abs(score) > VALUES[chess.BISHOP]:
         # Mating a bare king takes the other king's help.
-        closeness = 6 * (14 - chess.square_manhattan_distance(*chess.scan_forward(board.kings)))
+        distance = chess.square_manhattan_distance(*chess.scan_forward(board.kings))
+        closeness = NEAR_KING * (FARTHEST_SQUARES - distance)
         score += closeness if score > 0 else -closeness
     return score
 
@@ -73,12 +87,16 @@ class Search:
         self.board.pop()
         return bool(mate)
 
+    def worth(self, square: chess.Square) -> int:
+        return VALUES[self.board.piece_type_at(square) or 0]
+
     def gain(self, move: chess.Move) -> int:
-        return VALUES[self.board.piece_type_at(move.to_square) or 0] + VALUES[move.promotion or 0]
+        return self.worth(move.to_square) + VALUES[move.promotion or 0]
 
     def promise(self, move: chess.Move) -> int:
+        """The order in which to try moves: the dearest victim first, and then the cheapest attacker."""
         gain = self.gain(move)
-        return gain and 10 * gain - VALUES[self.board.piece_type_at(move.from_square) or 0]
+        return 10 * gain - self.worth(move.from_square) if gain else 0
 
     def forcing_moves(self) -> list[chess.Move]:
         board = self.board
@@ -108,7 +126,8 @@ class Search:
             alpha = max(alpha, standing := evaluate(board))
             if alpha >= beta:
                 return alpha
-            moves = [move for move in self.forcing_moves() if standing + self.gain(move) + 200 > alpha]
+            needed = alpha - standing - CAPTURE_MARGIN
+            moves = [move for move in self.forcing_moves() if self.gain(move) > needed]
         for move in sorted(moves, key=self.promise, reverse=True):
             alpha = max(alpha, self.after(move, depth, alpha, beta))
             if alpha >= beta:
@@ -117,8 +136,8 @@ class Search:
 
     def safe_gain(self, move: chess.Move) -> int:
         """What a move wins if the piece is then taken wherever it can be: a fair choice with no search."""
-        risked = VALUES[self.board.piece_type_at(move.from_square) or 0]
-        return self.gain(move) - risked * self.board.is_attacked_by(not self.board.turn, move.to_square)
+        attacked = self.board.is_attacked_by(not self.board.turn, move.to_square)
+        return self.gain(move) - (self.worth(move.from_square) if attacked else 0)
 
     def deepen(self, moves: list[chess.Move]) -> chess.Move:
         moves.sort(key=self.safe_gain, reverse=True)

@@ -17,6 +17,9 @@ from . import clocks, engine, rules
 
 TOPIC = "chess"
 ENGINE_PATIENCE = timedelta(seconds=5)
+MAX_DOUBLINGS = 8
+# The computer spreads its clock over this many moves.
+MOVES_AHEAD = 30
 
 
 def _first_game(user_id: UserId) -> Game:
@@ -82,7 +85,7 @@ def require_room(user_id: UserId, more: int) -> None:
 
 
 def call_engine(game: Game, now: datetime) -> None:
-    game.engine_due = now + ENGINE_PATIENCE * 2 ** min(game.engine_attempts, 8)
+    game.engine_due = now + ENGINE_PATIENCE * 2 ** min(game.engine_attempts, MAX_DOUBLINGS)
     game.engine_attempts += 1
     game.save()
     enqueue(think, game.pk, game.revision)
@@ -183,7 +186,8 @@ def resign(user_id: UserId, stamp: str) -> None:
     with _changing(user_id, stamp) as (game, now):
         if game.over:
             raise Refused("The game is already over.")
-        _end(game, WINS[not (game.turn if game.human is None else game.human)], Ending.RESIGNATION, now)
+        loser = game.turn if game.human is None else game.human
+        _end(game, WINS[not loser], Ending.RESIGNATION, now)
 
 
 def ask_hint(user_id: UserId, stamp: str, ply: int | None = None) -> None:
@@ -236,5 +240,5 @@ def think(game_id: int, revision: int) -> None:
         return
     seconds = options().CHESS_ENGINE_SECONDS
     if game.flag_at:
-        seconds = min(seconds, game.remaining_ms(game.turn, timezone.now()) / 30_000)
+        seconds = min(seconds, game.remaining_ms(game.turn, timezone.now()) / 1000 / MOVES_AHEAD)
     take_engine_move(game, engine.best_move(game.board(game.hint_ply), seconds))

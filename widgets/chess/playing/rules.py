@@ -18,11 +18,12 @@ IMPOSSIBLE = {
     chess.Status.OPPOSITE_CHECK: "the side that has just moved is in check",
     chess.Status.TOO_MUCH_MATERIAL: "a side has more pieces than promotions could give it",
 }
+QUOTED_CHARS = 24
 NO_CASTLING = "castling needs an unmoved king and rook, a clear path, and no check on the king's way"
 
 
 def quoted(text: str) -> str:
-    return f"“{text[:24]}{'…' * (len(text) > 24)}”"
+    return f"“{text[:QUOTED_CHARS]}…”" if len(text) > QUOTED_CHARS else f"“{text}”"
 
 
 def read_position(fen: str) -> chess.Board:
@@ -64,11 +65,9 @@ def _spellings(text: str) -> list[str]:
     if castling := CASTLING.fullmatch(text):
         return ["O-O-O" if castling[1] else "O-O"]
     # As written comes first: bxc3 is a pawn's move and Bxc3 a bishop's.
-    return (
-        [text]
-        if text[:1] == "B" and text[1:].islower() and len(text) > 2
-        else [text, text.lower(), text.capitalize()]
-    )
+    if text[:1] == "B" and text[1:].islower() and len(text) > 2:
+        return [text]
+    return [text, text.lower(), text.capitalize()]
 
 
 def _obstacle(
@@ -97,11 +96,9 @@ def _obstacle(
     if kind == chess.KING and (file, to[0]) in (("e", "g"), ("e", "c")) and rank == to[1] and rank in "18":
         return NO_CASTLING
     name = chess.piece_name(kind)
-    return (
-        f"the {name} on {file}{rank} cannot move to {to}"
-        if file and rank
-        else f"no {side} {name} can move to {to}"
-    )
+    if file and rank:
+        return f"the {name} on {file}{rank} cannot move to {to}"
+    return f"no {side} {name} can move to {to}"
 
 
 def verdict(board: chess.Board) -> tuple[str, Ending] | None:

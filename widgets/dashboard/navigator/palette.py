@@ -45,14 +45,12 @@ def _command(title: str, icon: str, attributes: dict[str, str]) -> Entry:
 
 
 def _commands(dashboard_id: int) -> list[Entry]:
-    def opening(dialog: str) -> dict[str, str]:
-        return {"data-open-dialog": dialog}
-
-    commands = [_command("New dashboard", "plus", opening("new-dashboard"))]
+    commands = [_command("New dashboard", "plus", {"data-open-dialog": "new-dashboard"})]
     if notebook.installed():
-        commands.append(_command("New workspace", "plus", opening("new-workspace")))
-        commands.append(_command("Capture a note", "square-pen", opening("capture")))
-    for offer in queries.addable(Dashboard(pk=dashboard_id)) if dashboard_id else ():
+        commands.append(_command("New workspace", "plus", {"data-open-dialog": "new-workspace"}))
+        commands.append(_command("Capture a note", "square-pen", {"data-open-dialog": "capture"}))
+    offers = queries.addable(Dashboard(pk=dashboard_id)) if dashboard_id else []
+    for offer in offers:
         adding = {"sp-click": "add_widget", "sp-value-kind": offer.kind}
         commands.append(_command(f"Add widget: {offer.title}", offer.icon, adding))
     return [

@@ -49,9 +49,8 @@ class Dashboard(
         self.offers = queries.addable(row) if row else []
         self.widgets = [Card.model_validate(placed, from_attributes=True) for placed in self.placements]
         self.drawer = queries.drawer(ctx.user, row, self.drawer_id) if row else None
-        self.drawer_id, self.drawer_title = (
-            (self.drawer.instance, self.drawer.title) if self.drawer else ("", "")
-        )
+        self.drawer_id = self.drawer.instance if self.drawer else ""
+        self.drawer_title = self.drawer.title if self.drawer else ""
 
     def summary(self) -> str:
         if not self.name:

@@ -25,9 +25,8 @@ class Dock(
         self.items = ["Navigator", "Capture"] if notebook.installed() else ["Navigator"]
 
     def summary(self) -> str:
-        return (
-            f"The floating dock is {'open' if self.open else 'closed'} and holds {' and '.join(self.items)}"
-        )
+        state = "open" if self.open else "closed"
+        return f"The floating dock is {state} and holds {' and '.join(self.items)}"
 
     def layout(self) -> bundle.DashboardLayout:
         dock = bundle.Dock(open=self.open, items=self.items)

@@ -1,5 +1,6 @@
 import re
 
+from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
@@ -44,10 +45,10 @@ class QuickLinks(
         self.links = [SharedLink.of(link) for link in self.rows]
 
     def summary(self) -> str:
-        titles, count = ", ".join(link.title for link in self.links), len(self.links)
-        return (
-            f"Quick Links with {count} link{'s' * (count > 1)}: {titles}" if count else "Quick Links, empty"
-        )
+        if not self.links:
+            return "Quick Links, empty"
+        titles = ", ".join(link.title for link in self.links)
+        return f"Quick Links with {len(self.links)} link{pluralize(self.links)}: {titles}"
 
     @property
     def undoable(self) -> Link | None:

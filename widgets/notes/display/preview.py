@@ -11,26 +11,25 @@ from ..models import Attachment, Note
 from ..text import parsing, syntax
 from ..text.parsing import LocalLink
 
+MAX_CELL_CHARS = 2000
+
+
+def _dangling(href: str, link: LocalLink, hint: str) -> dict[str, str]:
+    return {"href": href, "data-link": link.target, "class": "sp-dangling", "title": hint}
+
 
 def _attributes(link: LocalLink, to: Note | Attachment | None, home: str) -> dict[str, str]:
     if isinstance(to, Attachment):
         href = reverse("samepage:attachment", args=[to.workspace_id, to.pk])
         return {"href": href, "download": "", "title": "Download this file"}
     if to and to.deleted_at and link.target:
-        hint = "This note was deleted. Follow the link to restore it."
-        return {
-            "href": to.get_absolute_url(),
-            "data-link": link.target,
-            "class": "sp-dangling",
-            "title": hint,
-        }
+        return _dangling(to.get_absolute_url(), link, "This note was deleted. Follow the link to restore it.")
     if to:
         href = to.get_absolute_url() + (f"#{quote(link.heading)}" if link.heading else "")
         return {"href": href, "data-link": link.target}
     if link.names_a_file:
         return {"class": "sp-file-link", "title": "This file is not in the workspace"}
-    hint = "This note does not exist yet. Follow the link to create it."
-    return {"href": home, "data-link": link.target, "class": "sp-dangling", "title": hint}
+    return _dangling(home, link, "This note does not exist yet. Follow the link to create it.")
 
 
 def _connect(state: StateCore) -> None:
@@ -57,7 +56,7 @@ _markdown.core.ruler.push("number_tasks", _number_tasks)
 
 def _table(properties: dict[str, list[str]]) -> str:
     def cell(text: str) -> str:
-        return " ".join(text.split()).replace("|", "\\|")[:2000]
+        return " ".join(text.split()).replace("|", "\\|")[:MAX_CELL_CHARS]
 
     rows = [
         f"| {cell(name)} | {cell(', '.join(values))} |\n" for name, values in properties.items() if values

@@ -1,6 +1,7 @@
 """From uploads to files by path, and back to a zip."""
 
 import io
+import math
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -18,11 +19,13 @@ from . import zipnames
 LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
 ENCRYPTED = 0x1
 DOS_FOLDER = 0x10
+ORDINARY_FILE = 0o100644 << 16
 DIRECTORY_ENTRY = b"PK\x01\x02"
 # Folders and litter are entries too.
 ENTRIES_PER_FILE = 3
 # Prose shrinks to about a third. Small archives may do as they like.
-MAX_RATIO, ALWAYS_UNPACKED = 200, 10_000_000
+MAX_RATIO = 200
+ALWAYS_UNPACKED = 10_000_000
 
 
 class File(NamedTuple):
@@ -40,7 +43,7 @@ class Unpacked(NamedTuple):
 
 def check_total(size: int, what: str) -> None:
     if size > (limit := options().MAX_NOTE_IMPORT_BYTES):
-        raise TooLarge(f"{what} {-(-size // 10**6):,} MB, and the limit is {limit / 10**6:g} MB.")
+        raise TooLarge(f"{what} {math.ceil(size / 10**6):,} MB, and the limit is {limit / 10**6:g} MB.")
 
 
 def _check_count(name: str, count: int) -> None:
@@ -99,5 +102,5 @@ def unpack(name: str, data: bytes, encoding: str = "") -> Unpacked:
 def entries(files: Iterable[File]) -> Iterator[tuple[zipfile.ZipInfo, bytes]]:
     for file in files:
         entry = zipfile.ZipInfo(file.path, (file.modified or timezone.now()).timetuple()[:6])
-        entry.external_attr = 0o100644 << 16
+        entry.external_attr = ORDINARY_FILE
         yield entry, file.data

@@ -1,7 +1,6 @@
 """Import and export. A file that was imported and not edited is exported with the same path and bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from posixpath import splitext
 
 from django.core.files.uploadedfile import UploadedFile
@@ -9,7 +8,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from widgets import Refused
-from widgets.toolkit import User, decoding, in_batches, names, rereading
+from widgets.toolkit import Camel, User, decoding, in_batches, names, rereading
 
 from .. import signals, writes
 from ..links import index
@@ -19,39 +18,42 @@ from . import archives
 from .archives import File
 from .placing import Shelf, Stored
 
-NOTE_SUFFIXES = {".md", ".markdown", ".mdown", ".txt"}
 
-
-@dataclass
-class Imported:
+class ImportOut(Camel):
     notes: int = 0
     other_files: int = 0
     unchanged: int = 0
     renamed: int = 0
     corrected: int = 0
     left_out: int = 0
-    readings: list[decoding.Reading] = field(default_factory=list)
+    readings: list[decoding.Reading] = []
+    message: str = ""
 
-    @property
-    def message(self) -> str:
-        others, corrected = self.other_files, self.corrected
-        parts = {
-            f"Imported {self.notes:,} note{pluralize(self.notes)}.": self.notes
-            or not (self.unchanged or corrected),
-            f"Corrected the letters of {corrected:,} file{pluralize(corrected)}.": corrected,
-            f"{self.renamed:,} had a name that was taken, and got a number.": self.renamed,
-            f"Skipped {self.unchanged:,} file{pluralize(self.unchanged)} already here.": self.unchanged,
-            f"Kept {others:,} other file{pluralize(others)} for export.": others,
-            f"Left out {self.left_out:,} system or Git file{pluralize(self.left_out)}.": self.left_out,
-        }
-        counts = [text for text, applies in parts.items() if applies]
-        return " ".join(counts + [reading.message for reading in self.readings])
+    def in_words(self) -> str:
+        parts = []
+        if self.notes or not (self.unchanged or self.corrected):
+            parts.append(f"Imported {_counted(self.notes, 'note')}.")
+        if self.corrected:
+            parts.append(f"Corrected the letters of {_counted(self.corrected, 'file')}.")
+        if self.renamed:
+            parts.append(f"{self.renamed:,} had a name that was taken, and got a number.")
+        if self.unchanged:
+            parts.append(f"Skipped {_counted(self.unchanged, 'file')} already here.")
+        if self.other_files:
+            parts.append(f"Kept {_counted(self.other_files, 'other file')} for export.")
+        if self.left_out:
+            parts.append(f"Left out {_counted(self.left_out, 'system or Git file')}.")
+        return " ".join(parts + [reading.message for reading in self.readings])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{pluralize(count)}"
 
 
 def _is_note(path: str) -> bool:
     *folders, name = path.split("/")
     # Hidden folders hold an editor's settings, templates and trash.
-    return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
+    return splitext(name)[1].lower() in syntax.NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
 
 
 def _unpack(name: str, data: bytes, encoding: str, shelf: Shelf) -> archives.Unpacked:
@@ -63,7 +65,7 @@ def _unpack(name: str, data: bytes, encoding: str, shelf: Shelf) -> archives.Unp
     return archives.unpack(name, data, earlier) if earlier else unpacked
 
 
-def _read(uploads: Sequence[UploadedFile], encoding: str, shelf: Shelf, result: Imported) -> list[File]:
+def _read(uploads: Sequence[UploadedFile], encoding: str, shelf: Shelf, result: ImportOut) -> list[File]:
     archives.check_total(sum(upload.size or 0 for upload in uploads), "The upload is too large. It is")
     files: list[File] = []
     archived_names = []
@@ -129,7 +131,7 @@ def _take_text(note: Note, reread: Note) -> bool:
 class _Import:
     """One import into a workspace whose lock is held."""
 
-    def __init__(self, user: User, workspace: Workspace, result: Imported) -> None:
+    def __init__(self, user: User, workspace: Workspace, result: ImportOut) -> None:
         self.user, self.workspace, self.result = user, workspace, result
         self.shelf = Shelf()
         for row, file in _rows(workspace):
@@ -154,7 +156,8 @@ class _Import:
             self.result.unchanged += 1
 
     def add(self, path: str, file: File, text: decoding.Decoded | None) -> None:
-        self.result.renamed += path != file.path
+        if path != file.path:
+            self.result.renamed += 1
         if text:
             self.notes.append(_note(path, file, text))
         else:
@@ -203,9 +206,10 @@ def import_files(
     uploads: Sequence[UploadedFile],
     encoding: str = "",
     names_encoding: str = "",
-) -> Imported:
+) -> ImportOut:
     """All or nothing. No file is replaced, but a chosen encoding corrects those read in another."""
-    result, names_encoding = Imported(), names_encoding or encoding
+    result = ImportOut()
+    names_encoding = names_encoding or encoding
     job = _Import(user, writes.lock_workspace(user, workspace_id), result)
     files = _read(uploads, names_encoding, job.shelf, result)
     texts = [_text(file, encoding, job.shelf) if _is_note(file.path) else None for file in files]
@@ -216,6 +220,7 @@ def import_files(
     for file, text, earlier in zip(files, texts, misnamed, strict=True):
         job.place(file, text, earlier)
     job.finish()
+    result.message = result.in_words()
     return result
 
 

@@ -22,6 +22,7 @@ def _reaches(path: str, here: str, candidate: str) -> bool:
 
 
 def _distance(path: str, here: str, candidate: str) -> tuple[bool, bool, int, int]:
+    """Least for a whole path from the root, then for one from `here`, then for the nearest folder."""
     folder = dirname(candidate)
     from_root = "/" in path and candidate == path.lstrip("/")
     return not from_root, candidate != join(here, path), -len(commonpath([here, folder])), len(folder)
@@ -97,9 +98,8 @@ class Destinations:
         if not target:
             return self.source
         folder = self.source.folder
-        return (
-            self.notes.resolve(target, folder) or self._file(target) or self.deleted.resolve(target, folder)
-        )
+        found = self.notes.resolve(target, folder) or self._file(target)
+        return found or self.deleted.resolve(target, folder)
 
 
 def _resolved(workspace_id: int, wanted: Iterable[str], limit: int | None = None) -> list[tuple[Link, Note]]:

@@ -28,7 +28,8 @@ def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> N
 
 
 def update(workspace: Workspace, notes: Sequence[Note]) -> None:
-    _unlink(notes)
+    for derived in (Link, Alias):
+        derived.objects.filter(note__in=notes).delete()
     add(workspace, notes, bulk=len(notes) > 1)
 
 
@@ -54,11 +55,6 @@ def remove_place(workspace: Workspace) -> None:
         derived.objects.filter(workspace=workspace).delete()
     passages.remove(workspace.user_id, PLACES, [workspace.key])
     passages.remove(workspace.user_id, NOTES, map(str, workspace.notes.values_list("id", flat=True)))
-
-
-def _unlink(notes: Sequence[Note]) -> None:
-    for derived in (Link, Alias):
-        derived.objects.filter(note__in=notes).delete()
 
 
 def _passage(workspace: Workspace, note: Note) -> Passage:
