@@ -7,6 +7,14 @@ from .models import Game
 
 @admin.register(Game)
 class GameAdmin(Ledger):
-    fields = ["user", "result", "ending", "computer", "minutes", "updated_at", "deleted_at"]
-    list_display = ["__str__", *fields]
+    fields = list_display = (
+        "__str__",
+        "user",
+        "result",
+        "ending",
+        "computer",
+        "minutes",
+        "updated_at",
+        "deleted_at",
+    )
     list_filter = ["ending", "computer"]

@@ -18,11 +18,10 @@ class PlacementAdmin(Ledger):
 
 @admin.register(Link)
 class LinkAdmin(Ledger):
-    fields = ["user", "instance"]
-    list_display = ["__str__", *fields]
+    fields = list_display = ("__str__", "user", "instance")
 
 
 @admin.register(Visit)
 class VisitAdmin(Ledger):
-    fields = list_display = ["at", "user", "type"]
+    fields = list_display = ("at", "user", "type")
     list_filter = ["at"]

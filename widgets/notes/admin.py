@@ -16,8 +16,7 @@ class WorkspaceAdmin(Ledger):
 @admin.register(Note)
 class NoteAdmin(Ledger):
     owner = "workspace__user"
-    fields = ["workspace", "words", "version", "edited_at", "deleted_at"]
-    list_display = ["__str__", *fields]
+    fields = list_display = ("__str__", "workspace", "words", "version", "edited_at", "deleted_at")
     list_filter = ["edited_at", ("deleted_at", admin.EmptyFieldListFilter)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Note]:

@@ -1,12 +1,14 @@
 """Release 0.1.0 indexed only wiki links, missed some of those, and dropped a deleted note's."""
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from widgets.notes.text import parsing, syntax
 from widgets.toolkit import in_batches
 
 
-def reindex(apps, schema_editor):
+def reindex(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     note_rows, link_rows, alias_rows = (
         apps.get_model("samepage_notes", name)._base_manager.using(schema_editor.connection.alias)
         for name in ("Note", "Link", "Alias")

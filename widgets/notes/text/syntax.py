@@ -70,15 +70,17 @@ def scalars(front_matter: str) -> list[Scalar]:
     if not found or not split(front_matter)[0]:
         return []
     result: list[Scalar] = []
-    for token in yaml.scan(front_matter[: found.end(1)], yaml.BaseLoader):
+    source = front_matter[: found.end(1)]
+    for token in yaml.scan(source, yaml.BaseLoader):
+        assert token.start_mark and token.end_mark
         start, end = token.start_mark.index, token.end_mark.index
         if result and start < result[-1].end:
             continue
         if isinstance(token, yaml.ScalarToken):
-            written = front_matter[start:end].rstrip()
+            written = source[start:end].rstrip()
             result.append(Scalar(start, start + len(written), UNSTORABLE.sub("", token.value)))
         # To YAML, a wiki link without quotes is a list in a list.
-        elif token.id == "[" and (link := WIKI_LINK.match(front_matter, start)):
+        elif isinstance(token, yaml.FlowSequenceStartToken) and (link := WIKI_LINK.match(source, start)):
             result.append(Scalar(start, link.end(), link[0]))
     return result
 
