@@ -65,7 +65,7 @@ INSTALLED_APPS = [
 if find_spec("chess"):
     INSTALLED_APPS.append("widgets.chess")
 MIDDLEWARE = [
-    "samepage.middleware.content_security_policy",
+    "samepage.middleware.ContentSecurityPolicy",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -1,6 +1,7 @@
 """Storing, embedding and finding users' passages."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -65,8 +66,11 @@ def remove(user_id: UserId, source: str, keys: Iterable[str] | None = None) -> N
     _delete(passages if keys is None else passages.filter(key__in=list(keys)))
 
 
-def remove_many(source: str, keys_by_user: Mapping[UserId, list[str]]) -> None:
+def remove_many(source: str, owned_keys: Iterable[tuple[UserId, int | None]]) -> None:
     """As `remove`, in the same few queries for any number of users."""
+    keys_by_user = defaultdict(list)
+    for user_id, key in owned_keys:
+        keys_by_user[user_id].append(str(key))
     if owned := [Q(user_id=user_id, source=source, key__in=keys) for user_id, keys in keys_by_user.items()]:
         _delete(Passage.objects.filter(reduce(or_, owned)))
 

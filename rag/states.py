@@ -1,7 +1,5 @@
 """Keeping widget summaries and their history searchable."""
 
-from collections import defaultdict
-
 from django.db.models import CharField, Max, QuerySet
 from django.db.models.functions import Cast
 from django.dispatch import receiver
@@ -40,18 +38,11 @@ def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
     )
 
 
-def _remove(source: str, owned_keys: list[tuple[UserId, int | None]]) -> None:
-    keys = defaultdict(list)
-    for user_id, key in owned_keys:
-        keys[user_id].append(str(key))
-    passages.remove_many(source, keys)
-
-
 @receiver(signals.states_changed)
 def index_states(changes: list[Event], **kwargs: object) -> None:
     shown = (Kind.CREATED, Kind.UPDATED, Kind.DELETED)
     latest = {change.state_id: change for change in changes if change.kind in shown}.values()
-    _remove(passages.STATE, [(c.user_id, c.state_id) for c in latest if c.kind == Kind.DELETED])
+    passages.remove_many(passages.STATE, [(c.user_id, c.state_id) for c in latest if c.kind == Kind.DELETED])
     passages.put([_passage(c, passages.STATE, c.state_id) for c in latest if c.kind != Kind.DELETED])
 
 
@@ -62,7 +53,7 @@ def index_history(entries: list[HistoryEntry], **kwargs: object) -> None:
 
 @receiver(signals.history_erasing)
 def forget_history(entries: QuerySet[HistoryEntry], **kwargs: object) -> None:
-    _remove(passages.HISTORY, list(entries.values_list("user_id", "id")))
+    passages.remove_many(passages.HISTORY, entries.values_list("user_id", "id"))
 
 
 def _rank(own: QuerySet[Passage], query: str, limit: int) -> list[passages.Hit]:

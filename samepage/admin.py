@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
-from samepage_core.admin import DeclaredFilters
+from samepage_core.admin import ReadOnly
 
 from .accounts import admins
 from .models import Link, Token
@@ -53,18 +53,11 @@ if (
     admin.site.register(User, GuardedUserAdmin)
 
 
-class CredentialAdmin(DeclaredFilters):
+class CredentialAdmin(ReadOnly):
     """For finding and revoking. A credential is made only where its secret can be shown."""
 
     list_select_related = ["user"]
     search_fields = [f"=user__{User.USERNAME_FIELD}"]
-    show_full_result_count = False
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 @admin.register(Token)

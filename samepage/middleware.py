@@ -1,10 +1,5 @@
-from collections.abc import Callable
-from typing import Any
-
-from asgiref.sync import iscoroutinefunction
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.utils.decorators import sync_and_async_middleware
 from django.utils.deprecation import MiddlewareMixin
 
 from samepage_core.services.outages import SERVICE_DOWN, is_lock_timeout
@@ -18,22 +13,12 @@ POLICY = (
 )
 
 
-def _with_policy(response: HttpResponse) -> HttpResponse:
-    response.headers.setdefault("Content-Security-Policy", POLICY)
-    return response
-
-
-@sync_and_async_middleware
-def content_security_policy(get_response: Callable[[HttpRequest], Any]) -> Callable[..., object]:
+class ContentSecurityPolicy(MiddlewareMixin):
     """No inline script or style, no eval, and nothing from another origin."""
 
-    async def asynchronous(request: HttpRequest) -> HttpResponse:
-        return _with_policy(await get_response(request))
-
-    def synchronous(request: HttpRequest) -> HttpResponse:
-        return _with_policy(get_response(request))
-
-    return asynchronous if iscoroutinefunction(get_response) else synchronous
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
 
 
 class OutagePage(MiddlewareMixin):

@@ -70,12 +70,21 @@ class DeclaredFilters(admin.ModelAdmin):
         return _ChangeList
 
 
-class Ledger(DeclaredFilters):
+class ReadOnly(DeclaredFilters):
+    show_full_result_count = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+class Ledger(ReadOnly):
     """Rows that the product writes and an operator reads. A search finds a user's rows by name."""
 
     owner = "user"
     paginator = CappedPaginator
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     ordering = ["-pk"]
     sortable_by = ()
@@ -103,13 +112,13 @@ class Ledger(DeclaredFilters):
     def history_view(self, *args: Any, **kwargs: Any) -> HttpResponse:
         return without_secrets(super().history_view(*args, **kwargs))
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         # Only along with their owner: a row deleted from here would leave its vectors and sockets behind.
         page = getattr(request.resolver_match, "url_name", None) or ""
         return not page.startswith(self.opts.app_label) and super().has_delete_permission(request, obj)
+
+
+class Searchable(Ledger):
+    """A ledger of rows that have no owner, so Django's own search applies."""
+
+    get_search_results = admin.ModelAdmin.get_search_results

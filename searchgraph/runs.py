@@ -1,7 +1,6 @@
 """Searching on a user's behalf, and keeping the runs. `search` needs the model, so call it in a worker."""
 
 from datetime import timedelta
-from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import F, Window
@@ -62,14 +61,14 @@ def run(user_id: UserId, request: SearchRequest) -> SearchState:
     return state
 
 
-def finish(run_id: UUID) -> None:
+def finish(run_id: str) -> None:
     """Do a widget's search, unless a later keystroke has replaced it."""
     waiting = Run.objects.filter(pk=run_id, waiting=True)
     if not (asked := waiting.first()):
         return
     try:
         state = _run_graph(asked.user_id, SearchRequest(**asked.request))
-        state.query.query_id = str(run_id)
+        state.query.query_id = run_id
         outcome = _outcome(state)
     except Refused as refusal:
         outcome = {"refusal": str(refusal)}

@@ -1,5 +1,3 @@
-from uuid import UUID
-
 from samepage_core.database import locks
 from samepage_core.messaging.workers import Queue, awaitable_task, task
 from samepage_core.users import UserId
@@ -26,7 +24,7 @@ def search(user_id: UserId, request: dict[str, object]) -> dict[str, object]:
 
 @task(Queue.SEARCH)
 def finish_run(run_id: str) -> None:
-    runs.finish(UUID(run_id))
+    runs.finish(run_id)
 
 
 @task(Queue.BULK)

@@ -30,18 +30,13 @@ Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Application = Callable[[Event, Receive, Send], Awaitable[None]]
-Headers = dict[bytes, bytes]
 
 
-def header(headers: Headers, name: bytes) -> str:
-    return headers.get(name, b"").decode("latin-1")
-
-
-def from_this_site(headers: Headers) -> bool:
+def from_this_site(headers: dict[bytes, str]) -> bool:
     """Browsers always send Origin. Cookies ignore ports, so another port counts as another site."""
     if b"origin" not in headers:
         return True
-    origin, host = header(headers, b"origin").lower(), header(headers, b"host").lower()
+    origin, host = headers[b"origin"].lower(), headers.get(b"host", "").lower()
     if origin in settings.CSRF_TRUSTED_ORIGINS:
         return True
     allowed = settings.ALLOWED_HOSTS or [".localhost", "127.0.0.1", "[::1]"]
@@ -112,11 +107,11 @@ def guarded(inner: Application) -> Any:
     """
 
     async def application(scope: Event, receive: Receive, send: Send) -> None:
-        headers = dict(scope["headers"])
+        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
         if not from_this_site(headers):
             return await WebsocketDenier.as_asgi()(scope, receive, send)
-        session_key = parse_cookie(header(headers, b"cookie")).get(settings.SESSION_COOKIE_NAME)
-        credentials = Credentials(header(headers, b"authorization"), session_key)
+        session_key = parse_cookie(headers.get(b"cookie", "")).get(settings.SESSION_COOKIE_NAME)
+        credentials = Credentials(headers.get(b"authorization", ""), session_key)
         try:
             user = await credentials.holder()
         except SERVICE_DOWN as error:

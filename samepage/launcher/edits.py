@@ -11,10 +11,6 @@ from watchfiles import Change, DefaultFilter, watch
 ASSET_FOLDERS = {"templates", "static"}
 
 
-def project() -> Path:
-    return Path(getattr(settings, "BASE_DIR", sys.path[0])).resolve()
-
-
 def asset_folders() -> list[Path]:
     templates = [folder for engine in engines.all() for folder in engine.dirs]
     static = [entry[1] if isinstance(entry, tuple | list) else entry for entry in settings.STATICFILES_DIRS]
@@ -30,7 +26,9 @@ def is_own(path: Path) -> bool:
 
 def edits(milliseconds: int) -> Iterator[list[Path]]:
     """The files that have changed, or none after this long."""
-    root, assets, is_not_litter = project(), asset_folders(), DefaultFilter()
+    root = Path(getattr(settings, "BASE_DIR", sys.path[0])).resolve()
+    assets = asset_folders()
+    is_not_litter = DefaultFilter()
 
     def matters(change: Change, name: str) -> bool:
         path = Path(name)

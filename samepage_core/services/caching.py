@@ -1,8 +1,7 @@
 """The cache that web and worker processes share. A host's default cache may be per process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import redis
@@ -46,15 +45,10 @@ def unless_hung() -> Iterator[None]:
         raise
 
 
-def _call(method: Callable[..., object], *args: object, **kwargs: object) -> object:
-    with unless_hung():
-        return method(*args, **kwargs)
-
-
 class _Cache(ConnectionProxy):
     def __getattr__(self, name: str) -> object:
         found = super().__getattr__(name)
-        return partial(_call, found) if callable(found) else found
+        return unless_hung()(found) if callable(found) else found
 
 
 cache: Any = _Cache(caches, ALIAS)

@@ -7,10 +7,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from samepage_core.admin import DeclaredFilters
+from samepage_core.admin import DeclaredFilters, Searchable
 
 from ..models import Collection, Record
-from .base import Searchable
 
 
 @admin.register(Collection)

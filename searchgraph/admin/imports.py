@@ -9,12 +9,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
+from samepage_core.admin import Searchable
 from samepage_core.messaging import workers
 
 from .. import tasks
 from ..catalog import uploads
 from ..models import Import
-from .base import Searchable
 from .forms import ImportForm, RereadForm
 
 REFRESH_SECONDS = 2

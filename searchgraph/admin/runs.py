@@ -3,11 +3,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
-from samepage_core.admin import Ledger
+from samepage_core.admin import Ledger, Searchable
 
 from ..models import Alert, Run
 from ..widgets.display import NODES
-from .base import Searchable
 
 
 class SlowFilter(admin.SimpleListFilter):

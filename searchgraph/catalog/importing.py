@@ -136,7 +136,7 @@ def missing(collection: Collection, model: str) -> int:
     return collection.size - RecordVector.objects.filter(collection=collection, model=model).count()
 
 
-def embed_missing(threads: int = 1, progress: Progress = silent) -> None:
+def embed_missing(threads: int, progress: Progress) -> None:
     """Give every record a vector by each indexed model."""
     for collection in Collection.objects.all():
         with _turn(collection.name):

@@ -31,12 +31,6 @@ MAX_NEIGHBORS = 1000
 INDEXED_CHARS = 100_000
 
 
-@dataclass
-class Neighbors:
-    pks: list[int]
-    approximate: bool = False
-
-
 def _array(pks: Sequence[int]) -> str:
     return f"{{{','.join(map(str, pks))}}}"
 
@@ -74,7 +68,8 @@ class Catalog:
         rows = RecordVector.objects.filter(record__in=pks, model=self.model)
         return list(rows.values_list("vector", flat=True))
 
-    def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> Neighbors:
+    def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> tuple[list[int], bool]:
+        """The records, and whether an approximate index found them."""
         count = int(allowed.sum())
         if not exact and vectors.is_large(count):
             # The index knows no filter, so it is asked for more. A filter that rules out the query's
@@ -83,7 +78,7 @@ class Catalog:
             rows = self.index.row_of
             pks = [pk for pk in self._approximate(vector, wanted) if pk in rows and allowed[rows[pk]]]
             if len(pks) >= limit:
-                return Neighbors(pks[:limit], approximate=True)
+                return pks[:limit], True
         # The shorter of the two lists is the quicker to send.
         most = count > self.index.size / 2
         condition = "collection_id = %(collection)s AND record_id <> ALL" if most else "record_id = ANY"
@@ -95,7 +90,7 @@ class Catalog:
             limit=limit,
             **self._parameters(vector),
         )
-        return Neighbors([pk for (pk,) in found])
+        return [pk for (pk,) in found], False
 
     @transaction.atomic
     def _approximate(self, vector: Vectors, limit: int) -> list[int]:
@@ -183,10 +178,10 @@ class Passages:
     def vectors_of(self, pks: Sequence[int]) -> list[Vectors]:
         return list(self._vectors.filter(passage__in=pks).values_list("vector", flat=True))
 
-    def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> Neighbors:
+    def nearest(self, vector: Vectors, allowed: Mask, limit: int, exact: bool) -> tuple[list[int], bool]:
         rows = self.passages.exclude(pk__in=self.index.pks[np.logical_not(allowed)].tolist())
         ranked = rows.annotate(distance=distance_to(vector, self.model)).order_by("distance")[:limit]
-        return Neighbors([pk for pk, far in ranked.values_list("pk", "distance") if far is not None])
+        return [pk for pk, far in ranked.values_list("pk", "distance") if far is not None], False
 
     def similarities(self, vector: Vectors, pks: Sequence[int], facets: bool) -> list[tuple[str, int, float]]:
         rows = self._vectors.filter(passage__in=pks).values_list("passage", MaxInnerProduct("vector", vector))

@@ -55,11 +55,10 @@ class Meaning:
         work = self.work
         related = work.context_vector if self.plan.id == planning.RELATED else None
         self.vector: Vectors = work.vector(self.plan.queries[0]) if related is None else related
-        found = work.source.nearest(self.vector, work.allowed, limit, work.settings.exact)
-        self.approximate = found.approximate
+        pks, self.approximate = work.source.nearest(self.vector, work.allowed, limit, work.settings.exact)
         row_of = work.source.index.row_of
         # A record that was added after the index was built has no row.
-        return [row_of[pk] for pk in found.pks if pk in row_of]
+        return [row_of[pk] for pk in pks if pk in row_of]
 
     def score(self, rows: list[int]) -> list[Ranking]:
         source = self.work.source

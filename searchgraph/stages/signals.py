@@ -15,19 +15,14 @@ MIN_CONFIDENCE = 0.3
 BEST = 3
 
 
-def category_vectors(work: Work) -> tuple[list[str], embeddings.Vectors]:
+def _semantic(work: Work, subject: str) -> SemanticSignals:
     index, model = work.source.index, work.source.model
     labels = index.vocabulary.categories(CLASSIFIED_CATEGORIES)
     if model not in index.category_vectors:
         index.category_vectors[model] = embeddings.embed(labels, model)
-    return labels, index.category_vectors[model]
-
-
-def _semantic(work: Work, subject: str) -> SemanticSignals:
-    labels, vectors = category_vectors(work)
     signals = SemanticSignals(embeddings=work.vector(subject).tolist() if work.settings.tracing else None)
     if labels:
-        similarities = vectors @ work.vector(subject)
+        similarities = index.category_vectors[model] @ work.vector(subject)
         signals.semantic_score = round(max(0, float(similarities.max())), 3)
         signals.classifications = [
             Classification(category=labels[place], confidence=round(float(similarities[place]), 3))

@@ -63,8 +63,8 @@ def fit(state: SearchState) -> None:
     state.metadata.performance.memory_usage = sum(by_field.values())
 
 
-def compress(state: SearchState, level: int = 1) -> bytes:
-    return zlib.compress(to_json(state), level)
+def compress(state: SearchState) -> bytes:
+    return zlib.compress(to_json(state), level=1)
 
 
 def decompress(data: bytes) -> SearchState:
