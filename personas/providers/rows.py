@@ -35,6 +35,8 @@ class ProviderState(Camel):
     key: str = Field(description="The name of the key, never its value.")
     status: str
     configured: bool
+    has_api_key: bool = False
+    is_working: bool | None = Field(default=None, description="None until a test has told.")
     response_time: int | None = Field(default=None, exclude_if=_unset)
     pending_key: bool = Field(default=False, exclude_if=_unset)
     pending_key_status: str = Field(default="", exclude_if=_unset)
@@ -64,12 +66,15 @@ class Row:
 
     def state(self) -> ProviderState:
         main = self.saved or self.pending
+        status = main.status if main else NOT_CONFIGURED
         return ProviderState(
             name=self.provider.name,
             key=self.provider.variable,
-            status=main.status if main else NOT_CONFIGURED,
+            status=status,
             configured=bool(self.saved),
-            response_time=main.response_ms if main and main.status == "operational" else None,
+            has_api_key=bool(main and main.sealed),
+            is_working=None if status in ("untested", "testing") else status == "operational",
+            response_time=main.response_ms if main and status == "operational" else None,
             pending_key=bool(self.pending),
             pending_key_status=self.pending.status if self.pending and self.saved else "",
         )

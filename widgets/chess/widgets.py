@@ -23,6 +23,7 @@ PAGE_SIZE = 20
 RECENT_PLIES = 12
 COMPUTERS_SIDE = {"white": "black", "black": "white", "both": ""}
 LATEST = "the latest position"
+NO_HINT = "not known yet: press Hint to get one"
 
 
 class Chess(
@@ -38,19 +39,30 @@ class Chess(
     time_control: Shared[str] = "no clock"
     opponent: Shared[str | None] = None
     color_you_play: Shared[str | None] = None
+    white_player: Shared[str | None] = None
+    black_player: Shared[str | None] = None
     event: Shared[str | None] = None
     game_status: Shared[str] = "in progress"
     winner: Shared[str | None] = None
+    you_won: Shared[bool | None] = None
+    you_lost: Shared[bool | None] = None
     ending: Shared[str | None] = None
     result: Shared[str | None] = None
     # The rest describes the board, which shows an earlier position while the user steps through the moves.
     viewing: Shared[str] = LATEST
     players: Shared[list[wording.Player]] = []
     turn: Shared[str] = "white"
+    is_your_turn: Shared[bool | None] = None
+    position_is_checkmate: Shared[bool] = False
+    position_is_stalemate: Shared[bool] = False
+    side_ahead_on_material: Shared[str | None] = None
     current_move_number: Shared[int] = 1
     last_move: Shared[str | None] = None
+    your_last_move: Shared[str | None] = None
+    last_move_by_the_opponent: Shared[str | None] = None
     recent_moves: Shared[str | None] = None
     hint_move: Shared[str | None] = None
+    suggested_move: Shared[str | None] = None
     fen_position: Shared[str] = chess.STARTING_FEN
     orientation: Shared[Side] = "white"
 
@@ -77,6 +89,7 @@ class Chess(
         board = game.board(self.ply)
         self._share_game(game)
         self._share_position(game, board, now)
+        self._share_moves(game, board)
         self._draw(game, board, now)
         self.page = None
         if self.panel == "games":
@@ -104,10 +117,14 @@ class Chess(
         self.time_control = wording.time_control(game)
         self.opponent = "the computer" if game.computer else None
         self.color_you_play = None if game.human is None else chess.COLOR_NAMES[game.human]
+        self.white_player = wording.played_by(game, chess.WHITE)
+        self.black_player = wording.played_by(game, chess.BLACK)
         self.event = game.occasion if game.tags else None
         self.game_status = f"over, {wording.outcome(game)}" if game.over else "in progress"
         nobody = "nobody, it is a draw" if game.over else None
         self.winner = nobody if game.winner is None else wording.who(game, game.winner)
+        self.you_won = game.winner == game.human if game.computer else None
+        self.you_lost = game.winner == (not game.human) if game.computer else None
         self.ending = game.ending or None
         self.result = game.result if game.over else None
 
@@ -117,13 +134,25 @@ class Chess(
         earlier = f"the position after {played[-1].numbered}" if played else "the first position"
         self.viewing = LATEST if live else earlier
         self.players = [wording.player(game, board, color, now) for color in (chess.WHITE, chess.BLACK)]
-        self.turn = "nobody's" if ended else wording.who(game, board.turn)
+        self.turn = "nobody's" if ended else chess.COLOR_NAMES[board.turn]
+        self.is_your_turn = not (game.over or game.computer_to_move) if live and not game.imported else None
+        self.position_is_checkmate = board.is_checkmate()
+        self.position_is_stalemate = board.is_stalemate()
+        self.side_ahead_on_material = None if ended else wording.material_lead(game, board)
         self.current_move_number = played[-1].number if ended and played else board.fullmove_number
-        self.last_move = wording.last_move(board)
-        self.recent_moves = wording.line(played[-RECENT_PLIES:]) or None
+        self.fen_position = board.fen()
+
+    def _share_moves(self, game: Game, board: chess.Board) -> None:
+        self.last_move = wording.last_move(board, not board.turn)
+        self.your_last_move = self.last_move_by_the_opponent = None
+        if game.human is not None:
+            self.your_last_move = wording.last_move(board, game.human)
+            self.last_move_by_the_opponent = wording.last_move(board, not game.human)
+        self.recent_moves = wording.line(self.score[: self.ply][-RECENT_PLIES:]) or None
         hint = self._hint(game)
         self.hint_move = wording.move(board, chess.Move.from_uci(hint)) if hint else None
-        self.fen_position = board.fen()
+        may_ask = not (self.decided or game.computer_to_move)
+        self.suggested_move = self.hint_move or (NO_HINT if may_ask else None)
 
     def _hint(self, game: Game) -> str:
         return game.hint if game.hint_ply == self.viewed_ply else ""
@@ -170,7 +199,7 @@ class Chess(
         if self.reviewing:
             parts.append(f"viewing {self.viewing}")
         parts.append(f"move {self.current_move_number}")
-        if mover := next((player for player in self.players if player.name == self.turn), None):
+        if mover := next((player for player in self.players if player.name.startswith(self.turn)), None):
             parts.append(f"{mover.name} to play and in check" if mover.in_check else f"{mover.name} to play")
             if mover.time_remaining and not self.reviewing:
                 parts.append(f"{mover.time_remaining} remaining")

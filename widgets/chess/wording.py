@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import chess
+from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from .models import Game
@@ -50,6 +51,15 @@ def who(game: Game, color: chess.Color) -> str:
     return f"{name} ({player.lower() if game.computer else player})"
 
 
+def played_by(game: Game, color: chess.Color) -> str | None:
+    """None for a side that an imported game does not name."""
+    if game.computer:
+        return "you" if color == game.human else "the computer"
+    if (name := game.player(color)).lower() != chess.COLOR_NAMES[color]:
+        return name
+    return None if game.imported else "you"
+
+
 def piece(found: chess.Piece) -> str:
     return f"{chess.COLOR_NAMES[found.color]} {chess.piece_name(found.piece_type)}"
 
@@ -70,11 +80,12 @@ def move(board: chess.Board, made: chess.Move) -> str:
     return f"{board.san(made)} ({', '.join(parts)})"
 
 
-def last_move(board: chess.Board) -> str | None:
-    if not board.move_stack:
+def last_move(board: chess.Board, color: chess.Color) -> str | None:
+    plies_ago = 2 if color == board.turn else 1
+    if len(board.move_stack) < plies_ago:
         return None
-    before = board.copy(stack=1)
-    return move(before, before.pop())
+    before = board.copy(stack=plies_ago)
+    return move(before.root(), before.move_stack[0])
 
 
 def outcome(game: Game) -> str:
@@ -89,6 +100,14 @@ def time_control(game: Game) -> str:
 
 def material(board: chess.Board, color: chess.Color) -> int:
     return sum(points * len(board.pieces(kind, color)) for kind, points in POINTS.items())
+
+
+def material_lead(game: Game, board: chess.Board) -> str:
+    lead = material(board, chess.WHITE) - material(board, chess.BLACK)
+    if not lead:
+        return "neither"
+    leader = chess.WHITE if lead > 0 else chess.BLACK
+    return f"{who(game, leader)}, by {abs(lead)} point{pluralize(abs(lead))}"
 
 
 def player(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Player:

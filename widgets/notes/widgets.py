@@ -16,7 +16,8 @@ from .text import titles
 from .text.packing import Text, unpack
 
 MAX_TABS = 20
-TITLES_SHARED = 20
+# Each save stores the shared state whole, titles included.
+TITLES_SHARED = 100
 
 View = Literal["edit", "split", "preview"]
 SaveName = Annotated[str, Field(max_length=40)]
@@ -25,12 +26,12 @@ SaveName = Annotated[str, Field(max_length=40)]
 class OpenNote(BaseModel):
     id: int
     title: str
-    words: int
+    word_count: int = 0
 
 
 class ActiveNote(OpenNote):
-    characters: int
-    backlinks: int
+    character_count: int = 0
+    backlink_count: int = 0
 
 
 class ListedNote(BaseModel):
@@ -116,7 +117,7 @@ class Workspace(
         if self.active not in self.tabs:
             self.active = self.tabs[-1] if self.tabs else 0
         self.open_tabs = [notes[pk] for pk in self.tabs]
-        self.open_notes = [OpenNote(id=n.pk, title=n.title, words=n.words) for n in self.open_tabs]
+        self.open_notes = [OpenNote(id=n.pk, title=n.title, word_count=n.words) for n in self.open_tabs]
         deleted = notes.get(self.just_deleted)
         self.undoable = deleted if deleted and deleted.deleted_at else None
 
@@ -129,9 +130,9 @@ class Workspace(
         self.active_note = ActiveNote(
             id=note.pk,
             title=note.title,
-            words=note.words,
-            characters=len(note.body),
-            backlinks=len(self.backlinks),
+            word_count=note.words,
+            character_count=len(note.body),
+            backlink_count=len(self.backlinks),
         )
         if self.view_mode != "edit":
             self.preview = panes.rendered(self.preview, workspace, note, live=self.view_mode == "split")

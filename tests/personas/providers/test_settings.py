@@ -47,7 +47,10 @@ def test_personas_see_statuses_and_pending_changes(tab, stand_in):
     assert widget.state["pendingChanges"] == ["TOGETHER_API_KEY"]
     assert widget.state["currentSection"] == "cloud-providers"
     pending = {"key": "TOGETHER_API_KEY", "status": "untested", "configured": False, "pendingKey": True}
-    assert seen(tab, "Together") == {"name": "Together", **pending}
+    assert seen(tab, "Together") == {"name": "Together", "hasApiKey": True, "isWorking": None, **pending}
+    others = [seen(tab, name) for name in ("Anthropic", "xAI", "Groq")]
+    assert [row["hasApiKey"] for row in others] == [True, True, False]
+    assert [row["isWorking"] for row in others] == [True, False, False]
     [problem] = widget.problems
     assert (problem.message, "Wait" in problem.advice) == ("xAI is rate-limiting the key.", True)
 

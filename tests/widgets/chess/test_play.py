@@ -16,6 +16,11 @@ def state(tab):
     return tab.seen("chess").state
 
 
+def facts(tab, names):
+    shared = state(tab)
+    return [shared[name] for name in names.split()]
+
+
 def times(tab):
     return [player["time_remaining"] for player in state(tab)["players"]]
 
@@ -124,6 +129,30 @@ def test_against_the_computer_it_is_the_user_who_resigns(sit):
     assert state(tab)["game_status"] == "over, black (computer) won by resignation"
 
 
+def test_personas_see_the_users_side_of_a_game_against_the_computer(sit, worker):
+    tab = sit(fen="4k3/pp6/8/3r4/8/8/PP3Q2/4K3 w - - 0 1", side="white")
+    assert facts(tab, "white_player black_player your_last_move") == ["you", "the computer", None]
+    assert facts(tab, "you_won you_lost is_your_turn") == [False, False, True]
+    assert "press Hint" in state(tab)["suggested_move"]
+    tab.submit(move="Qd4")
+    tab.wait_for("Rxd4")
+    assert facts(tab, "your_last_move last_move_by_the_opponent side_ahead_on_material") == [
+        "Qd4 (white queen f2-d4)",
+        "Rxd4 (black rook d5-d4, taking a queen)",
+        "black (computer), by 5 points",
+    ]
+    tab.click("Resign")
+    assert facts(tab, "you_won you_lost is_your_turn suggested_move") == [False, True, False, None]
+
+
+def test_checkmate_is_shared_of_the_position_shown_and_an_imported_game_is_not_the_users(sit):
+    tab = sit(fen='[White "Ruiz"]\n\n1. f3 e5 2. g4 Qh4# 0-1')
+    assert facts(tab, "position_is_checkmate white_player") == [True, "Ruiz"]
+    assert facts(tab, "black_player you_won you_lost is_your_turn your_last_move") == [None] * 5
+    tab.click("Previous move")
+    assert facts(tab, "position_is_checkmate ending turn") == [False, "checkmate", "black"]
+
+
 def test_an_earlier_position_of_a_finished_game_names_no_winner_and_has_a_hint(sit, owner, worker):
     tab = sit(fen="1. f3 e5 2. g4 Qh4# 0-1")
     assert tab.find("[sp-click=hint]").has_attr("disabled")
@@ -192,7 +221,7 @@ def test_the_computer_replies_gives_hints_and_is_undone_with_the_users_move(sit,
 def test_as_black_the_board_is_turned_and_the_computer_opens(sit, worker):
     tab = sit(side="black")
     tab.wait_for("Your move")
-    assert (state(tab)["orientation"], state(tab)["turn"]) == ("black", "black (you)")
+    assert (state(tab)["orientation"], state(tab)["turn"]) == ("black", "black")
 
 
 def test_a_lost_task_is_sent_again(owner, worker, eventually):
@@ -227,7 +256,7 @@ def test_questions_are_answered_from_the_shared_state(sit):
         "What was the last move?": "bb5+",
         "Am I in check?": "yes, black",
         "Is white in check?": "no, white",
-        "Who is ahead?": "white has",
+        "Who is ahead?": "white, by 1 point",
         "Who won?": "no winner",
         "Is it my move?": "turn is black",
         "What move are we on?": "number is 3",

@@ -47,11 +47,18 @@ def test_questions_tell_open_notes_from_all_notes(tab):
         assert words in answer(question, screen, by_meaning=False).text, question
 
 
+def test_a_hundred_titles_are_shared_with_the_true_total(open_tab, owner, studio):
+    crowd(studio, 120)
+    state = open_tab(owner, studio.get_absolute_url()).seen("workspace").state
+    assert (len(state["notes"]), state["total_notes"]) == (100, 124)
+    assert state["notes"][:2] == [{"title": "Budget", "open": True}, {"title": "Entry 000", "open": False}]
+
+
 def test_bodies_and_the_filter_never_reach_a_persona(owner, tab, plan):
     tab.send("workspace", "save", note_id=plan.pk, body="Quince jam", version=1, draft="a")
     tab.fill("[name=query]", "medlar")
     state = tab.seen("workspace").state
-    assert state["active_note"]["words"] == 2
+    assert state["active_note"]["word_count"] == 2
     assert "medlar" not in str(state)
     assert "Quince" not in str(list(WidgetState.objects.filter(user=owner).values()))
 
@@ -132,7 +139,7 @@ def test_a_save_does_not_read_the_list_of_notes(owner, studio, plan):
     with CaptureQueriesContext(connection) as ran:
         widget.save(ctx, plan.pk, "New", 1, "a")
         widget.load(ctx)
-    assert widget.active_note.words == 1
+    assert widget.active_note.word_count == 1
     assert not [query for query in ran if "COUNT(" in query["sql"] or "LIKE" in query["sql"]]
 
 
