@@ -72,6 +72,12 @@ def test_an_error_does_not_quote_one_in_other_words():
     ]
 
 
+def test_parts_of_an_amount_are_masked_however_it_is_rounded_or_written():
+    form = LoanForm({"born": "2011-03-04", "income": "41249.6", "status": "w"})
+    form.add_error(None, "About 41,000, or 41.249,60 exactly.")
+    assert reading.django_form(form, [], [])["errors"][0] == "About [redacted],000, or [redacted] exactly."
+
+
 def test_masking_does_not_give_a_password_away(owner):
     form = SetPasswordForm(owner, {"new_password1": "password", "new_password2": "password"})
     (error,) = reading.django_form(form, [], [])["errors"]

@@ -21,6 +21,8 @@ from samepage_core.redaction import MASK, is_secret_name
 RULES = {"limit_value", "min_length", "max", "model_name", "field_label", "field_labels", "verbose_name"}
 WORD = re.compile(r"[^\W_]+")
 SHORTEST_WORD = 3
+CENTS = re.compile(r"\.\d\d?$")
+THOUSANDS = re.compile(r",\d{3}(?!\d)")
 
 
 def is_secret(field: forms.BoundField) -> bool:
@@ -85,9 +87,14 @@ def _without_parts(text: str, values: Collection[str]) -> str:
     # Any message may share function words with a long text, and they give nothing away.
     words = {word for value in values for word in WORD.findall(value)} - FUNCTION_WORDS
     numbers = ["".join(filter(str.isdigit, value)) for value in values]
+    without_cents = ["".join(filter(str.isdigit, CENTS.sub("", value))) for value in values]
 
     def mask(match: re.Match[str]) -> str:
         word = match[0].lower()
+        # The 60 of 60,000 is not the cents of 41,249.60, and masking it would hint at them.
+        leads_thousands = word.isdigit() and THOUSANDS.match(text, match.end())
+        if leads_thousands and not any(word in number for number in without_cents):
+            return match[0]
         if word.isdigit():
             return "\0" if word in words or (len(word) > 1 and any(word in n for n in numbers)) else match[0]
         return "\0" if len(word) >= SHORTEST_WORD and word in words else match[0]
