@@ -1,13 +1,13 @@
 from datetime import timedelta
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage_core import upkeep
 from samepage_core.messaging import workers
-from samepage_core.messaging.workers import Queue, awaitable_task, task
+from samepage_core.messaging.workers import Queue, awaitable_task
 from samepage_core.users import User, UserId
 from uistate.signals import history_erased
 
@@ -40,11 +40,6 @@ def ask_and_serve(
     return dict(Message.objects.values(*fields).get(pk=posed.answer_id or 0))
 
 
-@task(Queue.REPLIES)
-def recheck_tips() -> None:
-    rechecking.recheck()
-
-
 @receiver(upkeep.sweep)
 def sweep(**kwargs: object) -> None:
     for user_id in inbox.due().order_by("-priority").values_list("user_id", flat=True)[:RECOVERED_AT_ONCE]:
@@ -58,7 +53,7 @@ def sweep(**kwargs: object) -> None:
     inbox.discard(unread.filter(created_at__lt=now - CHANGES_KEPT))
     tips.end_snoozes()
     if rechecking.due().exists():
-        workers.send(recheck_tips, expires=10)
+        workers.send(rechecking.recheck, expires=10)
 
 
 def _delete_older(rows: QuerySet[Prompt | InboxItem | Message], days: int) -> None:
@@ -74,8 +69,10 @@ def prune(**kwargs: object) -> None:
     _delete_older(InboxItem.objects.exclude(kind=InboxItem.Kind.QUESTION, failure=""), limits.HISTORY_DAYS)
     _delete_older(Message.objects.all(), limits.CHAT_DAYS)
     Room.objects.filter(key__startswith=THREAD_ROOM, messages=None).delete()
-    tips.prune(limits.CHAT_DAYS)
-    idle = Room.objects.filter(active_at__lt=timezone.now() - timedelta(days=limits.CHAT_DAYS))
+    cutoff = timezone.now() - timedelta(days=limits.CHAT_DAYS)
+    over = Q(fixed=True, changed_at__lt=timezone.now() - timedelta(days=1))
+    Tip.objects.filter(over | Q(changed_at__lt=cutoff)).delete()
+    idle = Room.objects.filter(active_at__lt=cutoff)
     idle.filter(messages=None, guests=None, rules="", attached=[], notes_allowed=False).delete()
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 

@@ -65,8 +65,8 @@ def _last_answer(turn: Turn) -> Message | None:
     return last if last.question.given.get("tab") == str(turn.given.tab) else None
 
 
-def _named(texts: list[str]) -> str:
-    return f"“{texts[0]}”" if len(texts) == 1 else f"all {len(texts)} memories"
+def _named(memories: list[Memory] | list[forgetting.Held]) -> str:
+    return f"“{memories[0].text}”" if len(memories) == 1 else f"all {len(memories)} memories"
 
 
 def _forget(turn: Turn, memories: list[Memory], asked_in: Message | None = None) -> Reply:
@@ -77,13 +77,12 @@ def _forget(turn: Turn, memories: list[Memory], asked_in: Message | None = None)
         forgetting.ask(turn.answer, memories)
         forgetting.settle(turn.user_id, turn.answer.pk, "forget")
 
-    named = _named([memory.text for memory in memories])
+    named = _named(memories)
     return Reply(f"I've forgotten {named}. Say “undo” to take that back.", "chatContext", effect=effect)
 
 
 def _ask(turn: Turn, memories: list[Memory]) -> Reply:
-    named = _named([memory.text for memory in memories])
-    text = f"Shall I forget {named}? Say “yes” to go ahead."
+    text = f"Shall I forget {_named(memories)}? Say “yes” to go ahead."
     return Reply(text, "chatContext", effect=partial(forgetting.ask, turn.answer, memories))
 
 
@@ -127,8 +126,7 @@ def _follow_up(turn: Turn) -> Reply | None:
         forgetting.missing(turn.user_id, state.memories)
     except Refused as refusal:
         return Reply(str(refusal), "none")
-    named = _named([held.text for held in state.memories])
-    return Reply(f"I remember {named} again.", "chatContext", effect=partial(settle, "undo"))
+    return Reply(f"I remember {_named(state.memories)} again.", "chatContext", effect=partial(settle, "undo"))
 
 
 def obey(turn: Turn) -> Reply | None:

@@ -17,14 +17,10 @@ from . import withholding
 Step = Literal["forget", "keep", "undo"]
 
 
-class Held(BaseModel):
+class Held(BaseModel, from_attributes=True):
     id: int
     text: str
     created_at: datetime
-
-    @classmethod
-    def of(cls, memory: Memory) -> "Held":
-        return cls(id=memory.pk, text=memory.text, created_at=memory.created_at)
 
 
 class Forgetting(BaseModel):
@@ -35,7 +31,7 @@ class Forgetting(BaseModel):
 def delete(user_id: UserId, ids: list[int]) -> list[Held]:
     """Returns those that were still there."""
     own = Memory.objects.filter(user_id=user_id, pk__in=ids)
-    held = [Held.of(memory) for memory in own]
+    held = [Held.model_validate(memory) for memory in own]
     if held:
         said = Message.objects.filter(user_id=user_id, withheld=False)
         # An answer that is still being written was told the memory too.
@@ -64,7 +60,7 @@ def restore(user_id: UserId, held: list[Held]) -> None:
 
 
 def ask(answer: Message, memories: list[Memory]) -> None:
-    asked = Forgetting(status="asked", memories=[Held.of(memory) for memory in memories])
+    asked = Forgetting(status="asked", memories=[Held.model_validate(memory) for memory in memories])
     Message.objects.filter(pk=answer.pk).update(forgetting=asked.model_dump(mode="json"))
 
 

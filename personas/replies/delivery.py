@@ -25,16 +25,13 @@ def storable(text: str) -> str:
     return redact_text(scrubbed(text))[:MAX_CHARS]
 
 
-def finished_words(text: str) -> str:
-    return _UNFINISHED.sub("", text[::-1], count=1)[::-1]
-
-
 @transaction.atomic
 def show(item: InboxItem, text: str) -> bool:
     """Show the reply so far and renew the lease. False if the item is no longer this caller's."""
     if not inbox.renew(item):
         return False
-    text = storable(finished_words(text))
+    finished_words = _UNFINISHED.sub("", text[::-1], count=1)[::-1]
+    text = storable(finished_words)
     if Message.objects.filter(item=item).exclude(text=text).update(text=text, source="model"):
         notify(item.user_id, TOPIC)
     return True

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -112,9 +111,3 @@ def erase_past(user_id: UserId) -> None:
             standing = [problem for problem in item.change["problems"] if problem["key"] in tip.problems]
             change = item.change | {"summary": "", "problems": standing}
             InboxItem.objects.filter(pk=item.pk).update(change=change)
-
-
-def prune(days: int) -> None:
-    now = timezone.now()
-    over = Q(fixed=True, changed_at__lt=now - timedelta(days=1))
-    Tip.objects.filter(over | Q(changed_at__lt=now - timedelta(days=days))).delete()

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from samepage_core.messaging.notices import notify
+from samepage_core.messaging.workers import Queue, task
 from uistate.models import Tab, WidgetState
 from widgets.base import registry
 from widgets.engine import offscreen
@@ -48,6 +49,7 @@ def _withdraw(tip: Tip, present: frozenset[str]) -> None:
         notify(tip.user_id, TOPIC)
 
 
+@task(Queue.REPLIES)
 def recheck() -> None:
     taken = list(due().order_by("checked_at")[:AT_ONCE])
     Tip.objects.filter(pk__in=[tip.pk for tip in taken]).update(checked_at=timezone.now())

@@ -43,11 +43,6 @@ def _own_state(tab: Tab, instance: str) -> WidgetState | None:
     return state
 
 
-def _check_room(tab: Tab) -> None:
-    if tab.states.filter(mounted=True).count() >= (most := options().MAX_WIDGETS_PER_TAB):
-        raise TooLarge(f"A tab may have at most {most} widgets.")
-
-
 def publish(
     user_id: UserId,
     tab_key: UUID,
@@ -71,8 +66,9 @@ def publish(
         # A widget that is not there yet takes any version up to its first.
         if version is not None and (version != latest if current else version > 1):
             raise Conflict(f"Version {version} is stale: it is now {latest}.")
-        if current is None:
-            _check_room(tab)
+        most = options().MAX_WIDGETS_PER_TAB
+        if current is None and tab.states.filter(mounted=True).count() >= most:
+            raise TooLarge(f"A tab may have at most {most} widgets.")
         presence.touch(user_id, tab_key)
         before = current.problem_keys if current else None
         write = writes.Write(

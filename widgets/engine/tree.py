@@ -84,6 +84,6 @@ def grow(roots: Iterable[Spec], known: Tree, make: Callable[[Spec], Rendering], 
     return tree
 
 
-def compose(tree: Tree, instance: str) -> str:
+def compose(html: Mapping[str, str], instance: str) -> str:
     """A widget's HTML with its children's filled in, as the browser script also does."""
-    return SLOT.sub(lambda slot: compose(tree, slot[1]) if slot[1] in tree else "", tree[instance].html)
+    return SLOT.sub(lambda slot: compose(html, slot[1]) if slot[1] in html else "", html[instance])

@@ -1,7 +1,5 @@
 """Running the actions that a user has approved, each once, in that user's own tab."""
 
-from functools import partial
-
 from django.utils import timezone
 
 from samepage_core.errors import Conflict, NotFound
@@ -12,13 +10,7 @@ from ..engine.page import Page
 from ..engine.protocol import Command, Reply
 from ..models import Proposal
 from . import CLAIM_WITHIN, Status, move, same_offer
-from .offers import Args
 from .pointers import CHANGED
-
-
-def _claim(proposal: Proposal, args: Args) -> None:
-    if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
-        raise Conflict("This action has been run already.")
 
 
 def _run(page: Page, proposal: Proposal) -> Reply:
@@ -26,10 +18,15 @@ def _run(page: Page, proposal: Proposal) -> Reply:
     if (offer := same_offer(proposal, page.tab_key)) is None:
         raise NotFound(CHANGED)
     args = offer.arguments(proposal.args, proposal.rows)
+
+    def claim() -> None:
+        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
+            raise Conflict("This action has been run already.")
+
     command = Command(
         type="command", id=1, widget=proposal.instance, action=proposal.action, args=args, via="persona"
     )
-    return page.execute(command, f"proposal-{proposal.pk}", partial(_claim, proposal, args))
+    return page.execute(command, f"proposal-{proposal.pk}", claim)
 
 
 def run_next(page: Page) -> Reply | None:

@@ -36,20 +36,9 @@ LOOKING = SEARCHING | nouns("open go show view filter sort")
 ADDING = nouns("add create new insert append put enter type write save log record submit invite tag")
 ANY_TEXT = LOOKING | ADDING | nouns("set send post say ask reply comment play guess")
 AMOUNTS = {
-    *(
-        "amount",
-        "count",
-        "quantity",
-        "total",
-        "price",
-        "percent",
-        "limit",
-        "size",
-        "rating",
-        "stars",
-        "score",
-    ),
-    *("degrees", "temperature", "volume", "seconds", "minutes", "hours", "days", "weeks", "months", "years"),
+    *("amount", "count", "quantity", "total", "price", "percent", "limit", "size"),
+    *("rating", "stars", "score", "degrees", "temperature", "volume"),
+    *("seconds", "minutes", "hours", "days", "weeks", "months", "years"),
 }
 TEXTS = {*NAME_FIELDS, "query", "text"}
 

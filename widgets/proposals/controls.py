@@ -11,6 +11,11 @@ FIXED = "sp-value-"
 CALLERS = ("sp-click", "sp-submit", "sp-change", "sp-input", "sp-action")
 
 
+def fixed_values(element: Tag) -> dict[str, object]:
+    names = [name for name in element.attrs if name.startswith(FIXED)]
+    return {name.removeprefix(FIXED).replace("-", "_"): element[name] for name in names}
+
+
 @dataclass(frozen=True)
 class Control:
     """An element that passes a value which the user cannot edit."""
@@ -43,10 +48,8 @@ class Controls:
 
     def _read(self, caller: Tag) -> None:
         for element in [caller, *caller.select("input, textarea, select, button[name]")]:
-            for attribute, value in element.attrs.items():
-                if attribute.startswith(FIXED):
-                    argument = attribute.removeprefix(FIXED).replace("-", "_")
-                    self.fixed[argument].append(Control(str(value), element))
+            for argument, value in fixed_values(element).items():
+                self.fixed[argument].append(Control(str(value), element))
             if name := element.get("name"):
                 self._read_field(str(name), element)
 

@@ -103,7 +103,7 @@ def _place(context: template.Context, spec: Spec) -> SafeString:
     signed = protocol.sign(user.pk, spec)
     _claim_room(context, signed)
     grown = tree.grow([spec], {}, lambda s: tree.build(s, tree.with_params(s, {}), Context(user, s.instance)))
-    html = tree.compose(grown, spec.instance)
+    html = tree.compose({instance: rendering.html for instance, rendering in grown.items()}, spec.instance)
     return mark_safe(f'{_early_script(context)}<div sp-spec="{signed}"{html.removeprefix("<div")}')
 
 

@@ -17,7 +17,7 @@ from samepage_core.users import UserId
 from ..models import BuiltInChoice, Credential
 from ..options import options
 from ..table import Provider
-from . import health, saving
+from . import health
 from .probe import MODEL_NAME
 
 MAX_KEY_CHARS = 4096
@@ -82,7 +82,7 @@ def save(user_id: UserId, provider: Provider) -> None:
             mine.filter(pk=new.pk).update(replacing=True)
             _start_test(new)
             return
-        saving.promote(new)
+        health.promote(new)
         if not new.checked_at:
             _start_test(new)
 

@@ -1,4 +1,4 @@
-"""A key's status: tests that are due, and what tests and real calls find."""
+"""A key's status: tests that are due, what tests and real calls find, and when it becomes the saved one."""
 
 import asyncio
 import random
@@ -16,9 +16,8 @@ from samepage_core.users import UserId
 
 from .. import consent
 from ..calls.outcomes import Outcome
-from ..models import Credential
+from ..models import BuiltInChoice, Credential
 from ..options import options
-from . import saving
 from .probe import Result, probe
 
 TOPIC = "providers"
@@ -62,7 +61,7 @@ def run_test(credential_id: int) -> None:
         replacement = claimed.filter(replacing=True).first()
         if claimed.update(**changes, response_ms=result.response_ms, listed_models=listed):
             if replacement and not result.outcome.failed:
-                saving.promote(replacement)
+                promote(replacement)
             notify(credential.user_id, TOPIC)
     if not result.outcome.failed:
         # Now, so that the first answer does not wait for the provider's SDK to load.
@@ -84,3 +83,20 @@ def _changes(outcome: Outcome, retry_after: float | None, attempts: int) -> dict
         wait = retry_after or BACKOFF_SECONDS * 2 ** max(attempts - 1, 0) * random.uniform(1, 1.25)
         due_at = now + timedelta(seconds=min(wait, MAX_WAIT_SECONDS))
     return {"result": outcome.name, "checked_at": now, "testing": False, "due_at": due_at}
+
+
+def promote(new: Credential) -> None:
+    """The personas start to use a first key, or one that follows a key that no longer works.
+
+    Not if the user chose built-in answers. The caller holds the user's lock.
+    """
+    mine = Credential.objects.filter(user_id=new.user_id)
+    saved = list(mine.filter(saved=True))
+    old = next((row for row in saved if row.slug == new.slug), None)
+    first = not saved and not BuiltInChoice.objects.filter(user_id=new.user_id).exists()
+    chosen = first or any(row.chosen and (row is old or row.outcome.lasting) for row in saved)
+    mine.filter(slug=new.slug, saved=True).delete()
+    if chosen:
+        mine.update(chosen=False)
+    picked = old.picked_model if old else ""
+    mine.filter(pk=new.pk).update(saved=True, replacing=False, chosen=chosen, picked_model=picked)

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -29,17 +28,8 @@ _NOT_FOR_CHAT = re.compile(
 class Result:
     outcome: Outcome
     response_ms: int | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)
+    retry_after: float | None = None
     models: list[str] = field(default_factory=list)
-
-    @property
-    def retry_after(self) -> float | None:
-        if self.outcome is not Outcome.RATE_LIMITED:
-            return None
-        # It reads every form of the header, but is slow to import.
-        from pydantic_ai.exceptions import ModelHTTPError
-
-        return ModelHTTPError(429, "", headers=self.headers).retry_after
 
 
 async def _fetch(
@@ -102,12 +92,16 @@ async def _ask(client: httpx2.AsyncClient, provider: Provider, key: str, result:
     started = time.perf_counter()
     response, body = await _fetch(client, provider.probe)
     result.response_ms = round((time.perf_counter() - started) * 1000)
-    result.headers = response.headers
     outcome = _judge(provider, response.status_code, body)
     if provider.challenge and not outcome.failed:
         response, _ = await _fetch(client, provider.challenge, post={})
         outcome = Outcome.REJECTED if response.status_code in (401, 403) else Outcome.REACHED
     result.outcome = outcome
+    if outcome is Outcome.RATE_LIMITED:
+        # It reads every form of the header, but is slow to import.
+        from pydantic_ai.exceptions import ModelHTTPError
+
+        result.retry_after = ModelHTTPError(429, "", headers=response.headers).retry_after
     if not outcome.failed:
         if provider.listing:
             _, body = await _fetch(client, provider.listing)

@@ -1,9 +1,7 @@
 """Dashboards and placed widgets as passages, so that they can be found by name or meaning."""
 
-from collections.abc import Iterable
-
 from widgets import registry
-from widgets.toolkit import Passage, UserId, passages
+from widgets.toolkit import Passage, passages
 
 from ..models import Dashboard, Placement
 
@@ -26,7 +24,3 @@ def put(dashboard: Dashboard) -> None:
         text = f"{placed.title}, a {what} widget on the dashboard {dashboard.name}"
         found.append(_passage(placed, text, "widget"))
     passages.put(found)
-
-
-def remove(user_id: UserId, keys: Iterable[str]) -> None:
-    passages.remove(user_id, SOURCE, keys)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from widgets import Conflict, NotFound, Refused, TooLarge, notify, registry
-from widgets.toolkit import User, lock_user, names
+from widgets.toolkit import User, lock_user, names, passages
 
 from .. import recent
 from ..models import MAX_NAME, Dashboard, Placement, Width
@@ -33,7 +33,7 @@ def _free_name(user: User, name: str, dashboard_id: int = 0) -> str:
 
 
 def _forget(user: User, keys: list[str]) -> None:
-    places.remove(user.pk, keys)
+    passages.remove(user.pk, places.SOURCE, keys)
     recent.forget(user, keys)
 
 
