@@ -73,8 +73,8 @@ _message: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discrimina
 def count_message(user_id: UserId) -> None:
     """A user's sockets in this process share one allowance."""
     rate = options().MAX_COMMANDS_PER_SECOND
-    if wait := _messages.use(user_id, rate * BURST_SECONDS):
-        raise TooFast(f"A user may send at most {rate} messages a second.", wait)
+    if _messages.use(user_id, rate * BURST_SECONDS):
+        raise TooFast(f"A user may send at most {rate} messages a second.")
 
 
 def parse(frame: bytes) -> Message:
