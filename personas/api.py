@@ -4,8 +4,9 @@ from typing import Annotated
 from uuid import UUID
 
 from ninja import Path, Query, Router, Status
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from rag.tables.clock import zone_named
 from samepage_core.errors import NotFound, Unavailable
 from samepage_core.messaging import workers
 from samepage_core.schemas import Camel, Request, Text
@@ -23,10 +24,18 @@ router = Router(tags=["Personas"], by_alias=True)
 RoomPath = Annotated[str, Path(pattern=asking.ROOM_KEY)]
 
 
+def _known_zone(name: str) -> str:
+    if name and not zone_named(name):
+        raise ValueError("there is no such time zone")
+    return name
+
+
 class Question(Camel):
     question: Text
     tab: UUID
     ui_context: UIContext | None = Field(None, description="Replaces the bundle derived from the tab.")
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = Field("", description="Such as Europe/Oslo.")
+    language: Text = Field("", max_length=35, description="Such as en-US, for the spelling of dates.")
     room: asking.RoomKey = DEFAULT_ROOM
     persona: Text = Field("", max_length=30, description="A handle. By default, the room decides.")
 
@@ -38,6 +47,9 @@ class Answer(Camel):
     source: Source
     error: str = Field(description="Why a model's answer is missing or cut short.")
     widgets: list[str] = Field(description="The instances that the answer drew on.")
+    values: list[bool | int | float | str] = Field(
+        description="The result of the query that was run, if any."
+    )
     links: list[dict[str, str]]
     proposals: list[int]
 
@@ -86,7 +98,7 @@ async def _ended(user_id: UserId, answer_id: int) -> dict[str, object]:
 async def ask(request: Request, body: Question) -> Answer:
     """Ask about a tab, and wait for the answer."""
     user = request.auth
-    given = asking.Given(tab=body.tab, ui_context=body.ui_context).model_dump(mode="json")
+    given = asking.Given.model_validate(body).model_dump(mode="json")
     text = asking.cleaned(body.question)
     answer = await workers.call(
         tasks.ask_and_serve, str(user.pk), user.get_username(), text, given, body.room, body.persona

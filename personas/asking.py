@@ -106,7 +106,16 @@ def retry(user_id: UserId, answer_id: int) -> None:
         return
     if answer.persona is None or answer.persona not in roster.members(answer.room):
         raise NotFound(GONE)
-    ended.update(status=Message.Status.PENDING, text="", error="", source="", links=[], proposals=[])
+    ended.update(
+        status=Message.Status.PENDING,
+        text="",
+        error="",
+        source="",
+        links=[],
+        proposals=[],
+        values=[],
+        work={},
+    )
     InboxItem.objects.filter(answer=answer).delete()
     _queue(answer, answer.persona, inbox.BASE[InboxItem.Kind.QUESTION])
     wake(answer.persona, user_id)

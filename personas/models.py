@@ -154,6 +154,12 @@ class Message(models.Model):
     error = models.TextField(blank=True, help_text="Why the reply fell short. It can be retried.")
     widgets = models.JSONField(default=list, help_text="The instances that the reply drew on.")
     links = models.JSONField(default=list)
+    values = models.JSONField(default=list, help_text="The result of the reply's query.")
+    work = models.JSONField(
+        default=dict,
+        editable=False,
+        help_text="Its query, rows, table or bars, or the readings that it offers.",
+    )
     proposals = models.JSONField(default=list)
     tool_calls = models.JSONField(default=list, help_text="Calls to the asker's own tools.")
     forgetting = models.JSONField(

@@ -12,7 +12,6 @@ from samepage_core.users import User, UserId
 from uistate.signals import history_erased
 
 from . import asking, inbox, tips
-from .keyless import intents
 from .models import THREAD_ROOM, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
 from .options import options
 from .replies import delivery, serving
@@ -36,7 +35,7 @@ def ask_and_serve(
         serving.serve(item)
     else:
         asking.wake(posed.persona, user_id)
-    fields = ("id", "status", "author", "text", "source", "error", "widgets", "links", "proposals")
+    fields = ("id", "status", "author", "text", "source", "error", "widgets", "links", "proposals", "values")
     return dict(Message.objects.values(*fields).get(pk=posed.answer_id or 0))
 
 
@@ -110,7 +109,6 @@ def warm(**kwargs: object) -> None:
     # Left for later, two threads that each began with one of its submodules would find it half loaded.
     import pydantic_ai  # noqa: F401
 
-    intents.warm()
     # Not while migrating, which would put these users into a host's test database.
     for persona in Persona.objects.filter(account=None):
         shipped.enrol(persona)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 from typing import Literal
 from uuid import UUID
@@ -9,6 +10,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from pydantic import Field, JsonValue
 
+from rag.tables.queries import Query, Value
 from samepage_core.redaction import redact
 from samepage_core.schemas import Camel, Text
 from uistate.bundle import UIContext
@@ -17,6 +19,9 @@ from widgets.proposals import Offer, offers
 
 from . import roster
 from .models import InboxItem, Message, Prompt
+
+# After this, a "yes" or an "and for Bob?" is more likely about something else.
+FOLLOWS_WITHIN = timedelta(minutes=30)
 
 Source = Literal["uiContext", "uiState", "chatContext", "app", "model", "none"]
 JsonObject = dict[str, JsonValue]
@@ -51,6 +56,11 @@ class Given(Camel):
     instructions: Text = ""
     history: list[tuple[Literal["user", "assistant"], Text]] = []
     steps: list[Step] = []
+    # In place of the tab's own.
+    time_zone: Text = ""
+    language: Text = ""
+    # One of the readings that an earlier answer offered.
+    reading: Query | None = None
 
     def stored(self) -> JsonObject:
         return redact(self.model_dump(mode="json", exclude_defaults=True))
@@ -73,6 +83,8 @@ class Reply:
     links: list[dict[str, str]] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     tool_calls: list[dict[str, object]] = field(default_factory=list)
+    values: list[Value] = field(default_factory=list)
+    work: dict[str, object] = field(default_factory=dict)
     error: str = ""
     prompt: Prompt | None = None
     # Runs in the transaction that stores the reply, and so once.
@@ -93,6 +105,8 @@ class Turn:
         own = [widget for widget in seen.widgets if widget.widget_type != "chat"]
         seen.widgets = own + self.given.widgets
         seen.ui_context = self.given.ui_context or seen.ui_context
+        seen.time_zone = self.given.time_zone or seen.time_zone
+        seen.language = self.given.language or seen.language
         return seen
 
     @cached_property
@@ -108,3 +122,11 @@ class Turn:
         """The room's messages before the question that personas may read, newest first."""
         readable = self.room.messages.shown().filter(pk__lt=self.question.pk, withheld=False)
         return readable.exclude(text="").order_by("-id")
+
+    @cached_property
+    def last_answer(self) -> Message | None:
+        """The reply that this message follows. A room is shared by tabs, so it must have been to this one."""
+        recent = self.room.messages.filter(
+            pk__lt=self.question.pk, created_at__gt=self.question.created_at - FOLLOWS_WITHIN
+        )
+        return recent.filter(question__given__tab=str(self.given.tab)).order_by("-id").first()

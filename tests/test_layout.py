@@ -6,7 +6,6 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
 MAX_MODULES = 14
-CROWDED = {"rag/answers"}
 # Django gives these their names and their meaning.
 CONVENTIONAL = {"migrations", "management", "commands", "templatetags"}
 
@@ -19,7 +18,7 @@ def packages():
 
 def test_no_folder_is_crowded():
     crowded = {name for name, path in packages().items() if len(list(path.glob("*.py"))) > MAX_MODULES}
-    assert crowded <= CROWDED
+    assert not crowded
 
 
 def test_every_package_says_what_it_owns():

@@ -40,6 +40,8 @@ class Tab(models.Model):
     title = models.CharField(max_length=200, blank=True)
     hidden = models.JSONField(default=list, blank=True, help_text="Instances scrolled away or collapsed.")
     focus = models.CharField(max_length=200, blank=True)
+    time_zone = models.CharField(max_length=200, blank=True, default="")
+    language = models.CharField(max_length=200, blank=True, default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = TabQuerySet.as_manager()

@@ -34,6 +34,9 @@ class Screen(Camel):
     path: str = ""
     widgets: list[SeenWidget] = []
     ui_context: bundle.UIContext | None = None
+    # The browser's, for wording dates. They go to no model.
+    time_zone: str = Field("", exclude=True)
+    language: str = Field("", exclude=True)
 
 
 def _screen(tab: Tab, states: list[WidgetState]) -> Screen:
@@ -41,7 +44,15 @@ def _screen(tab: Tab, states: list[WidgetState]) -> Screen:
     for widget in widgets:
         widget.visible = widget.instance not in tab.hidden
     context = bundle.derive(tab, states) if states else None
-    return Screen(tab=tab.key, title=tab.title, path=tab.path, widgets=widgets, ui_context=context)
+    return Screen(
+        tab=tab.key,
+        title=tab.title,
+        path=tab.path,
+        widgets=widgets,
+        ui_context=context,
+        time_zone=tab.time_zone,
+        language=tab.language,
+    )
 
 
 def _screens(user_id: UserId, tabs: list[Tab]) -> list[Screen]:

@@ -1,51 +1,66 @@
-"""Replies that need no language model. The screen is asked first, and its answer stands unless the message
-is plainly about something else and that has an answer."""
+"""Replies that need no language model. The screen and every other route compete in one scorer."""
 
 from collections.abc import Callable
+from dataclasses import asdict
+
+from pydantic import TypeAdapter
 
 from rag import answers
+from rag.answers import Answer, Statement
+from rag.tables.queries import Query
 
 from ..turns import Reply, Turn
-from . import actions, askers, intents, past, places, recall, shopping, smalltalk, tabs
+from . import actions, askers, past, recall, seeking, smalltalk, tabs
 
-# Longer than any request that these routes understand.
-ROUTED_CHARS = 400
+# Longer than any request for an action.
+REQUEST_CHARS = 400
 
+# Each is given the words of the message that say what it is about.
 ROUTES: dict[str, Callable[[Turn, str], Reply | None]] = {
     "said": recall.said,
     "asked": recall.asked,
+    "memories": recall.remembered,
     "went wrong": past.went_wrong,
     "did": past.did,
+    "before": past.shown_before,
     "tabs": tabs.elsewhere,
-    "memories": recall.remembered,
+    "find": seeking.places,
+    "catalog": seeking.tools,
     "abilities": smalltalk.introduce,
     "greeting": smalltalk.greet,
     "thanks": smalltalk.thank,
 }
 
-
-def _by_intent(turn: Turn, *, answered: bool) -> Reply | None:
-    meant = intents.recognise(turn.text, cued_only=answered)
-    if meant is None or (answered and not meant.sure):
-        return None
-    return ROUTES[meant.intent.name](turn, meant.topic)
+_query: TypeAdapter[Query | None] = TypeAdapter(Query | None)
 
 
-def _routed(turn: Turn, found: answers.Answer) -> Reply | None:
-    answered = found.source != "none"
-    return (
-        actions.propose(turn, answered=answered)
-        or _by_intent(turn, answered=answered)
-        or past.shown_before(turn)
-        or places.seek(turn, answered=answered)
-        or (None if answered else recall.from_memory(turn))
-        or shopping.shop(turn, found)
-    )
+def _stated(found: Answer) -> Reply:
+    work = {part: asdict(found)[part] for part in ("rows", "table", "bars", "query", "readings")}
+    shown = {part: value for part, value in work.items() if value}
+    return Reply(found.text, found.source, found.widgets, values=found.values, work=shown)
+
+
+def _last_query(turn: Turn) -> Query | None:
+    last = turn.last_answer
+    return _query.validate_python(last.work.get("query")) if last else None
 
 
 def reply(turn: Turn) -> Reply:
     if turn.given.steps:
         return askers.report(turn.given.steps[-1])
-    found = answers.answer(turn.text, turn.screen)
-    routed = _routed(turn, found) if len(turn.text) <= ROUTED_CHARS else None
-    return routed or Reply(found.text, found.source, list(found.widgets))
+    if turn.given.reading:
+        return _stated(answers.answer_query(turn.given.reading, turn.screen))
+    proposal = actions.propose(turn) if len(turn.text) <= REQUEST_CHARS else None
+    memory = recall.memory_about(turn, turn.text)
+    rivals = [Statement("memory", memory.text)] if memory else []
+    if proposal and proposal.plainly_asked:
+        rivals.append(Statement("action", proposal.words))
+    found = answers.answer(turn.text, turn.screen, previous=_last_query(turn), rivals=rivals)
+    route = found.route.kind if found.route else ""
+    # A request whose every word an action accounts for is not left unanswered.
+    if proposal and found.source == "none":
+        return proposal.reply
+    if memory and route == "memory":
+        return recall.quote(memory)
+    routed = ROUTES[route](turn, found.topic) if route in ROUTES else None
+    return routed or _stated(found)

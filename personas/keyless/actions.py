@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rag.embeddings import embed
 from samepage_core.english.messages import request_in, stems
@@ -71,7 +72,24 @@ def _rivalled(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -
     )
 
 
-def propose(turn: Turn, *, answered: bool) -> Reply | None:
+class Proposal(NamedTuple):
+    reply: Reply
+    words: str
+    # Not by a verb such as "show", which the screen may satisfy without any action.
+    plainly_asked: bool
+
+
+def _reply(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> Reply | None:
+    offer, filled = best
+    if _rivalled(best, fitting):
+        return Reply("That fits more than one thing on the screen. Say which widget you mean.", "none")
+    if isinstance(offer, askers.ToolOffer):
+        return offer.call(filled.args)
+    call = Call(offer.instance, offer.name, filled.args)
+    return Reply("I can do that once you approve it.", "app", calls=[call])
+
+
+def propose(turn: Turn) -> Proposal | None:
     request = re.sub(r"^take me to\b", "go to", request_in(turn.text), flags=re.IGNORECASE)
     offers = [*askers.offers(turn.given), *turn.offers]
     if not split(request) or not offers:
@@ -87,18 +105,14 @@ def propose(turn: Turn, *, answered: bool) -> Reply | None:
         if verbs.could_ask_for(offer, request)
         for filled in _readings(turn, offer, request, places)
         if filled
-        and verbs.asks_for(offer, filled, verb, answered=answered)
+        and verbs.asks_for(offer, filled, verb)
         and not _is_about_the_widget(offer, filled, offers)
         and _valid(offer, filled)
     ]
     if not fitting:
         return None
-    best = max(fitting, key=lambda entry: _score(*entry))
-    if _rivalled(best, fitting):
-        return Reply("That fits more than one thing on the screen. Say which widget you mean.", "none")
-    offer, filled = best
-    if isinstance(offer, askers.ToolOffer):
-        return offer.call(filled.args)
-    return Reply(
-        "I can do that once you approve it.", "app", calls=[Call(offer.instance, offer.name, filled.args)]
-    )
+    offer, filled = max(fitting, key=lambda entry: _score(*entry))
+    reply = _reply((offer, filled), fitting)
+    plainly_asked = verb not in verbs.READING or verbs.spells_out(offer, filled)
+    about = f"{words(offer.name)} {request.partition(' ')[2]}"
+    return Proposal(reply, about, plainly_asked) if reply else None

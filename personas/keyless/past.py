@@ -1,6 +1,5 @@
 """Answers from UI history."""
 
-import re
 from datetime import UTC, datetime, timedelta
 from textwrap import shorten
 
@@ -8,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from rag import answers, states
+from rag import states
 from samepage_core.english.messages import stems
 from uistate import history
 from uistate.models import HistoryEntry, Kind, WidgetState
@@ -21,11 +20,6 @@ RELATED = 0.45
 # History is written by a worker, a moment after the click.
 LAG = timedelta(seconds=5)
 PAUSED = "Your UI history is paused, so I can't tell."
-BEFORE_NOW = re.compile(
-    r"(.*\b(?:was|were|did|had)\b.*?) "
-    r"(?:earlier|before(?: that| this)?|previously|\w+ \w+ ago|originally)\W*",
-    re.IGNORECASE,
-)
 
 
 def _ago(moment: datetime) -> str:
@@ -74,14 +68,9 @@ def _about(entries: QuerySet[HistoryEntry], topic: str) -> list[HistoryEntry]:
 def went_wrong(turn: Turn, topic: str) -> Reply | None:
     troubled = _about(_entries(turn).filter(~Q(problems=[]) | ~Q(error="")), topic)
     if not troubled:
-        paused = history.is_paused(turn.user_id)
-        return (
-            None
-            if topic
-            else Reply(PAUSED, "none")
-            if paused
-            else Reply("I see nothing that went wrong earlier.", "uiState")
-        )
+        if history.is_paused(turn.user_id):
+            return Reply(PAUSED, "none")
+        return None if topic else Reply("I see nothing that went wrong earlier.", "uiState")
     last = next((entry for entry in troubled if entry.tab_key == turn.given.tab), troubled[0])
     before = [
         text for entry in troubled if (text := _trouble(entry)) != _trouble(last) and entry.at < last.at
@@ -113,18 +102,14 @@ def did(turn: Turn, topic: str) -> Reply | None:
     return _reply(turn, last.at, told(last), last.instance) if last else None
 
 
-def shown_before(turn: Turn) -> Reply | None:
+def shown_before(turn: Turn, topic: str) -> Reply | None:
     """For "what was in the cart before?": what a widget showed then, if it no longer does."""
-    if not (asked := BEFORE_NOW.fullmatch(turn.text)):
-        return None
     current = set(WidgetState.objects.live().filter(user_id=turn.user_id).values_list("summary", flat=True))
-    if widgets := answers.answer(asked[1], turn.screen).widgets:
-        own = _entries(turn).filter(tab_key=turn.given.tab, instance__in=widgets)
-        entry = own.exclude(summary__in=current).first()
-    else:
+    earlier = _entries(turn).exclude(summary__in=current).exclude(kind=Kind.NAVIGATED)
+    entry = next(iter(_about(earlier.filter(tab_key=turn.given.tab), topic)), None)
+    if not entry:
         hits = states.search_history(turn.user_id, turn.text, 5)
-        keys = [h.passage.key for h in hits if h.score > RELATED and h.passage.meta["summary"] not in current]
-        entry = _entries(turn).filter(pk__in=keys[:1]).first()
-    return (
-        _reply(turn, entry.at, f"{entry.label} showed “{entry.summary}”", entry.instance) if entry else None
-    )
+        entry = earlier.filter(pk__in=[hit.passage.key for hit in hits if hit.score > RELATED]).first()
+    if not entry:
+        return None
+    return _reply(turn, entry.at, f"{entry.label} showed “{entry.summary}”", entry.instance)

@@ -16,7 +16,7 @@ FURTHER = 500
 RELATED = 0.5
 
 
-def nearest(topic: str, texts: Sequence[str], related: float = RELATED) -> int | None:
+def nearest(topic: str, texts: Sequence[str]) -> int | None:
     """The first text with most of the topic's words, or else the nearest in meaning of the first few."""
     wanted = stems(topic)
     shared = [len(wanted & stems(text)) for text in texts]
@@ -26,7 +26,7 @@ def nearest(topic: str, texts: Sequence[str], related: float = RELATED) -> int |
         return None
     vectors = embed([topic, *(text[:300] for text in texts[:LOOKED_AT])])
     scores = vectors[1:] @ vectors[0]
-    return int(scores.argmax()) if scores.max() >= related else None
+    return int(scores.argmax()) if scores.max() >= RELATED else None
 
 
 def _pick(messages: Sequence[Message], topic: str) -> Message | None:
@@ -53,7 +53,7 @@ def said(turn: Turn, topic: str) -> Reply | None:
 
 def asked(turn: Turn, topic: str) -> Reply | None:
     questions = turn.earlier.filter(question=None, tip=None)
-    ordered = questions.reverse() if "first" in stems(turn.text) else questions
+    ordered = questions.reverse() if "first" in turn.text.lower() else questions
     found = _pick(list(ordered[:FURTHER]), topic)
     return Reply(f"You asked: {_quoted(found.text)}", "chatContext") if found else None
 
@@ -62,20 +62,20 @@ def _memories(turn: Turn) -> list[Memory]:
     return list(Memory.objects.filter(user_id=turn.user_id).order_by("-id"))
 
 
-def memory_about(turn: Turn, topic: str, related: float = RELATED) -> Memory | None:
+def memory_about(turn: Turn, topic: str) -> Memory | None:
     kept = _memories(turn)
-    index = nearest(topic, [memory.text for memory in kept], related)
+    index = nearest(topic, [memory.text for memory in kept])
     return None if index is None else kept[index]
 
 
-def from_memory(turn: Turn, topic: str = "") -> Reply | None:
-    memory = memory_about(turn, topic or turn.text, RELATED if topic else RELATED + 0.1)
-    return Reply(f"You told me: {_quoted(memory.text)}", "chatContext") if memory else None
+def quote(memory: Memory) -> Reply:
+    return Reply(f"You told me: {_quoted(memory.text)}", "chatContext")
 
 
 def remembered(turn: Turn, topic: str) -> Reply | None:
     if topic:
-        return from_memory(turn, topic)
+        memory = memory_about(turn, topic)
+        return quote(memory) if memory else None
     if not (kept := _memories(turn)):
         return Reply("Nothing yet. Start a message with “Remember that…”.", "chatContext")
     more = f" {len(kept) - 5} more are in the chat's options." if len(kept) > 5 else ""

@@ -16,8 +16,6 @@ def thank(turn: Turn, topic: str) -> Reply | None:
 
 
 def introduce(turn: Turn, topic: str) -> Reply | None:
-    if topic:
-        return None
     return Reply(
         f"I'm {turn.persona.name}. I answer questions about your screen, your other tabs and what happened "
         "earlier. I can also find notes and tools, remember things, and act once you approve.",

@@ -42,27 +42,13 @@ def _named(others: list[Screen], text: str, topic: str) -> Reply | None:
             if wanted <= stems(f"{widget.label} {widget.widget_type} widget"):
                 return Reply(f"Yes, another tab shows “{widget.summary[:200]}”.", "uiState")
         if (found := answers.answer(_ELSEWHERE.sub("", text), other)).source != "none":
-            return Reply(f"In another tab: {found.text}", "uiState")
+            return Reply(f"In another tab: {found.text}", "uiState", values=found.values)
     return None
 
 
 def elsewhere(turn: Turn, topic: str) -> Reply | None:
-    # A widget may have tabs, windows or devices of its own, and then the question is about those.
-    own = stems(" ".join(f"{widget.label} {' '.join(widget.state)}" for widget in turn.screen.widgets))
-    if own & stems(turn.text) & {"tab", "window", "devic", "session", "browser"} and not _SAME.search(
-        turn.text
-    ):
-        return None
-    # A workspace shows its open notes as tabs.
-    in_workspace = turn.screen.ui_context and turn.screen.ui_context.workspace
-    if in_workspace and not re.search(r"other|browser|window|else|twice|different", turn.text, re.IGNORECASE):
-        return None
     if not (others := turn.others):
-        return (
-            None
-            if topic and "tab" not in stems(turn.text)
-            else Reply("No, this is your only open tab.", "uiState")
-        )
+        return Reply("No, this is your only open tab.", "uiState")
     if topic and (reply := _named(others, turn.text, topic)):
         return reply
     if _SAME.search(turn.text):

@@ -1,7 +1,6 @@
 """Whether a request asks for an action and nothing else. By words, since opposites are near in meaning."""
 
-from rag.answers.lexicon import FUNCTION_WORDS
-from samepage_core.english.messages import stems
+from samepage_core.english.messages import EMPTY_WORDS, stems
 from samepage_core.english.text import split, stem
 from uistate.wording import words
 from widgets.proposals.offers import Offer
@@ -63,13 +62,13 @@ def _unexplained(offer: Offer, filled: Filled) -> bool:
     return bool(stems(" ".join(said - READING)) - known)
 
 
-def asks_for(offer: Offer, filled: Filled, verb: str, *, answered: bool) -> bool:
+def spells_out(offer: Offer, filled: Filled) -> bool:
+    return stems(words(offer.name)) <= stems(filled.rest)
+
+
+def asks_for(offer: Offer, filled: Filled, verb: str) -> bool:
     """The verb is the action's, and the action and its arguments account for every other word."""
     if _unexplained(offer, filled):
         return False
-    spelled_out = stems(words(offer.name)) <= stems(filled.rest)
-    same_verb = stem(verb) in _own_verbs(offer)
-    if verb in READING:
-        return spelled_out or (same_verb and not answered)
-    harmless = verb in FUNCTION_WORDS or stem(verb) in FILLER | stems(offer.description)
-    return same_verb or (spelled_out and harmless)
+    harmless = verb in READING | EMPTY_WORDS or stem(verb) in FILLER | stems(offer.description)
+    return stem(verb) in _own_verbs(offer) or (spells_out(offer, filled) and harmless)

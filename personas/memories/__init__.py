@@ -1,7 +1,6 @@
 """Keeping and dropping memories. Only the user's own words do this, so nothing on a screen can plant one."""
 
 import re
-from datetime import timedelta
 from functools import partial
 
 from samepage_core.english.messages import content, plain, request_in
@@ -14,14 +13,14 @@ from ..turns import Reply, Turn
 from . import forgetting
 
 MAX_CHARS = 500
-NEAR = 0.5
-# After this, a bare "yes" or "undo" is more likely about something else.
-FOLLOWS_WITHIN = timedelta(minutes=30)
 
 _KEEP = re.compile(
     r"(?:rem+emb[ae]?r|memori[sz]e|(?:keep|bear) in mind|don['’]?t forget|note(?= that)|make a note(?= that)"
     r"|for future reference)(?:[:,]| that\b| this:)? (?!wh(?:at|en|ere|ich|o)\b|me\b)(.+)",
     re.IGNORECASE,
+)
+_KEEP_AFTERWARDS = re.compile(
+    r"(.+?)[,.;!]+ (?:(?:so|please) )*(?:remember (?:that|this|it)|don['’]?t forget(?: that)?)", re.IGNORECASE
 )
 _DROP = re.compile(
     r"(?:(?:you can )?forget|stop remembering|(?:delete|remove|erase|drop) (?:the|my|your|that) memory)"
@@ -56,15 +55,6 @@ def _keep(turn: Turn, text: str) -> Reply:
     return Reply(_kept(text), "chatContext", effect=effect)
 
 
-def _last_answer(turn: Turn) -> Message | None:
-    """The reply that this message follows. A room is shared by tabs, so it must have been to this one."""
-    answers = turn.room.messages.filter(question__isnull=False, pk__lt=turn.question.pk)
-    last = answers.select_related("question").order_by("-id").first()
-    if last is None or last.question is None or turn.question.created_at - last.created_at > FOLLOWS_WITHIN:
-        return None
-    return last if last.question.given.get("tab") == str(turn.given.tab) else None
-
-
 def _named(memories: list[Memory] | list[forgetting.Held]) -> str:
     return f"“{memories[0].text}”" if len(memories) == 1 else f"all {len(memories)} memories"
 
@@ -96,14 +86,14 @@ def _drop(turn: Turn, lead: str, text: str) -> Reply | None:
         if _folded(memory.text) in (_folded(text), _folded(f"{lead} {text}")):
             return _forget(turn, [memory])
     if not content(text):
-        last = _last_answer(turn)
+        last = turn.last_answer
         if just_kept := [memory for memory in kept if last and last.text == _kept(memory.text)]:
             return _ask(turn, just_kept[:1])
         return Reply("Nothing was forgotten. Say which memory, as in “Forget that I drink tea”.", "none")
     # A widget's own action, such as forgetting a device, is a card that asks in any case.
     if not lead and any(offer.name.startswith("forget") for offer in turn.offers):
         return None
-    if near := recall.memory_about(turn, text, NEAR):
+    if near := recall.memory_about(turn, text):
         return _ask(turn, [near])
     return Reply("I have no such memory, so nothing was forgotten.", "none")
 
@@ -111,7 +101,7 @@ def _drop(turn: Turn, lead: str, text: str) -> Reply | None:
 def _follow_up(turn: Turn) -> Reply | None:
     """Words in place of the buttons, for a client that has none."""
     said = plain(turn.text)
-    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := _last_answer(turn)):
+    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := turn.last_answer):
         return None
     state = forgetting.Forgetting.model_validate(last.forgetting)
     settle = partial(forgetting.settle, turn.user_id, last.pk)
@@ -131,7 +121,7 @@ def _follow_up(turn: Turn) -> Reply | None:
 
 def obey(turn: Turn) -> Reply | None:
     request = request_in(turn.text)
-    if keep := _KEEP.fullmatch(request):
+    if keep := _KEEP.fullmatch(request) or _KEEP_AFTERWARDS.fullmatch(request):
         return _keep(turn, keep[1])
     if _DROP_ALL.fullmatch(request):
         memories = list(Memory.objects.filter(user_id=turn.user_id))

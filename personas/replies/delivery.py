@@ -73,6 +73,8 @@ def finish(turn: Turn, reply: Reply) -> None:
         widgets=reply.widgets,
         links=reply.links,
         proposals=proposed,
+        values=reply.values,
+        work=reply.work,
         tool_calls=reply.tool_calls,
     )
     if reply.prompt:

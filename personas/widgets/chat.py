@@ -11,7 +11,7 @@ from widgets import Context, Loaded, Widget, action, proposals
 from .. import asking, rooms, roster, tips
 from ..lookup import finding
 from ..memories import forgetting
-from ..models import DEFAULT_ROOM, TOPIC, Memory, Mute, Persona, Room
+from ..models import DEFAULT_ROOM, TOPIC, Memory, Message, Mute, Persona, Room
 from . import transcript
 
 PAGE = 30
@@ -93,6 +93,13 @@ class Chat(
             room.widget_context = self.widget_context
             room.save(update_fields=["widget_context"])
         asking.ask(ctx.user, text, asking.Given(tab=ctx.tab), self.room)
+
+    @action
+    def choose_reading(self, ctx: Context, answer: Id, number: Annotated[int, Field(ge=0)]) -> None:
+        assert ctx.tab
+        offered = Message.objects.get(user=ctx.user, pk=answer).work.get("readings", [])
+        for title, query in offered[number : number + 1]:
+            asking.ask(ctx.user, title, asking.Given(tab=ctx.tab, reading=query), self.room)
 
     @action
     def stop(self, ctx: Context, answer: Id) -> None:

@@ -34,6 +34,13 @@ class Entry:
         return _rendered(self.message.text) if self.message.source == "model" else None
 
     @property
+    def bars(self) -> list[tuple[str, str, int]]:
+        """Each group's name, amount and length, in hundredths of the longest."""
+        groups = self.message.work.get("bars", [])
+        longest = max((abs(amount) for _, amount in groups), default=0) or 1
+        return [(name, f"{amount:.10g}", round(100 * abs(amount) / longest)) for name, amount in groups]
+
+    @property
     def source(self) -> str:
         return SOURCES.get(self.message.source, "")
 

@@ -1,15 +1,17 @@
-"""Answers about a screen without a language model."""
+"""Answers about a screen without a language model.
 
-from typing import Any
+`question` and `linking` read the words, `candidates`, `verdicts` and `statements` list what they could mean,
+`features`, `network` and `scorer` weigh those readings, and `choosing` and `answering` state one or none.
+"""
 
-from ..options import options
-from .answering import answer
-from .matching import common_vectors
-from .readings import Answer
+from .answering import Answer, answer, answer_query
+from .statements import Statement
 from .suggestions import suggest
 
-__all__ = ["Answer", "answer", "suggest", "warm"]
+__all__ = ["Answer", "Statement", "answer", "answer_query", "suggest", "warm"]
 
 
-def warm(**kwargs: Any) -> None:
-    common_vectors(options().EMBEDDING_MODEL)
+def warm(**kwargs: object) -> None:
+    from .scorer import load
+
+    load()

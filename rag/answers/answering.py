@@ -1,102 +1,140 @@
-"""Choosing the best reading of a question, or abstaining."""
+"""A question's answer: stated if one reading is likely enough, and otherwise the readings to choose from."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from samepage_core.redaction import MASK
+from samepage_core.english import typos
 from uistate.screen import Screen
 
-from .attention import attention_readings
-from .layout import layout_readings, layout_words
-from .lexicon import tokens
-from .matching import RELATED, Cover, Matcher, merge, scaled
-from .question import NOUN, parse
-from .ranking import TIE, best_query
-from .readings import Answer, Reading
-from .replies import reply
-from .sentences import finish
-from .tables import Panel, Table
+from ..tables import phrases, wording
+from ..tables.clock import Clock
+from ..tables.queries import Query, Result, Value, fits, run
+from ..tables.reading import tables_of
+from ..tables.tables import Table
+from .candidates import next_in_order
+from .choosing import Likely, choose, is_verdict, pooled
+from .features import Encoder
+from .readings import NOTHING, Ran, Reading, read
+from .statements import Source, Statement
+from .suggestions import suggested_queries
 
-THRESHOLD = 0.3
-MAX_QUERIED = 16
-
-_OVERVIEW = ("how", "about", "summary", "summarise", "summarize", "describe", "overview", "status")
-
-
-def _words(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(chain.from_iterable(map(tokens, dict.fromkeys(texts)))))
+UNSEEN = "I can't see that on your screen."
+UNSURE = "I'm not sure what you mean. Is it one of these?"
+MAX_OFFERED, WORTH_OFFERING = 3, 0.08
+MAX_TABLE_ROWS, MAX_BARS = 10, 12
 
 
-def _overview(panel: Panel, matcher: Matcher) -> Iterator[Reading]:
-    """The summary, if the question is about the whole widget or its author's summary has all the words."""
-    question, widget = matcher.question, panel.widget
-    label, stated = matcher.cover(widget.label, widget.widget_type), matcher.cover(widget.summary)
-    if label and not question.kind:
-        # In "the chess game", the summary's own word for the widget is part of its name.
-        terms = question.terms
-        phrases = {terms[at].phrase for at in label if question.has("about")}
-        name = label | {at: 1.0 for at in stated if terms[at].phrase in phrases and terms[at].need <= NOUN}
-        asked = {index: 0.5 for index, term in enumerate(terms) if term.word in _OVERVIEW}
-        score = matcher.score(merge(scaled(name, 0.8), asked), {}) - 0.05 - 0.3 * question.yes_no
-        score += 0.45 * question.has("about", "overview", "describe", "happening")
-        yield Reading(score, widget.summary, [widget.instance])
-    # A default summary only repeats the state, which the tables have already searched.
-    news = stated.keys() - matcher.cover(*panel.headings, *panel.values).keys()
-    covered = merge(stated, label)
-    complete = all(covered.get(index, 0) > RELATED for index, term in enumerate(question.terms) if term.need)
-    if complete and news and matcher.gain(stated) > 0.5:
-        yield Reading(THRESHOLD, widget.summary, [widget.instance])
+@dataclass(frozen=True)
+class Answer:
+    text: str = UNSEEN
+    source: Source = "none"
+    widgets: list[str] = field(default_factory=list)
+    confidence: float = 0
+    values: list[Value] = field(default_factory=list)
+    # The names of the rows that were used.
+    rows: list[str] = field(default_factory=list)
+    # Headings and then rows, if several are shown.
+    table: list[list[str]] = field(default_factory=list)
+    bars: list[tuple[str, float]] = field(default_factory=list)
+    query: Query | None = None
+    # When unsure: the likeliest queries, each with its title.
+    readings: list[tuple[str, Query]] = field(default_factory=list)
+    # When the message is not about the screen: what it is about, and those of its words that say more.
+    route: Statement | None = None
+    topic: str = ""
 
 
-def _absence(table: Table, matcher: Matcher, nearby: Cover) -> Iterator[Reading]:
-    """For "is there milk in my cart?", when the whole list is in view and nothing in it is milk."""
-    question = matcher.question
-    if table.is_record or table.total > table.size or not question.yes_no or not question.has("in", "on"):
-        return
-    place = matcher.cover(table.title, table.widget.label)
-    unknown = [index for index, term in enumerate(question.terms) if term.need and index not in nearby]
-    if unknown and place and max(place.values()) > 0.6 and unknown[-1] < min(place):
-        thing = " ".join(question.terms[index].word for index in unknown)
-        text = f"no, “{thing}” is not among the {table.title}"
-        yield Reading(matcher.gain(place) + 0.4, text, [table.widget.instance])
+def _small_table(table: Table, query: Query, result: Result) -> list[list[str]]:
+    if query.operation not in ("show", "count", "any") or len(result.rows) < 2 or result.values == (False,):
+        return []
+    names = [table.key.name, query.column, *(test.column for test in query.where)]
+    columns = [table.columns[name] for name in dict.fromkeys(names) if name]
+    rows = [[phrases.value(column, row) for column in columns] for row in result.rows[:MAX_TABLE_ROWS]]
+    return [[column.heading for column in columns], *rows] if len(columns) > 1 else []
 
 
-def readings(text: str, screen: Screen, by_meaning: bool = True) -> Iterator[Reading]:
-    panels = [
-        Panel(widget) for widget in sorted(screen.widgets, key=lambda each: (each.frame, not each.visible))
-    ]
-    headings = _words(heading for panel in panels for heading in panel.headings)
-    summaries = [widget.summary for widget in screen.widgets]
-    values = _words(chain(*(panel.values for panel in panels), summaries, layout_words(screen)))
-    question = parse(text, dict.fromkeys([*headings, *values]).keys())
-    matcher = Matcher(question, headings, values, by_meaning)
-    nearby = {panel: matcher.cover(*panel.headings, *panel.values) for panel in panels}
-    yield from layout_readings(screen, matcher)
-    for panel in sorted(panels, key=lambda panel: -matcher.gain(nearby[panel]))[:MAX_QUERIED]:
-        for table in panel.tables:
-            best = best_query(table, matcher, nearby[panel])
-            yield Reading(
-                best.score, partial(reply, question, best), [panel.widget.instance], is_fact=bool(best.column)
-            )
-            yield from _absence(table, matcher, nearby[panel])
-        yield from _overview(panel, matcher)
-    yield from attention_readings(nearby, matcher)
+def _stated(table: Table, query: Query, result: Result, clock: Clock, confidence: float) -> Answer:
+    return Answer(
+        text=wording.word(table, query, result, clock),
+        source=table.source,
+        widgets=[table.instance] if table.instance else [],
+        confidence=confidence,
+        values=list(result.values),
+        rows=[] if table.is_record else [table.key.cells[row].text for row in result.rows[:MAX_TABLE_ROWS]],
+        table=_small_table(table, query, result),
+        bars=list(result.groups[:MAX_BARS]) if query.operation == "group" else [],
+        query=query,
+    )
 
 
-def answer(question: str, screen: Screen, by_meaning: bool = True) -> Answer:
-    """Without `by_meaning`, words match by stem and word class alone, and no model is needed."""
-    ranked = sorted(readings(question, screen, by_meaning), key=lambda reading: -reading.score)
-    if not ranked or ranked[0].score < THRESHOLD:
+def _unsure(likely: list[Likely], clock: Clock) -> Answer:
+    offered: dict[str, Query] = {}
+    for probability, reading in pooled(likely):
+        if probability >= WORTH_OFFERING and isinstance(reading, Ran) and not is_verdict(reading):
+            offered.setdefault(wording.title(reading.linked.table, reading.query, clock), reading.query)
+    return Answer(UNSURE, readings=list(offered.items())[:MAX_OFFERED]) if offered else Answer()
+
+
+def _lacks_only_a_name(reading: Reading) -> bool:
+    """Whether the table has every word of the question but for one name, which no cell has."""
+    if not isinstance(reading, Ran) or reading.query.operation != "absent":
+        return False
+    linked, question = reading.linked, reading.linked.question
+    name = linked.links[reading.query.where[0]].span
+    known = linked.title.union(*linked.headings.values())
+    return name <= question.names and set() < question.content - name <= known
+
+
+def _no_such(absent: Ran, clock: Clock, previous: Query | None) -> Answer:
+    """For a question that wanted a value, which is declined with the reason."""
+    return Answer(wording.word(absent.linked.table, absent.query, Result((), ()), clock), query=previous)
+
+
+def answer_query(query: Query, screen: Screen) -> Answer:
+    """For a reading that the user has chosen. It runs on the screen as it is now."""
+    clock = Clock.of(screen)
+    for table in tables_of(screen, clock):
+        if fits(table, query) and (result := run(table, query)):
+            return _stated(table, query, result, clock, confidence=1)
+    return Answer()
+
+
+def answer(
+    question: str,
+    screen: Screen,
+    *,
+    previous: Query | None = None,
+    rivals: Sequence[Statement] = (),
+) -> Answer:
+    """`previous` is the last answer's query, for a follow-up. `rivals` compete with the screen."""
+    # Imported late, because the web process has no use for torch.
+    from .scorer import load
+
+    scorer, clock = load(), Clock.of(screen)
+    tables = tables_of(screen, clock)
+    if suggested := suggested_queries(tables).get(question):
+        return answer_query(suggested, screen)
+    readings = read(question, screen, tables, scorer.vectors, clock, previous, rivals)
+    asked = readings.question
+    if not asked.words:
         return Answer()
-    best, *others = ranked
-    text, widgets = best.text(), best.widgets
-    if not text or text.endswith(f" is {MASK}"):
-        return Answer()
-    # Two short facts that fit equally well are both stated, since picking one would be a guess.
-    for rival in others[:1]:
-        if best.is_fact and rival.is_fact and rival.score > best.score - TIE:
-            also = rival.text()
-            if also not in ("", text) and MASK not in also and len(text + also) < 140:
-                text, widgets = f"{text}; {also}", list(dict.fromkeys(widgets + rival.widgets))
-    return Answer(finish(text), best.source, widgets, round(best.score / (best.score + 0.5), 2))
+    if sequel := next_in_order(asked, readings.previous):
+        return answer_query(sequel, screen)
+    likely = list(map(Likely, scorer.probabilities(Encoder(readings).encode()), readings.all))
+    chosen = choose(likely)
+    if chosen is None or chosen.reading is NOTHING:
+        missing = next((each for each in readings.all if _lacks_only_a_name(each)), None)
+        if isinstance(missing, Ran):
+            return _no_such(missing, clock, previous)
+        return Answer() if chosen else _unsure(likely, clock)
+    confidence, reading = min(1, round(chosen.probability, 2)), chosen.reading
+    if isinstance(reading, Ran):
+        if reading.query.operation == "absent" and not asked.opens_with_a_verb:
+            return _no_such(reading, clock, previous)
+        return _stated(reading.linked.table, reading.query, reading.result, clock, confidence)
+    if reading.text:
+        text = wording.sentence(reading.text)
+        return Answer(text, reading.source, list(reading.widgets), confidence, [*reading.values])
+    usual = scorer.routes.get(reading.kind, [])
+    topic = [asked.words[at] for at in sorted(asked.content) if not typos.corrections(asked.terms[at], usual)]
+    return Answer(confidence=confidence, route=reading, topic=" ".join(topic))

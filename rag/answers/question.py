@@ -1,244 +1,233 @@
-"""What a question asks for, and which of its words an answer must account for."""
+"""A question's words, numbers and dates, and which of them name something."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from samepage_core.english import typos
+from samepage_core.english.text import fold, wordset
 
-from . import english, lexicon
-from .lexicon import FUNCTION_WORDS, KNOWN, LIGHT_WORDS, SCALES, graded, stem
+from ..tables import cells
+from ..tables.clock import MONTHS, WEEKDAYS, Clock
+from ..tables.terms import ORDINALS, TOKEN, term_of
+from .vectors import UNKNOWN, Vectors
 
 MAX_WORDS = 40
-
-_AUXILIARIES = "is are am was were do does did has have had can could will would should"
-_CONTRACTIONS = [
-    (re.compile(pattern, re.IGNORECASE), expansion)
-    for pattern, expansion in {
-        r"\bcan'?t\b|\bcannot\b": "can not",
-        r"\bwon'?t\b": "will not",
-        r"\b(is|are|was|were|do|does|did|has|have|had|could|would|should)n'?t\b": r"\1 not",
-        r"\b(what|who|where|when|how|that|there)'?s\b|\b(it)'s\b": r"\1\2 is",
-        r"\bi'?m\b": "i am",
-        r"'s\b": " s",
-        r"'(?:re|ve|ll|d)\b": "",
-        r"(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=\d{3})": "",
-        r"^\W*(?:(?:hey|hi|so|ok|um|and|please|sorry)\W+)+": "",
-        r"^(?:(?:can|could|would|do) you )?(?:please )?(?:tell me|show me|know|remind me|give me)\b": "",
-        r"^ (?:if|whether)\b": "is",
-    }.items()
-]
-_KINDS = {
-    "wording": r"\b(?:note|doc|document)s? (?:say|contain|about$)"
-    r"|^(?:summari[sz]e|read|what is (?:written )?in) .*\b(?:note|doc|document)$",
-    "count": r"\bhow many\b|^count\b|\bcount of\b|\bthe count\b",
-    "amount": r"\b(?:how|what) much\b",
-    "reason": r"\bwhy\b",
-    "measure": rf"\bhow (?:(?:{'|'.join(SCALES)})\b|(?!about|else)\w+ (?:is|are|was|were)\b)",
-    "time": r"^(?:\w+ ){0,2}when\b|\bwhen$|\bwhat (?:day|date)\b",
-    "person": r"\bwho(?:m|se)?\b",
-    "place": r"\bwhere\b",
-    "code": r"\bnumber$|\bnumber (?:is|for)\b",
-}
-_LIMIT = re.compile(
-    r"\b(?:(?P<above>over|above|after|exceed\w*|at least)|under|below|before|at most|(?P<graded>\w+) than)"
-    r" (?P<number>\d[\d.:]*(?: ?[ap]m)?)"
+# These name nothing, so that even a yes or a no may leave them unexplained.
+FUNCTION_WORDS = wordset("""
+    a an the this that these those there here it its they them their he she his her him we us our i me my
+    you your is are was were am be been being do does did has have had got get will would can could should s
+    t m re ve ll d isn aren wasn doesn didn don hasn haven isnt arent doesnt didnt dont whats whos wheres
+    hows im ive u of in on at to for from by with as and or but so if about than any anything anyone some
+    something all every everything everyone both each what which who whom whose when where why how many much
+    one ones please now yet still already currently right just also too ever actually really then tell know
+    listed list marked set turned switched called named not no off
+""")
+AUXILIARIES = wordset("""
+    is are was were am do does did has have had will can any anything anyone all everything got isnt arent
+""")
+NEGATIONS = wordset(
+    "not no t never without isnt arent doesnt didnt dont havent hasnt except besides other non"
 )
-_BEFORE_NOUN = (
-    "the my our a an any this that these those his her their your of s which what many much in for at on"
-)
-_KIND_FOLLOWS = re.compile(r"\b(?:what|many|much|which(?: of \w+)?|\w{3,}est|best|worst|(?:most|least) \w+)$")
-_ASKED = re.compile(
-    r"(?:(?P<copula>(?:what|who|when|where|how much) (?:is|are|was|were)(?: the| my| our| \w+ s)?)"
-    r"|what|which|how many|how much|(?P<owned>does .* have(?: an?)?)) (?P<rest>.+)"
-)
-_OUTSTANDING = re.compile(r"(?:who|what|which|how many) .*\b(?:still(?: \w+)?|yet|left|needs?) to$")
-_NEGATIONS = frozenset(["not", "no", "never", "without", "missing", "lacks", "nobody", "nothing"])
-_SPELLINGS = (
-    sorted(FUNCTION_WORDS),
-    [f"{word.removesuffix('e')}est" for word in SCALES],
-    sorted(KNOWN),
-    [f"{word}s" for word in lexicon.MEMBERS],
-)
-_NUMBERS = {word: str(number) for number, word in enumerate(english.NUMBERS.split()) if word != "one"}
+# The words whose direction is the same in any column. "Older" and "faster" are left to the scorer.
+UPWARDS = wordset("""
+    more most over above greater greatest higher highest bigger biggest larger largest longer longest later
+    latest after exceed exceeds pricier priciest maximum
+""")
+DOWNWARDS = wordset("""
+    less least fewer fewest under below lower lowest smaller smallest shorter shortest earlier earliest
+    before cheaper cheapest minimum
+""")
+_DAYS_AWAY = {"yesterday": -1, "today": 0, "todays": 0, "tonight": 0, "tomorrow": 1, "tomorrows": 1}
+_STEPS = {"last": -1, "this": 0, "next": 1}
 
-# What it costs an answer to leave a word unexplained.
-ESSENTIAL, FOCUS, NOUN, POINTED_AT, VERB = 2.0, 1.3, 0.8, 0.25, 0.2
+Span = frozenset[int]
 
 
-@dataclass
-class Term:
-    word: str
-    weight: float = 1.0
-    need: float = VERB
-    negated: bool = False
-    is_proper: bool = False
-    phrase: int = 0  # shared by neighbouring words
-    names_kind: bool = False  # "city" in "which city is hottest"
-    scale: dict[str, int] | None = None  # set for comparatives and superlatives
+class Period(NamedTuple):
+    span: Span
+    first: float
+    last: float
 
 
-@dataclass
-class Limit:
-    sign: int
-    number: str
-    inclusive: bool
+class Amount(NamedTuple):
+    span: Span
+    number: float
+    is_time: bool = False
+    unit: str = ""
 
 
 @dataclass
 class Question:
     words: list[str]
-    terms: list[Term]
-    kind: str
-    yes_no: bool
-    limit: Limit | None
+    terms: list[str]
+    ids: list[int]
+    # Written as a name, a number or a word that the vectors lack.
+    names: Span
+    amounts: list[Amount]
+    periods: list[Period]
+    content: Span
+    vectors: Vectors
+    similarities: dict[tuple[str, ...], np.ndarray]
+
+    def has(self, wanted: Collection[str]) -> bool:
+        return any(word in wanted for word in self.words)
 
     @property
-    def has_verb(self) -> bool:
-        return any(term.need == VERB for term in self.terms)
+    def opens_with_a_verb(self) -> bool:
+        opening = [word for word in self.words if word not in ("and", "so", "but", "ok", "hey")][:1]
+        return bool(AUXILIARIES.intersection(opening))
 
     @property
-    def asks_existence(self) -> bool:
-        return self.words[:3] == ["do", "i", "have"] or (self.yes_no and self.words[1:2] == ["there"])
+    def asks_yes_or_no(self) -> bool:
+        """Or could, as the fragment "door locked?" does."""
+        is_open = self.has(("what", "which", "who", "how", "when", "where", "why", "whats", "or"))
+        return self.opens_with_a_verb or not is_open
 
-    def has(self, *words: str) -> bool:
-        return any(word in self.words for word in words)
+    @cached_property
+    def comparison(self) -> str:
+        """One of <, <=, > and >=, if the words leave no doubt which."""
+        text = " ".join(self.words)
+        if re.search("at least|or (?:more|over|above|higher|later)", text):
+            return ">="
+        if re.search("at most|or (?:less|fewer|under|below|lower|earlier)", text):
+            return "<="
+        if self.has(UPWARDS) == self.has(DOWNWARDS):
+            return ""
+        return ">" if self.has(UPWARDS) else "<"
 
+    @cached_property
+    def denies(self) -> bool:
+        return self.has(NEGATIONS | {"off", "disabled", "nobody"}) or any(
+            re.match(r"un\w+(?:ed|d)$", w) for w in self.words
+        )
 
-def _respell(word: str, vocabulary: Collection[str]) -> list[str]:
-    if len(word) < 3 or word in KNOWN or word in vocabulary or not word.isalpha() or graded(word):
-        return [word]
-    if lexicon.classes(word) or lexicon.hinted(word) or word.removeprefix("un") in KNOWN:
-        return [word]
-    if any(stem(other) == stem(word) for other in vocabulary if other[:3] == word[:3]):
-        return [word]
-    for choices in (vocabulary, *_SPELLINGS):
-        slips = 2 if len(word) > 7 and choices is vocabulary else 1
-        for other in typos.within(slips, word, choices):
-            swapped = sorted(word) == sorted(other)
-            # One changed letter turns a short word into another real word too often.
-            shortened = len(word) < len(other) and (len(word) > 3 or other in FUNCTION_WORDS)
-            if swapped or (word[0] == other[0] and (len(word) > 5 or shortened or set(word) == set(other))):
-                return [other]
-    halves = ([word[:cut], word[cut:]] for cut in range(2, len(word) - 1))
-    return next((pair for pair in halves if all(half in vocabulary for half in pair)), [word])
+    def beside(self, span: Span) -> tuple[str, str, str]:
+        """The two terms before a span, and the one after it."""
+        padded = ["", "", *self.terms, ""]
+        return (padded[min(span)], padded[min(span) + 1], padded[max(span) + 3]) if span else ("-", "-", "-")
 
+    @property
+    def place(self) -> int:
+        """The 2 of "second" or "2nd", or else 1."""
+        places = [
+            t
+            for w, t in zip(self.words, self.terms, strict=True)
+            if w in ORDINALS or re.fullmatch(r"[1-9][a-z]+", w)
+        ]
+        return max([1, *map(int, places)])
 
-def _words(text: str, vocabulary: Collection[str]) -> list[str]:
-    for pattern, expansion in _CONTRACTIONS:
-        text = pattern.sub(expansion, text)
-    words = lexicon.split(text)[-MAX_WORDS:]
-    for index, (first, second) in enumerate(pairwise(words)):
-        if first + second in vocabulary and not {first, second} <= FUNCTION_WORDS and second != "s":
-            words[index : index + 2] = [first + second, ""]
-    words = [part for word in words if word for part in _respell(word, vocabulary)]
-    return [word if word in vocabulary else _NUMBERS.get(word, word) for word in lexicon.join_phrases(words)]
+    def similarity(self, words: tuple[str, ...]) -> np.ndarray:
+        """Of each of the question's words to the nearest of `words`."""
+        if words not in self.similarities:
+            theirs = self.vectors.rows[[self.vectors.id_of(word) for word in words] or [UNKNOWN]]
+            self.similarities[words] = (self.vectors.rows[self.ids] @ theirs.T).max(axis=1)
+        return self.similarities[words]
 
-
-def _is_verb(word: str) -> bool:
-    return word.endswith(("ing", "ed", "ly")) or word in english.PARTICIPLES.split()
-
-
-def _term(words: list[str], index: int, in_phrase: bool) -> Term | None:
-    word, before, after = words[index], words[max(index - 1, 0)], "".join(words[index + 1 : index + 2])
-    if word in ("on", "in", "to", "from", "by") and after in ("", "now", "or", "in", "at", "today"):
-        stranded = word == "on" and (before in ("i", "we", "it", "this") or before.endswith("ing"))
-        return None if stranded else Term(word, 0.55, 0)
-    if word == "how" and after in _AUXILIARIES.split():
-        return Term(word, 0.5, 0)
-    if word in FUNCTION_WORDS or word == "s":
-        return None
-    if word in ("more", "less") and not {"than", "which", "who", "what", "or"} & set(words):
-        return None
-    if adjective := graded(word):
-        if adjective in ("much", "little") and after in SCALES:
-            return None
-        return Term(word, need=FOCUS, scale=SCALES[adjective])
-    if word in SCALES and graded(before) in ("much", "little"):
-        sign = 1 if graded(before) == "much" else -1
-        return Term(word, need=FOCUS, scale={name: sign * way for name, way in SCALES[word].items()})
-    if word in SCALES and before == "how":
-        return Term(word, need=NOUN if "number" in SCALES[word] else ESSENTIAL)
-    if before == "how" and after in ("is", "are", "was", "were"):
-        return Term(word, need=FOCUS)
-    if word in LIGHT_WORDS:
-        return Term(word, 0.8 if in_phrase else 0.5, 0)
-    if word in lexicon.ATTRIBUTES or (in_phrase and _is_attribute(word)):
-        return Term(word, need=ESSENTIAL)
-    if word[0].isdigit():
-        return Term(word, need=ESSENTIAL)
-    return Term(word, need=NOUN if in_phrase and not _is_verb(word) and word not in english.PHRASES else VERB)
+    def nearness(self, words: tuple[str, ...]) -> float:
+        similarity = self.similarity(words)
+        return max((float(similarity[at]) for at in self.content), default=0)
 
 
-def _is_attribute(word: str) -> bool:
-    return word in lexicon.MEMBERS and lexicon.classes(word) <= lexicon.ATTRIBUTES - {
-        "duration",
-        "quantity",
-        "progress",
-    }
+def _month(year: int, month: int) -> tuple[datetime, datetime]:
+    months = year * 12 + month - 1
+    return datetime(months // 12, months % 12 + 1, 1), datetime((months + 1) // 12, (months + 1) % 12 + 1, 1)
 
 
-def _terms(words: list[str], proper: set[str]) -> list[Term]:
-    terms: list[Term] = []
-    opener, negated, phrase = "", False, 0
-    for index, word in enumerate(words):
-        negated = negated or word in _NEGATIONS or bool(_OUTSTANDING.match(" ".join(words[:index])))
-        if term := _term(words, index, bool(opener)):
-            term.negated, term.phrase = negated and word != "missing", phrase
-            term.names_kind = bool(_KIND_FOLLOWS.search(" ".join(words[:index])))
-            term.is_proper = word in proper and term.need > 0
-            shifts_time = word in ("week", "month", "year", "night") and words[index - 1] in ("last", "next")
-            term.need = ESSENTIAL if term.is_proper or shifts_time else term.need
-            if term.need == NOUN and words[index - 1] in ("this", "these") and not term.scale:
-                term.need = POINTED_AT
-            terms.append(term)
-            # A plural or a verb ends a noun phrase.
-            opener = "" if re.search(r"[^su]s$|ed$", word) else opener
-        else:
-            phrase += 1
-            predicate = word in ("is", "are") and words[0] == "which"
-            opener = word if predicate or word in _BEFORE_NOUN.split() else ""
-    return terms
+def _periods(words: list[str], clock: Clock) -> Iterator[tuple[range, datetime, datetime]]:
+    """Each with the moment at which it begins, and the one at which it has ended."""
+    today = datetime(clock.now.year, clock.now.month, clock.now.day)
+    months, weekdays = ([term_of(name.lower()) for name in names] for names in (MONTHS, WEEKDAYS))
+    for at, word in enumerate(words):
+        term, step = term_of(word), _STEPS.get(words[at - 1]) if at else None
+        if word in _DAYS_AWAY or term in weekdays:
+            away = _DAYS_AWAY[word] if word in _DAYS_AWAY else (weekdays.index(term) - today.weekday()) % 7
+            day = today + timedelta(days=away - 7 if step == -1 else away)
+            yield range(at, at + 1), day, day + timedelta(days=1)
+        elif step is not None and word == "week":
+            monday = today + timedelta(days=7 * step - today.weekday())
+            yield range(at - 1, at + 1), monday, monday + timedelta(days=7)
+        elif step is not None and word == "month":
+            yield range(at - 1, at + 1), *_month(today.year, today.month + step)
+        elif step is not None and word == "year":
+            yield (
+                range(at - 1, at + 1),
+                datetime(today.year + step, 1, 1),
+                datetime(today.year + step + 1, 1, 1),
+            )
+        elif term in months:
+            yield _around_month(words, at, months.index(term) + 1, today.year)
+        elif re.fullmatch(r"1[5-9]\d\d|20\d\d", word) and not set(
+            map(term_of, words[max(at - 2, 0) : at])
+        ) & {*months}:
+            yield range(at, at + 1), datetime(int(word), 1, 1), datetime(int(word) + 1, 1, 1)
 
 
-def _focus(words: list[str]) -> str:
-    """The noun that is asked for: "policy" in "what is the returns policy for shoes"."""
-    if not (asked := _ASKED.match(" ".join(words))):
-        return ""
-    phrase: list[str] = []
-    for word in asked["rest"].split():
-        if word in FUNCTION_WORDS or (phrase and (_is_verb(word) or word in LIGHT_WORDS)):
-            break
-        phrase.append(word)
-    if not phrase or (_is_verb(phrase[-1]) and not asked["owned"]):
-        return ""
-    return phrase[-1 if asked["copula"] else 0]
+def _around_month(words: list[str], at: int, month: int, year: int) -> tuple[range, datetime, datetime]:
+    used, day = [at], 0
+    for near in (at - 1, at + 1, at + 2):
+        digits = term_of(words[near]) if 0 <= near < len(words) and words[near][0].isdigit() else ""
+        if re.fullmatch(r"1[5-9]\d\d|20\d\d", digits):
+            used, year = [*used, near], int(digits)
+        elif re.fullmatch(r"\d\d?", digits) and near < at + 2 and not day:
+            used, day = [*used, near], int(digits)
+    first, after = _month(year, month)
+    with suppress(ValueError):
+        first = first.replace(day=day)
+        after = first + timedelta(days=1)
+    return range(min(used), max(used) + 1), first, after
 
 
-def parse(text: str, vocabulary: Collection[str]) -> Question:
-    """`vocabulary` is the screen's words, against which typos are corrected."""
-    text = text[-1000:].replace("’", "'")
-    words = _words(text, vocabulary)
-    sentence = " ".join(words)
-    limit = None
-    if found := _LIMIT.search(sentence):
-        scale = SCALES.get(graded(found["graded"] or ""), {"": 1 if found["above"] else -1})
-        limit = Limit(list(scale.values())[-1], found["number"], found[0].startswith("at "))
-        words = sentence.replace(found[0], "", 1).split()
-    proper = (
-        set() if text.istitle() else {word.lower() for word in re.findall(r"(?<=[a-z] )[A-Z][a-z]+", text)}
+def _amounts(text: str, found: list[re.Match[str]], terms: list[str]) -> Iterator[Amount]:
+    taken = 0
+    for at, token in enumerate(found):
+        if token.start() < taken:
+            continue
+        if time := cells.TIME.match(text, token.start()):
+            taken = time.end()
+            span = frozenset(i for i, other in enumerate(found) if time.start() <= other.start() < taken)
+            yield Amount(span, cells.time_of_day(time[0]) or 0, is_time=True)
+        elif re.fullmatch(r"\d{1,15}(?:\.\d+)?", terms[at]):
+            unit = found[at + 1][0] if at + 1 < len(found) else ""
+            scale = {"k": 1e3, "thousand": 1e3, "million": 1e6}.get(unit)
+            sign = -1 if re.search(r"(?:^| )-$", text[: token.start()]) else 1
+            span = frozenset([at, at + 1] if scale else [at])
+            yield Amount(span, sign * float(terms[at]) * (scale or 1), unit="" if scale else unit)
+
+
+def _mended(word: str, on_screen: Collection[str], vectors: Vectors) -> str:
+    """Only what is no word at all is taken for a typo."""
+    if (
+        len(word) < 4
+        or not word.isalpha()
+        or word in on_screen
+        or word in vectors.ids
+        or word in FUNCTION_WORDS
+    ):
+        return word
+    found = typos.corrections(word, on_screen) or typos.corrections(word, FUNCTION_WORDS)
+    return max(found, key=lambda pair: pair[::-1])[0] if found else word
+
+
+def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock) -> Question:
+    folded = fold(text)
+    found = list(TOKEN.finditer(folded))[:MAX_WORDS]
+    words = [_mended(token[0], on_screen, vectors) for token in found]
+    terms, ids = [term_of(word) for word in words], [vectors.id_of(word) for word in words]
+    content = frozenset(at for at, word in enumerate(words) if word not in FUNCTION_WORDS)
+    capitals = {fold(word) for word in TOKEN.findall(text)[1:] if word[0].isupper() and not text.isupper()}
+    names = frozenset(
+        at for at in content if words[at] in capitals or ids[at] == UNKNOWN or words[at][0].isdigit()
     )
-    terms = _terms(words, proper)
-    focus = _focus(words)
-    for term in terms:
-        if term.word == focus and term.need and focus not in english.PHRASES:
-            term.need = max(term.need, FOCUS)
-            term.names_kind |= words[0] in ("when", "where", "how")
-    kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, sentence)), "")
-    if kind == "count" or "have" in words:
-        # What there is now is all that there is, so "now" does not ask for the current one.
-        terms = [term for term in terms if term.word not in ("now", "currently")]
-    opening = "".join(words[:1])
-    yes_no = not kind and (opening in _AUXILIARIES.split() or opening.startswith("any")) and "or" not in words
-    return Question(words, terms, kind, yes_no, limit)
+    periods = [
+        Period(frozenset(span), clock.seconds(first), clock.seconds(after) - 1)
+        for span, first, after in _periods(words, clock)
+    ]
+    amounts = list(_amounts(folded, found, terms))
+    return Question(words, terms, ids, names, amounts, periods, content, vectors, {})

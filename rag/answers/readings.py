@@ -1,29 +1,121 @@
-"""An answer, and a candidate for one."""
+"""Every reading of a question: the queries that it could mean with their results, and the statements."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
 
-Source = Literal["uiContext", "uiState", "none"]
+from uistate.screen import Screen
+
+from ..tables.clock import Clock
+from ..tables.queries import Query, Result, fits, run
+from ..tables.tables import Table
+from ..tables.terms import tokens
+from .candidates import Candidates
+from .linking import Linked
+from .question import Question, parse
+from .statements import Statement, statements
+from .vectors import Vectors
+from .verdicts import Verdicts
+
+MAX_LISTS, MAX_RECORDS, MAX_QUERIES = 3, 7, 900
+# A longer question stands alone, unless it points back.
+FOLLOW_UP_WORDS = 7
+POINTING = (
+    "those",
+    "them",
+    "these",
+    "it",
+    "its",
+    "that",
+    "they",
+    "their",
+    "he",
+    "she",
+    "his",
+    "her",
+    "one",
+    "ones",
+)
+
+NOTHING = Statement("nothing", source="none")
+# What a message may be about other than the screen. A persona has a way of answering each.
+ROUTES = [
+    Statement(kind, source="none")
+    for kind in [
+        "said",
+        "asked",
+        "went wrong",
+        "did",
+        "before",
+        "tabs",
+        "memories",
+        "abilities",
+        "greeting",
+        "thanks",
+        "find",
+        "catalog",
+    ]
+]
 
 
-@dataclass(frozen=True)
-class Answer:
-    text: str = "I can't see that on your screen."
-    source: Source = "none"
-    widgets: list[str] = field(default_factory=list)
-    confidence: float = 0.0
+class Ran(NamedTuple):
+    linked: Linked
+    query: Query
+    result: Result
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One way to understand the question. Only the best is put into words."""
+Reading = Ran | Statement
 
-    score: float
-    wording: Callable[[], str] | str
-    widgets: list[str]
-    source: Source = "uiState"
-    is_fact: bool = False  # states cells of one column
 
-    def text(self) -> str:
-        return self.wording if isinstance(self.wording, str) else self.wording()
+@dataclass
+class Readings:
+    question: Question
+    tables: list[Linked]
+    previous: Query | None
+    all: list[Reading]
+
+
+def words_on(tables: list[Table]) -> set[str]:
+    columns = [column for table in tables for column in table.columns.values()]
+    names = [*(f"{table.label} {table.title}" for table in tables), *(column.heading for column in columns)]
+    return set(tokens(" ".join(chain(names, (text[:200] for column in columns for text in column.texts)))))
+
+
+def _ran(linked: Linked, previous: Query | None) -> Iterator[Ran]:
+    candidates = Candidates(linked, previous if previous and previous.table == linked.table.id else None)
+    queries = dict.fromkeys(chain(Verdicts(candidates).queries(), candidates.queries()))
+    for query in islice(queries, MAX_QUERIES):
+        if query.column not in candidates.ruled_out and (result := run(linked.table, query)):
+            yield Ran(linked, query, result)
+
+
+def read(
+    text: str,
+    screen: Screen,
+    tables: list[Table],
+    vectors: Vectors,
+    clock: Clock,
+    previous: Query | None = None,
+    rivals: Sequence[Statement] = (),
+) -> Readings:
+    question = parse(text, words_on(tables), vectors, clock)
+    if not question.words:
+        return Readings(question, [], None, [NOTHING])
+    follows = len(question.words) <= FOLLOW_UP_WORDS or question.has(POINTING)
+    if not (follows and previous and any(fits(table, previous) for table in tables)):
+        previous = None
+    ranked = sorted(
+        (Linked(table, question, clock) for table in tables),
+        key=lambda linked: (bool(previous and previous.table == linked.table.id), linked.fit),
+        reverse=True,
+    )
+    lists = [linked for linked in ranked if not linked.table.is_record]
+    lists = ([linked for linked in lists if linked.is_all_that_is_asked] or lists)[:MAX_LISTS]
+    chosen = lists + [linked for linked in ranked if linked.table.is_record][:MAX_RECORDS]
+    instances = list(dict.fromkeys(linked.table.instance for linked in ranked))[:4]
+    widgets = [w for w in screen.widgets if w.instance in instances or (not w.state and not w.frame)][:8]
+    readings: list[Reading] = [NOTHING, *ROUTES, *rivals, *statements(screen, tables, widgets)]
+    for linked in chosen:
+        readings += _ran(linked, previous)
+    return Readings(question, ranked, previous, readings)

@@ -1,4 +1,4 @@
-"""How a message is put: as a request, with courtesies, about a topic."""
+"""How a message is put: as a request, or with courtesies."""
 
 import re
 
@@ -22,7 +22,6 @@ _ASKING = re.compile(
     r"|should|will)s?\b",
     re.IGNORECASE,
 )
-_ABOUT = re.compile(r"\b(?:about|regarding|concerning|on the subject of)\b(?! me\W*$)", re.IGNORECASE)
 # What is left of a contraction once it is split at the apostrophe.
 _CLITICS = {"s", "t", "d", "m", "re", "ve", "ll", "u"}
 
@@ -37,12 +36,6 @@ def request_in(text: str) -> str:
     request = plain(text)
     asking = _ASKING.match(request) or (text.endswith("?") and not _COURTESY.match(text))
     return "" if asking else request
-
-
-def frame_and_topic(text: str) -> tuple[str, str]:
-    """ "What did you say about rent?" is "What did you say" and "rent"."""
-    frame, *topic = _ABOUT.split(text, maxsplit=1)
-    return (frame, "".join(topic)) if content(frame) or len(frame.split()) > 2 else (text, "")
 
 
 def content(text: str) -> list[str]:

@@ -1,7 +1,7 @@
-"""How many screen questions the running product answers rightly with no model key.
+"""How many questions the running product answers rightly, wrongly or not at all, with no model key.
 
-The screens beside this file are model-written and model-labelled. `tuned` ones were used to improve the
-answers, and `held-out` ones never were.
+The screens beside this file are model-written and model-labelled, and none is trained on. The thresholds were
+chosen on `tuned`. Of a folder of tables, only those that training sets aside for reporting are asked about.
 """
 
 import json
@@ -9,24 +9,31 @@ import time
 import uuid
 from collections import Counter
 from pathlib import Path
+from random import Random
 from statistics import median, quantiles
 
 import httpx
 
+from rag.answers.training.examples import table_scenes
+from rag.answers.training.grading import same
 from samepage.models import Token
 
 from .support import harness
 
 SCREENS = Path(__file__).parent / "screens"
+MAX_ROWS = 40
 
 
-def judge(question, text, source):
-    """One of right, wrong and abstained. An answer to a question that has none is wrong."""
-    if source == "none":
-        return "right" if question["expect"] is None else "abstained"
-    if question["expect"] is None or len(text) > 240:
+def judge(question, reply):
+    """One of right, wrong and declined. An answer to a question that has none is wrong."""
+    if reply["source"] == "none":
+        return "right" if question.get("expect", ()) is None else "declined"
+    if "values" in question:
+        return "right" if same(reply["values"], question["values"]) else "wrong"
+    text = reply["answer"].lower()
+    opposite = {True: "no,", False: "yes,"}.get(question.get("verdict"))
+    if question["expect"] is None or len(text) > 240 or (opposite and text.startswith(opposite)):
         return "wrong"
-    text = text.lower()
     expected = all(any(way in text for way in entry.lower().split("|")) for entry in question["expect"])
     return "right" if expected and not any(entry.lower() in text for entry in question["reject"]) else "wrong"
 
@@ -37,46 +44,58 @@ def ask_all(client, screen):
         client.put(f"/api/tabs/{tab}/widgets/{widget['widgetInstanceId']}", json=widget).raise_for_status()
     for question in screen["questions"]:
         started = time.perf_counter()
-        body = {"question": question["ask"], "tab": tab, "uiContext": screen["uiContext"]}
+        body = {"question": question["ask"], "tab": tab, "uiContext": screen.get("uiContext")}
         reply = client.post("/api/ask", json=body).raise_for_status().json()
         yield question, reply, time.perf_counter() - started
 
 
-def measure(url, path, show_misses):
+def measure(url, screens, show_misses):
     verdicts, seconds = Counter(), []
-    screens = json.loads(path.read_text(encoding="utf-8"))
     for screen, (user, _) in zip(screens, harness.sign_in(len(screens)), strict=True):
         headers = {"Authorization": f"Bearer {Token.issue(user, 'Benchmark')}"}
         with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
             for question, reply, elapsed in ask_all(client, screen):
-                verdict = judge(question, reply["answer"], reply["source"])
+                verdict = judge(question, reply)
                 verdicts[verdict] += 1
                 seconds.append(elapsed)
                 if show_misses and verdict != "right":
-                    print(f"{screen['name']}: {question['ask']} → {reply['answer']} ({reply['source']})")
+                    print(f"{verdict}: {screen['name']}: {question['ask']} → {reply['answer']}")
     return {
-        "screens": len(screens),
         "questions": verdicts.total(),
-        "score": verdicts["right"] / verdicts.total(),
-        **{verdict: verdicts[verdict] for verdict in ("right", "wrong", "abstained")},
+        **{name: round(verdicts[name] / verdicts.total(), 3) for name in ("right", "wrong", "declined")},
         "p50Ms": round(median(seconds) * 1000),
         "p95Ms": round(quantiles(seconds, n=20)[-1] * 1000),
     }
 
 
+def unseen_tables(path):
+    for scene in table_scenes(path, Random(0)):
+        state = scene.screen.widgets[0].state
+        if scene.fold == 0 and len(state["rows"]) <= MAX_ROWS:
+            yield {
+                "name": scene.name,
+                "widgets": [{"widgetType": "table", "widgetInstanceId": "table", "state": state}],
+                "questions": [{"ask": example.text, "values": example.values} for example in scene.examples],
+            }
+
+
 def main():
     parser = harness.arguments(__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="also score this folder's screens.json")
+    parser.add_argument("folders", nargs="*", type=Path, help="each with a screens.json or a tables.jsonl")
     parser.add_argument("--misses", action="store_true", help="print each answer that is not right")
     options = parser.parse_args()
-    sets = {name: SCREENS / f"{name}.json" for name in ("held-out", "tuned")}
-    if options.folder:
-        sets["given"] = options.folder / "screens.json"
-        if not sets["given"].is_file():
-            parser.error(f"{options.folder} has no screens.json")
+    sets = {}
+    for folder in options.folders:
+        if (folder / "tables.jsonl").is_file():
+            sets[folder.name] = list(unseen_tables(folder / "tables.jsonl"))
+        elif (folder / "screens.json").is_file():
+            sets[folder.name] = json.loads((folder / "screens.json").read_bytes())
+        else:
+            parser.error(f"{folder} has neither screens.json nor tables.jsonl")
+    sets |= {file.stem: json.loads(file.read_bytes()) for file in sorted(SCREENS.glob("*.json"))}
     with harness.stack() as site:
         harness.wait_until_idle()
-        rows = {name: measure(site.url, path, options.misses) for name, path in sets.items()}
+        rows = {name: measure(site.url, screens, options.misses) for name, screens in sets.items()}
     harness.report(rows, options.json)
 
 

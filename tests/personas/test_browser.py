@@ -2,8 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
+from personas.models import Message
+from rag.tables.queries import Query
 from samepage.options import options
 from tests.stand_in import Fail
+from widgets import notify
 
 
 def online(page):
@@ -76,3 +79,34 @@ def test_a_paste_over_the_limit_is_refused_and_the_draft_stays(open_page, owner)
     expect(box(page)).to_have_value(paste)
     page.reload()
     expect(box(page)).to_have_value(paste)
+
+
+def test_an_answer_shows_its_work_and_a_reading_can_be_chosen(open_page, owner, axe):
+    page = online(open_page(owner))
+    rows = [{"title": f"Job {n}", "status": "done" if n % 3 else "queued", "pages": n} for n in range(1, 8)]
+    state = {"widgetType": "printer", "state": {"jobs": rows}}
+    tab, csrf = page.evaluate("[Samepage.tab, Samepage.csrf]")
+    page.request.put(f"/api/tabs/{tab}/widgets/printer", data=state, headers={"X-CSRFToken": csrf})
+
+    def ask(question):
+        box(page).fill(question)
+        box(page).press("Enter")
+        expect(page.locator(".sp-chat-question").last).to_contain_text(question)
+        reply = page.locator(".sp-chat-reply").last
+        expect(reply).to_have_attribute("aria-busy", "false")
+        return reply
+
+    ask("which link is first?")
+    links = "[...document.querySelectorAll('[sp-kind=quick-links] li')]"
+    page.wait_for_function(f"() => {links}.map((row) => row.getAnimations().length).join() === '1,0,0'")
+    expect(ask("which jobs are queued?").locator("tbody tr")).to_have_text(["Job 3queued", "Job 6queued"])
+    expect(ask("jobs by status").locator(".sp-chat-bars tr")).to_have_text(["done5", "queued2"])
+
+    reading = ["The number of the jobs", Query("printer.jobs", "count")]
+    last = Message.objects.filter(user=owner).latest("pk")
+    Message.objects.filter(pk=last.pk).update(work=last.work | {"readings": [reading]})
+    notify(owner.pk, "chat")
+    page.get_by_role("button", name="The number of the jobs").click()
+    expect(page.locator(".sp-chat-reply").last).to_contain_text("There are 7 jobs.")
+    axe(page)
+    page.screenshot(path="/tmp/r/work.png")

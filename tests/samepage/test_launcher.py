@@ -62,9 +62,9 @@ def test_the_site_outlives_its_children_and_its_launcher(manage, home, eventuall
     assert "already running" in manage("up", "--port", "0").communicate()[1]
     assert httpx.get(manage("login_link", "ada").communicate()[0].splitlines()[-1]).status_code == 302
 
-    for child in psutil.Process(launcher.pid).children():
-        if child.name() != "sh":
-            child.kill()
+    # Listed first, because a child's reaper ends with it.
+    for child in [child for child in psutil.Process(launcher.pid).children() if child.name() != "sh"]:
+        child.kill()
     assert all("Restarting" in launcher.stdout.readline() for _ in range(4))
     eventually(lambda: httpx.get(health, timeout=60).status_code == 200, 120)
 

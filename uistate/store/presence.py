@@ -103,9 +103,7 @@ def release(tab_id: int, epoch: int) -> None:
     Tab.objects.filter(pk=tab_id, epoch=epoch).update(expires_at=timezone.now() + GRACE)
 
 
-def look(
-    tab_id: int, epoch: int, loaded: bool, *, path: str, title: str, hidden: list[str], focus: str
-) -> None:
+def look(tab_id: int, epoch: int, loaded: bool, *, path: str, title: str, **view: object) -> None:
     """Store what the browser says is on screen. A new page goes into history."""
     tabs = Tab.objects.filter(pk=tab_id, epoch=epoch)
     path, title = redact_text(path)[:500], redact_text(title)[:200]
@@ -113,7 +111,7 @@ def look(
         # A page that changes its address and keeps its title, as opening a drawer does, is the same page.
         elsewhere = tabs.exclude(path=path) if loaded else tabs.exclude(path=path).exclude(title=title)
         moved = elsewhere.values("user_id", tab_key=F("key")).first()
-        tabs.update(path=path, title=title, hidden=hidden, focus=focus)
+        tabs.update(path=path, title=title, **view)
         if moved:
             summary = f"Opened {title or path}"
             outbox.announce(

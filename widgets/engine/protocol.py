@@ -39,6 +39,8 @@ class View(BaseModel):
     title: str = ""
     hidden: Annotated[list[Name], Field(max_length=5000)] = []
     focus: Name = ""
+    time_zone: Name = ""
+    language: Name = ""
 
 
 class Mount(BaseModel):

@@ -5,6 +5,7 @@ const MOST_TOASTS = 3;
 const TOAST_MS = 4000;
 const ERROR_MS = 10_000;
 const HIGHLIGHT_MS = 2500;
+const ROW = "tr, li, [role=row], [role=listitem], details, p";
 
 const tray = Object.assign(document.createElement("div"), { className: "sp-isolated sp-tray", popover: "manual" });
 const banner = Object.assign(document.createElement("p"), { className: "sp-connection", hidden: true });
@@ -42,10 +43,21 @@ export function showStatus(status, text = "") {
   if (text) raise();
 }
 
-export function highlight(instances) {
+// The innermost rows in which an element reads just as the name, or else that mention it.
+function rowsNamed(widget, name) {
+  const reading = [...widget.querySelectorAll("*")].filter((element) => element.textContent.trim() === name);
+  const mentioning = [...widget.querySelectorAll(ROW)].filter((row) => isNaN(name) && row.textContent.includes(name));
+  const rows = reading.length ? reading.map((element) => element.closest(ROW)) : mentioning;
+  return rows.filter((row) => widget.contains(row) && !rows.some((other) => other !== row && row.contains(other)));
+}
+
+export function highlight(instances, names = []) {
   const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px" };
   const faded = { ...ring, outlineColor: "transparent" };
-  for (const element of instances.map(elementOf).filter(Boolean)) {
-    (element.closest("[sp-highlight]") ?? element).animate([ring, { ...ring, offset: 0.7 }, faded], HIGHLIGHT_MS);
+  for (const widget of instances.map(elementOf).filter(Boolean)) {
+    const rows = new Set(names.filter(Boolean).flatMap((name) => rowsNamed(widget, name)));
+    for (const element of rows.size ? rows : [widget.closest("[sp-highlight]") ?? widget]) {
+      element.animate([ring, { ...ring, offset: 0.7 }, faded], HIGHLIGHT_MS);
+    }
   }
 }

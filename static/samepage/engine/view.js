@@ -1,5 +1,6 @@
 // What is really on screen: which widgets are out of view, and which one has the focus.
 const PANEL = "[sp-widget]:not([sp-frame])";
+const LOCALE = { time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone, language: navigator.language };
 const scrolledAway = new WeakSet();
 let focus = "";
 let changed = () => {};
@@ -38,5 +39,5 @@ export function currentView() {
   const hidden = [...document.querySelectorAll(PANEL)]
     .filter((panel) => scrolledAway.has(panel) || !panel.checkVisibility({ visibilityProperty: true }))
     .map((panel) => panel.getAttribute("sp-widget"));
-  return { type: "view", path: location.pathname, title: document.title, hidden, focus };
+  return { type: "view", path: location.pathname, title: document.title, hidden, focus, ...LOCALE };
 }

@@ -45,7 +45,7 @@ function settle() {
   }
   for (const reply of all(".sp-chat-reply")) {
     if (reply.ariaBusy === "true") awaited.add(reply.id);
-    else if (awaited.delete(reply.id)) Samepage.highlight(reply.dataset.widgets.split(" "));
+    else if (awaited.delete(reply.id)) Samepage.highlight(reply.dataset.widgets.split(" "), reply.dataset.rows.split("\n"));
   }
 }
 

@@ -210,7 +210,7 @@ def test_the_persona_names_the_open_notes_and_the_active_one(visit):
 def test_the_persona_counts_words_that_were_just_typed(visit):
     page = visit()
     editor(page).fill("Seven small words are all it has")
-    expect(ask(page, "how long is this note?")).to_contain_text("7 words")
+    expect(ask(page, "how long is this note?")).to_contain_text("word count of the active note is 7")
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])

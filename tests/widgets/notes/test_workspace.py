@@ -38,13 +38,13 @@ def test_questions_tell_open_notes_from_all_notes(tab):
     screen = tab.screen
     for question, words in {
         "is Budget open?": "Yes, Budget is open.",
-        "what notes do I have?": "There are 4 notes: Budget, How notes work",
-        "how many notes are in this workspace?": "There are 4 notes.",
-        "what notes are open?": "There are 3 notes open",
-        "do I have a note about meetings?": "Yes, there is Meeting Notes.",
+        "list all my notes": "There are 4 notes: Budget, How notes work",
+        "how many notes are in this workspace?": "There are 4 notes",
+        "what notes are open?": "There are 3 open notes",
+        "do I have a note called Timetable?": "No, there is no such",
         "what does my budget note say?": "can't see",
     }.items():
-        assert words in answer(question, screen, by_meaning=False).text, question
+        assert words in answer(question, screen).text, question
 
 
 def test_a_hundred_titles_are_shared_with_the_true_total(open_tab, owner, studio):

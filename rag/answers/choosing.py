@@ -1,0 +1,84 @@
+"""From the readings' probabilities to the one that is likely enough to state, if any is."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from ..tables.queries import run
+from .readings import Ran, Reading
+
+# Chosen on questions that were neither trained on nor reported.
+THRESHOLD = 0.72
+VERDICT_THRESHOLD = 0.85
+VERDICTS = ("all", "any", "absent")
+
+
+class Likely(NamedTuple):
+    probability: float
+    reading: Reading
+
+
+def is_verdict(reading: Reading) -> bool:
+    return isinstance(reading, Ran) and reading.query.operation in VERDICTS
+
+
+def _outcome(reading: Reading) -> Hashable:
+    """Readings with one outcome share their probability."""
+    if not isinstance(reading, Ran):
+        return frozenset(reading.values) or (reading.kind.removesuffix(" of one"), reading.source)
+    values = reading.result.values
+    if is_verdict(reading) and values:
+        return values
+    if values in ((), ("true",), ("false",)):
+        return reading.query.table, values, reading.result.rows
+    return frozenset(value if isinstance(value, str) else f"{value:.15g}" for value in values)
+
+
+def _grounds(reading: Reading) -> Hashable:
+    """What a test of a cell has in common with the cell itself, and one problem with all of them."""
+    if not isinstance(reading, Ran):
+        return "problems" if reading.kind.startswith("problem") else _outcome(reading)
+    query = reading.query
+    if query.operation not in ("show", "all"):
+        return _outcome(reading)
+    return query.table, query.other.column if query.other else query.column, reading.result.rows
+
+
+def pooled(likely: Sequence[Likely], key: Callable[[Reading], Hashable] = _outcome) -> list[Likely]:
+    """The likeliest reading of each group, with the probability of the whole group, best first."""
+    groups = defaultdict(list)
+    for each in likely:
+        groups[key(each.reading)].append(each)
+    totals = [
+        Likely(sum(each.probability for each in group), max(group, key=lambda each: each.probability).reading)
+        for group in groups.values()
+    ]
+    return sorted(totals, key=lambda each: -each.probability)
+
+
+def _cell(likely: Likely) -> Likely | None:
+    """In place of a test, the cell that it rests on."""
+    probability, reading = likely
+    if not isinstance(reading, Ran) or not is_verdict(reading):
+        return likely
+    query = reading.query
+    if query.operation != "all" or not query.other:
+        return None
+    shown = query._replace(operation="show", column=query.other.column, other=None)
+    result = run(reading.linked.table, shown)
+    return Likely(probability, Ran(reading.linked, shown, result)) if result else None
+
+
+def _could_be_a_synonym(reading: Reading) -> bool:
+    """A status of "done" is no ground for a no to "is it downloaded?"."""
+    if not isinstance(reading, Ran) or not (test := reading.query.other):
+        return False
+    return reading.linked.links[test].how == "literal" and not reading.linked.headings[test.column]
+
+
+def choose(likely: Sequence[Likely]) -> Likely | None:
+    best = pooled(likely)[0]
+    if best.probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
+        return _cell(best) if _could_be_a_synonym(best.reading) else best
+    best = pooled(likely, _grounds)[0]
+    return _cell(best) if best.probability >= THRESHOLD else None

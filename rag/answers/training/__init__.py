@@ -1,0 +1,1 @@
+"""Retraining the scorer: examples, the grade of each of their readings, and the fit."""

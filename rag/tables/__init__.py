@@ -1,0 +1,1 @@
+"""All that a persona can see, as typed tables, with one query language and the words for its results."""
