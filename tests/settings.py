@@ -7,6 +7,11 @@ import shutil
 import socket
 import tempfile
 
+# With `-n`, each of pytest's processes has a stack of its own.
+if (process := os.environ.get("PYTEST_XDIST_WORKER", "")) != os.environ.get("SAMEPAGE_TEST_PROCESS", ""):
+    os.environ["SAMEPAGE_TEST_PROCESS"] = process
+    for inherited in ("SAMEPAGE_TEST_HOME", "SAMEPAGE_TEST_STAND_IN_PORT"):
+        os.environ.pop(inherited, None)
 if "SAMEPAGE_TEST_HOME" not in os.environ:
     os.environ["SAMEPAGE_TEST_HOME"] = tempfile.mkdtemp(prefix="samepage-test-")
     atexit.register(shutil.rmtree, os.environ["SAMEPAGE_TEST_HOME"], ignore_errors=True)

@@ -62,7 +62,11 @@ def _entries(turn: Turn) -> QuerySet[HistoryEntry]:
 
 def _about(entries: QuerySet[HistoryEntry], topic: str) -> list[HistoryEntry]:
     wanted = stems(topic)
-    return [entry for entry in entries[:SEARCHED] if wanted <= stems(f"{entry.widget_type} {told(entry)}")]
+    return [
+        entry
+        for entry in entries[:SEARCHED]
+        if wanted <= stems(f"{entry.widget_type} {entry.summary} {told(entry)}")
+    ]
 
 
 def went_wrong(turn: Turn, topic: str) -> Reply | None:

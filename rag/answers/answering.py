@@ -63,7 +63,7 @@ def _stated(table: Table, query: Query, result: Result, clock: Clock, confidence
         rows=[] if table.is_record else [table.key.cells[row].text for row in result.rows[:MAX_TABLE_ROWS]],
         table=_small_table(table, query, result),
         bars=list(result.groups[:MAX_BARS]) if query.operation == "group" else [],
-        query=query,
+        query=None if query.operation == "absent" else query,
     )
 
 

@@ -96,7 +96,7 @@ def test_an_answer_shows_its_work_and_a_reading_can_be_chosen(open_page, owner, 
         expect(reply).to_have_attribute("aria-busy", "false")
         return reply
 
-    ask("which link is first?")
+    ask("what is the address of Django documentation?")
     links = "[...document.querySelectorAll('[sp-kind=quick-links] li')]"
     page.wait_for_function(f"() => {links}.map((row) => row.getAnimations().length).join() === '1,0,0'")
     expect(ask("which jobs are queued?").locator("tbody tr")).to_have_text(["Job 3queued", "Job 6queued"])

@@ -257,7 +257,7 @@ def test_questions_are_answered_from_the_shared_state(sit):
         "Is black in check?": "yes, black",
         "Is white in check?": "no, white",
         "Who is ahead?": "is white",
-        "What move are we on?": "number is 3",
+        "What is the move number?": "number is 3",
         "Is the game over?": "in progress",
         "What is the time control?": "no clock",
     }
