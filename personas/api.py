@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 from ninja import Path, Query, Router, Status
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
 from rag.tables.clock import zone_named
 from samepage_core.errors import NotFound, Unavailable
@@ -30,6 +30,10 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _titles(work: dict[str, list[list[str]]] | list[str]) -> list[str]:
+    return [reading[0] for reading in work.get("readings", [])] if isinstance(work, dict) else work
+
+
 class Question(Camel):
     question: Text
     tab: UUID
@@ -49,6 +53,10 @@ class Answer(Camel):
     widgets: list[str] = Field(description="The instances that the answer drew on.")
     values: list[bool | int | float | str] = Field(
         description="The result of the query that was run, if any."
+    )
+    readings: Annotated[list[str], BeforeValidator(_titles)] = Field(
+        validation_alias=AliasChoices("work", "readings"),
+        description="When unsure, what may have been meant.",
     )
     links: list[dict[str, str]]
     proposals: list[int]

@@ -35,7 +35,19 @@ def ask_and_serve(
         serving.serve(item)
     else:
         asking.wake(posed.persona, user_id)
-    fields = ("id", "status", "author", "text", "source", "error", "widgets", "links", "proposals", "values")
+    fields = (
+        "id",
+        "status",
+        "author",
+        "text",
+        "source",
+        "error",
+        "widgets",
+        "links",
+        "proposals",
+        "values",
+        "work",
+    )
     return dict(Message.objects.values(*fields).get(pk=posed.answer_id or 0))
 
 

@@ -132,7 +132,7 @@ class FailedFilter(admin.SimpleListFilter):
 class InboxItemAdmin(Ledger):
     list_display = ["id", "persona", "user", "kind", "priority", "attempts", "failure", "created_at"]
     list_filter = [FailedFilter, "kind", "persona"]
-    exclude = ["change"]
+    fields = ["persona", "user", "kind", "priority", "attempts", "failure", "answer", "created_at"]
     actions = ["retry"]
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
@@ -159,13 +159,13 @@ class InboxItemAdmin(Ledger):
 class RoomAdmin(Ledger):
     list_display = ["key", "user", "widget_context", "pattern", "active_at"]
     list_filter = ["pattern"]
-    exclude = ["rules", "attached"]
+    fields = ["key", "user", "widget_context", "pattern", "guests", "notes_allowed", "active_at"]
 
 
 @admin.register(Message)
 class MessageAdmin(Ledger):
     list_display = ["id", "user", "author", "status", "source", "error", "created_at"]
-    exclude = ["text", "given", "links", "tool_calls", "tip"]
+    fields = ["user", "room", "persona", "author", "status", "source", "error", "created_at"]
     list_filter = ["status", "created_at"]
 
 

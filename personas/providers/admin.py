@@ -9,7 +9,7 @@ from .models import Credential
 class CredentialAdmin(Ledger):
     list_display = ["user", "slug", "status", "response_ms", "uses", "saved", "chosen", "checked_at"]
     list_filter = ["saved", "chosen", "checked_at"]
-    exclude = ["sealed"]
+    fields = ["user", "slug", "status", "response_ms", "uses", "saved", "chosen", "checked_at", "due_at"]
 
     # A column named "model" would be the admin's own attribute.
     @admin.display(description="Model")

@@ -11,7 +11,6 @@ from rag.prompt import count_tokens, quote
 
 from .. import inbox
 from ..lookup import finding
-from ..memories import withholding
 from ..models import Memory, Message, Prompt, Room
 from ..options import options
 from ..turns import JsonObject, Turn
@@ -36,8 +35,9 @@ def _earlier(turn: Turn) -> list[Line]:
     """Newest first. Of a client's history, only what a model wrote in this room goes unquoted."""
     private = Q(withheld=True)
     if turn.persona.outside:
-        memories = Memory.objects.filter(user_id=turn.user_id)
-        private |= withholding.exchanges(withholding.repeating(turn.earlier, memories))
+        # Other personas' answers may repeat a memory, another tab or history.
+        own = turn.room.messages.filter(Q(persona=turn.persona) | Q(answer__persona=turn.persona))
+        private |= ~Q(pk__in=own.values("pk"))
     kept = turn.earlier.exclude(private)[: RECENT_MESSAGES + 1]
     if not turn.given.history:
         return [line_of(message) for message in kept]

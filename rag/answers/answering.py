@@ -19,7 +19,7 @@ from .statements import Source, Statement
 from .suggestions import suggested_queries
 
 UNSEEN = "I can't see that on your screen."
-UNSURE = "I'm not sure what you mean. Is it one of these?"
+UNSURE = "I'm not sure what you mean."
 MAX_OFFERED, WORTH_OFFERING = 3, 0.08
 MAX_TABLE_ROWS, MAX_BARS = 10, 12
 
@@ -72,7 +72,7 @@ def _unsure(likely: list[Likely], clock: Clock) -> Answer:
     for probability, reading in pooled(likely):
         if probability >= WORTH_OFFERING and isinstance(reading, Ran) and not is_verdict(reading):
             offered.setdefault(wording.title(reading.linked.table, reading.query, clock), reading.query)
-    return Answer(UNSURE, readings=list(offered.items())[:MAX_OFFERED]) if offered else Answer()
+    return Answer(UNSURE, readings=list(offered.items())[:MAX_OFFERED])
 
 
 def _lacks_only_a_name(reading: Reading) -> bool:

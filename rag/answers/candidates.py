@@ -157,7 +157,9 @@ class Candidates:
             else []
         )
         for place, test in enumerate(denied):
-            yield (linked.add(test._replace(negated=True), linked.links[test]),), place < 2
+            # The "not" of a cell that reads "not paid" is spent.
+            if NEGATIONS.isdisjoint(self.question.words[at] for at in linked.links[test].span):
+                yield (linked.add(test._replace(negated=True), linked.links[test]),), place < 2
         yield from (((test,), False) for test in self.relative())
         yield from ((where, False) for where in self._pairs(named, [*limits[:8], *guessed[:3]]))
         now = linked.clock.seconds(linked.clock.now)

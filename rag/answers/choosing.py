@@ -10,6 +10,7 @@ from .readings import Ran, Reading
 # Chosen on questions that were neither trained on nor reported.
 THRESHOLD = 0.72
 VERDICT_THRESHOLD = 0.85
+LITERAL_THRESHOLD = 0.45
 VERDICTS = ("all", "any", "absent")
 
 
@@ -69,16 +70,36 @@ def _cell(likely: Likely) -> Likely | None:
     return Likely(probability, Ran(reading.linked, shown, result)) if result else None
 
 
-def _could_be_a_synonym(reading: Reading) -> bool:
-    """A status of "done" is no ground for a no to "is it downloaded?"."""
+def _is_loose(reading: Reading) -> bool:
+    """A status of "done" is no ground for a no to "is it downloaded?", nor a word in prose for a yes."""
     if not isinstance(reading, Ran) or not (test := reading.query.other):
         return False
-    return reading.linked.links[test].how == "literal" and not reading.linked.headings[test.column]
+    link = reading.linked.links[test]
+    if link.how == "literal":
+        return not reading.linked.headings[test.column]
+    return link.how == "part" and link.share < 0.5 and reading.query.operation == "all"
+
+
+def _in_its_own_words(reading: Reading) -> bool:
+    """Whether the table's name and the query's columns and cells have every word of the question."""
+    if not isinstance(reading, Ran) or reading.query.operation != "show" or reading.query.pick:
+        return False
+    linked, query = reading.linked, reading.query
+    names = [query.column, *(test.column for test in query.where if test.column)]
+    spans = [*(linked.headings[name] for name in names), *(linked.links[test].span for test in query.where)]
+    return (
+        bool(linked.content) and linked.content <= linked.title.union(*spans) and not linked.question.denies
+    )
 
 
 def choose(likely: Sequence[Likely]) -> Likely | None:
     best = pooled(likely)[0]
     if best.probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
-        return _cell(best) if _could_be_a_synonym(best.reading) else best
-    best = pooled(likely, _grounds)[0]
-    return _cell(best) if best.probability >= THRESHOLD else None
+        return _cell(best) if _is_loose(best.reading) else best
+    if not (cell := _cell(pooled(likely, _grounds)[0])):
+        return None
+    return (
+        cell
+        if cell.probability >= (LITERAL_THRESHOLD if _in_its_own_words(cell.reading) else THRESHOLD)
+        else None
+    )

@@ -44,6 +44,7 @@ DOWNWARDS = wordset("""
     less least fewer fewest under below lower lowest smaller smallest shorter shortest earlier earliest
     before cheaper cheapest minimum
 """)
+CURRENCIES = {"$": ("usd", "dollar"), "€": ("eur", "euro"), "£": ("gbp", "pound"), "¥": ("jpy", "yen")}
 _DAYS_AWAY = {"yesterday": -1, "today": 0, "todays": 0, "tonight": 0, "tomorrow": 1, "tomorrows": 1}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
@@ -73,6 +74,7 @@ class Question:
     amounts: list[Amount]
     periods: list[Period]
     content: Span
+    currencies: set[str]
     vectors: Vectors
     similarities: dict[tuple[str, ...], np.ndarray]
 
@@ -230,4 +232,5 @@ def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock)
         for span, first, after in _periods(words, clock)
     ]
     amounts = list(_amounts(folded, found, terms))
-    return Question(words, terms, ids, names, amounts, periods, content, vectors, {})
+    currencies = {sign for sign, spelt in CURRENCIES.items() if sign in text or set(spelt) & set(terms)}
+    return Question(words, terms, ids, names, amounts, periods, content, currencies, vectors, {})

@@ -90,6 +90,17 @@ def _ran(linked: Linked, previous: Query | None) -> Iterator[Ran]:
             yield Ran(linked, query, result)
 
 
+def _takes_a_name_apart(ran: Ran, tables: list[Linked]) -> bool:
+    """A yes or no must treat a row's whole name, such as "How notes work", as that name."""
+    query, content = ran.query, ran.linked.question.content
+    if query.operation not in ("all", "any"):
+        return False
+    used = [ran.linked.links[test].span for test in (*query.where, query.other) if test]
+    links = [each.links[test] for each in tables for test in each.named if test.column == each.table.key.name]
+    names = [link.span for link in links if link.how == "exact" and len(link.span & content) > 1]
+    return bool(names) and not any(name & content <= span for name in names for span in used)
+
+
 def read(
     text: str,
     screen: Screen,
@@ -117,5 +128,5 @@ def read(
     widgets = [w for w in screen.widgets if w.instance in instances or (not w.state and not w.frame)][:8]
     readings: list[Reading] = [NOTHING, *ROUTES, *rivals, *statements(screen, tables, widgets)]
     for linked in chosen:
-        readings += _ran(linked, previous)
+        readings += [ran for ran in _ran(linked, previous) if not _takes_a_name_apart(ran, ranked)]
     return Readings(question, ranked, previous, readings)

@@ -18,7 +18,7 @@ from ..tables.tables import Column, Table
 Source = Literal["uiState", "uiContext", "none"]
 
 MAX_TROUBLES = 20
-_SOUND = ("ok", "healthy", "valid", "connected", "online", "reachable", "working")
+_SOUND = ("ok", "healthy", "valid", "connected", "online", "reachable")
 _WARNINGS = re.compile(r"\b(?:warning|alert|blocker|fault|alarm|conflict)s?$")
 _SETBACK = re.compile(
     r"late|delayed|cancell?ed|missing|sold out|low (?:stock|battery|ink)|warning", re.IGNORECASE

@@ -10,7 +10,7 @@ from ..tables.tables import Column
 from ..tables.terms import term_of
 from .candidates import Candidates, Where
 from .linking import Link, index_of, runs, words_of
-from .question import DOWNWARDS, NEGATIONS, UPWARDS, Span
+from .question import CURRENCIES, DOWNWARDS, NEGATIONS, UPWARDS, Span
 
 # How near in meaning a word must be to a table's or a column's name to count as naming it. Never a value's:
 # opposites are as near as synonyms.
@@ -112,11 +112,11 @@ class Verdicts:
 
     def _tests(self) -> Iterator[Query]:
         linked, table, question, previous = self.linked, self.table, self.question, self.candidates.previous
-        checks = [*linked.named, *self._flags(), *linked.limits, *self.candidates.relative()]
+        naming = [test for test in linked.named if linked.links[test].span - linked.title]
+        checks = [*naming, *self._flags(), *linked.limits, *self.candidates.relative()]
         checks = [
             test for test in checks if test.column and test.test not in set(COMPARE) - {question.comparison}
         ]
-        naming = [test for test in linked.named if linked.links[test].span - linked.title]
         subjects: list[Where] = [(), *((test,) for test in naming[:4] if not table.is_record)]
         if previous:
             subjects += [where for where in self.candidates.inherited([]) if where]
@@ -174,9 +174,23 @@ class Verdicts:
                 linked.add(test, Link(span, "absent", 1, words_of(phrase)))
                 yield Query(self.table.id, "absent", "", (test,))
 
+    def _has_no_verdict(self) -> bool:
+        question, forms = self.question, " ".join(column.form for column in self.candidates.columns)
+        # To "isn't it paid?" and "is it paid or open?", a yes could mean either.
+        if question.has(NEGATIONS) or (question.has({"or"}) and question.comparison not in ("<=", ">=")):
+            return True
+        # "More than 20 orders" limits no column.
+        if (
+            any(max(amount.span) + 1 in self.linked.title for amount in question.amounts)
+            and question.comparison
+        ):
+            return True
+        return any(
+            sign not in forms and CURRENCIES[sign][0].upper() not in forms for sign in question.currencies
+        )
+
     def queries(self) -> Iterator[Query]:
-        # To "isn't it paid?", a yes could mean either.
-        if self.question.asks_yes_or_no and self.question.has(NEGATIONS):
+        if self.question.asks_yes_or_no and self._has_no_verdict():
             return
         if not self.table.is_record:
             yield from self._absence()

@@ -175,7 +175,13 @@ def _tested(table: Table, query: Query, rows: Rows) -> Result | None:
     else:
         deciding = tuple(row for row in rows if row in passing)
         verdict = bool(deciding)
-    certain = table.whole or names_rows(table, query) or (deciding and not query.pick)
+    # A cell such as "TBD" neither passes a limit nor fails it.
+    limited = [table.columns[test.column] for test in (*query.where, query.other) if test and test.bounds]
+    among = rows if query.other else select(table, query.where[:-1])
+    unread = {row for row in among for column in limited if column.cells[row].number is None}
+    deciding = tuple(row for row in deciding if row not in unread)
+    complete = (table.whole or names_rows(table, query)) and not unread
+    certain = complete or (deciding and not query.pick)
     return Result((verdict,) if certain else (), deciding or rows)
 
 

@@ -163,13 +163,15 @@ class _Wording:
         query, table, rows, other = self.query, self.table, self.result.rows, self.query.other
         if not other or query.pick:
             return self.selected(select(table, query.where, query.pick))
-        if query.operation == "all" and len(rows) > 1 and self.result.values != (False,):
+        if query.operation == "all" and len(rows) > 1 and set(rows) <= set(select(table, (other,))):
             return f"all {len(rows)} of {self.those(query.where)} {self.does((other,), many=True)}"
         compared = select(table, (other.anchor,)) if other.anchor else ()
         return self.facts(other.column, rows + compared)
 
     def absent(self) -> str:
         missing = clip(self.query.where[0].texts[0], 60)
+        if not self.table.whole:
+            return f"none of the {plural_of(self.table)} shown mentions “{missing}”"
         return f"there is no such {singular(plural_of(self.table))}: none mentions “{missing}”"
 
     def extent(self) -> str:
@@ -221,6 +223,10 @@ def title(table: Table, query: Query, clock: Clock) -> str:
         place = f"{ORDINALS[pick.place]} " if pick.place > 1 else ""
         ranked = f"one with the {place}{pick.end} {table.columns[pick.column].heading}" if pick.column else ""
         those = f"the {ranked or place + pick.end} of {those}"
+    if query.operation == "show" and (
+        table.columns[query.column].kind == "flag" or heading.startswith("your ")
+    ):
+        return sentence(f"{those}: {heading}", MAX_TITLE_CHARS).removesuffix(".")
     asks = {
         "show": those
         if query.column == table.key.name and not table.is_record

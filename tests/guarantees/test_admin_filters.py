@@ -43,3 +43,7 @@ def test_a_shared_title_is_not_in_the_admin(open_tab, owner, make_user):
     tab = open_tab(owner, '{% samepage_share title="Biopsy result" %}{% samepage_share title="Visit" %}')
     assert [widget.label for widget in tab.screen.widgets] == ["Biopsy result", "Visit"]
     assert not [url for url, text in admin_pages(make_user, owner) if "biopsy" in text.lower()]
+
+
+def test_no_admin_shows_a_new_field_unless_it_is_listed():
+    assert [model for model in OURS if admin.site.get_model_admin(model).exclude] == []

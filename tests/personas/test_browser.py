@@ -109,4 +109,3 @@ def test_an_answer_shows_its_work_and_a_reading_can_be_chosen(open_page, owner, 
     page.get_by_role("button", name="The number of the jobs").click()
     expect(page.locator(".sp-chat-reply").last).to_contain_text("There are 7 jobs.")
     axe(page)
-    page.screenshot(path="/tmp/r/work.png")

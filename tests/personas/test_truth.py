@@ -40,7 +40,9 @@ def test_about_a_lost_game(open_tab, owner, ask_persona):
     tab.send("chess", "new_game", side="white")
     tab.submit(".sp-chess form", move="e4")
     tab.click("Resign")
-    assert check(ask_persona, tab, {"did I win?": "No, you have not won", "who won?": "black"})
+    truths = {"did I win?": "No, you have not won", "who won?": "black"}
+    assert not ask_persona(tab, "did the computer resign?").text.startswith("Yes")
+    assert check(ask_persona, tab, truths)
 
 
 def test_about_an_earlier_position_of_a_finished_game(open_tab, owner, ask_persona):
@@ -55,6 +57,7 @@ def test_about_a_workspace(open_tab, owner, ask_persona):
         "is the Timetable note open?": "No, there is no such",
         "do I have a note called Timetable?": "No, there is no such",
         "which notes aren't open?": "How notes work is not open",
+        "is How notes work open?": "is not open",
         "how many words are in Project Plan?": "Project Plan",
         "and the budget one?": "word count of Budget",
     }
@@ -66,6 +69,7 @@ def test_about_home(open_tab, owner, ask_persona):
     truths = {
         "how many links do I have saved?": "3 links",
         "what's my favourite colour?": "green",
+        "is anything broken?": "no problem",
         "which providers are working?": "None of the providers",
     }
     assert "what's my favourite colour?" in check(ask_persona, open_tab(owner, "/"), truths)

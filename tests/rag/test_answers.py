@@ -231,3 +231,37 @@ def test_any_state_and_question_give_one_short_line(state, parts):
     assert 0 < len(found.text) <= 240
     assert "\n" not in found.text
     assert len(suggest(screen)) <= 3
+
+
+INVOICES = screen_of(
+    invoices={
+        "invoices": [
+            {"name": name, "amount": amount, "status": status}
+            for name, amount, status in [
+                ("Acme", "$1,200.50", "pending"),
+                ("Globex", "$950", "paid"),
+                ("Umbrella", "$250", "not paid"),
+                ("Hooli", "TBD", "pending"),
+            ]
+        ]
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "are there more than 20 invoices?",
+        "is Acme pending or shipped?",
+        "is Globex over 900 euros?",
+        "is Globex £950?",
+        "is Hooli over $100?",
+        "is any invoice over $2000?",
+    ],
+)
+def test_there_is_no_verdict_where_no_test_settles_it(question):
+    assert not answer(question, INVOICES).text.startswith(("Yes,", "No,"))
+
+
+def test_a_negation_in_a_cell_is_not_used_twice():
+    assert "not not" not in answer("how many are not paid?", INVOICES).text

@@ -157,7 +157,8 @@ def test_a_sentence_agrees_with_sqlite(rows, operation, where, pick):
     if operation == "show":
         assert list(result.values) == mentioned == names
     elif operation == "any":
-        assert text.startswith("Yes, " if names else "No, ") and mentioned == names
+        assert not text.startswith("No, " if names else "Yes, ") and mentioned == names
+        assert result.values in ((), (bool(names),))
     elif operation == "count":
         assert result.values == (len(names),) and re.search(rf"\b{len(names)}\b|^There are no", text)
         assert set(mentioned) <= set(names)

@@ -8,6 +8,8 @@ from personas.keyless.arguments import fill
 from widgets import Refused
 from widgets.actions import Action
 from widgets.proposals.offers import Offer
+from widgets.proposals.rows import mentioned, tables_in
+from widgets.proposals.subjects import digest
 
 
 def offer_of(name, state, /, **types):
@@ -132,7 +134,8 @@ def test_a_clock_or_a_reading_does_not_change_the_subject():
     def subject(name, **fields):
         return offer_of("stop", {"name": name, **fields}).subject
 
-    assert subject("Oven", time_left="4:59", heat=180.5) == subject("Oven", time_left="4:58", heat=181.0)
+    before = subject("Oven", time_left="4:59", heat_reading=180.5)
+    assert before == subject("Oven", time_left="4:58", heat_reading=181.0)
     assert subject("Oven", rack=1) != subject("Oven", rack=2)
 
 
@@ -141,3 +144,18 @@ def test_an_action_on_what_is_shown_is_refused_for_another_number():
     assert offer.in_words(offer.aim({}, "cancel order 2041")) == "Cancel in Shop: “PO-2041”"
     with pytest.raises(Refused, match="PO-2041"):
         offer.aim({}, "cancel order 3041")
+
+
+def test_a_key_that_could_be_another_rows_place_is_not_guessed():
+    tasks = [{"id": 2, "title": "Mow"}, {"id": 5, "title": "Rake"}, {"id": 6, "title": "Call mum"}]
+    rows = tables_in({"tasks": tasks})["tasks"]
+    named = [[row.name for row in mentioned(rows, text)] for text in ("task 2", "id 2", "task 5")]
+    assert named == [[], ["Mow"], ["Rake"]]
+
+
+@pytest.mark.parametrize(
+    ("whole", "change"), [(False, {"customer": "Bob"}), (True, {"amount": 5000}), (True, {"rate": 0.5})]
+)
+def test_a_card_is_tied_to_whose_rows_and_what_amount_were_shown(whole, change):
+    shown = {"customer": "Ada", "amount": 50, "rate": 0.1, "items": ["Tea"]}
+    assert digest({}, shown, whole=whole) != digest({}, shown | change, whole=whole)

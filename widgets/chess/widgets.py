@@ -123,8 +123,9 @@ class Chess(
         self.game_status = f"over, {wording.outcome(game)}" if game.over else "in progress"
         nobody = "nobody, it is a draw" if game.over else None
         self.winner = nobody if game.winner is None else wording.who(game, game.winner)
-        self.you_won = game.winner == game.human if game.computer else None
-        self.you_lost = game.winner == (not game.human) if game.computer else None
+        settled = game.computer and game.over
+        self.you_won = game.winner == game.human if settled else None
+        self.you_lost = game.winner == (not game.human) if settled else None
         self.ending = game.ending or None
         self.result = game.result if game.over else None
 

@@ -202,4 +202,7 @@ def mentioned(rows: list[Row], text: str) -> dict[Row, str]:
     if found:
         best = max(scores.values())
         return {row: said for row, said in found.items() if scores[row] == best}
-    return {} if any(_has_another_number(row, numbers) for row in rows) else keyed
+    # The page may number its rows, and "task 2" is then the second, whatever its key.
+    as_places = {row for row in rows if str(row.cells.get(FROM_ONE)) in numbers}
+    in_doubt = as_places - keyed.keys() or any(_has_another_number(row, numbers) for row in rows)
+    return {} if in_doubt else keyed

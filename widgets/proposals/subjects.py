@@ -10,37 +10,32 @@ from pydantic import JsonValue
 from uistate.wording import NAME_FIELDS, words
 
 from .arguments import AMOUNTS
-from .rows import CODES, KEYS, ROOT, Row, State, last_word, tables_in
+from .rows import KEYS, ROOT, Row, State, last_word, tables_in
 
 SUMMARY_CHARS = 200
 
-_NAMING = {*KEYS, *CODES, *NAME_FIELDS}
-# Fields whose names end so change while the subject stays.
-_PASSING = AMOUNTS | {"remaining", "elapsed", "left", "clock", "timer", "now", "progress", "reading", "draft"}
+# Fields whose names end so change by themselves.
+_TICKING = {"remaining", "left", "elapsed", "clock", "timer", "now", "progress", "reading"}
+# And these say nothing of whose rows are shown.
+_BESIDE_ROWS = _TICKING | AMOUNTS | {"status", "message", "draft", "query", "page"}
 _CHOSEN = re.compile(r"(?:selected|selection|checked|chosen|ticked|active|current)\b")
 
 
 def _lasting(value: JsonValue) -> JsonValue:
-    """All but measurements and clocks."""
     if isinstance(value, dict):
         return {
-            name: _lasting(item) for name, item in value.items() if last_word(words(name)) not in _PASSING
+            name: _lasting(item) for name, item in value.items() if last_word(words(name)) not in _TICKING
         }
-    if isinstance(value, list):
-        return [_lasting(item) for item in value]
-    return None if isinstance(value, float) else value
+    return [_lasting(item) for item in value] if isinstance(value, list) else value
 
 
 def _names(record: State) -> State:
-    """Only the keys, codes and names of a record and of the single records in it."""
-    names: State = {}
-    for name, value in record.items():
-        if isinstance(value, dict):
-            if inner := _names(value):
-                names[name] = inner
-        elif last_word(words(name)) in _NAMING:
-            names[name] = value
-    return names
+    """The fields outside its lists that could tell one subject from another, such as a customer."""
+    return {
+        name: _names(value) if isinstance(value, dict) else value
+        for name, value in record.items()
+        if not isinstance(value, list | bool | float) and last_word(words(name)) not in _BESIDE_ROWS
+    }
 
 
 def digest(params: State, fields: State, *, whole: bool) -> str:

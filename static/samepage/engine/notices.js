@@ -52,7 +52,7 @@ function rowsNamed(widget, name) {
 }
 
 export function highlight(instances, names = []) {
-  const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px" };
+  const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px", borderRadius: "8px" };
   const faded = { ...ring, outlineColor: "transparent" };
   for (const widget of instances.map(elementOf).filter(Boolean)) {
     const rows = new Set(names.filter(Boolean).flatMap((name) => rowsNamed(widget, name)));

@@ -132,7 +132,7 @@ def test_against_the_computer_it_is_the_user_who_resigns(sit):
 def test_personas_see_the_users_side_of_a_game_against_the_computer(sit, worker):
     tab = sit(fen="4k3/pp6/8/3r4/8/8/PP3Q2/4K3 w - - 0 1", side="white")
     assert facts(tab, "white_player black_player your_last_move") == ["you", "the computer", None]
-    assert facts(tab, "you_won you_lost is_your_turn") == [False, False, True]
+    assert facts(tab, "you_won you_lost is_your_turn") == [None, None, True]
     assert "press Hint" in state(tab)["suggested_move"]
     tab.submit(move="Qd4")
     tab.wait_for("Rxd4")
