@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from ..tables.queries import run
+from .linking import naming
 from .readings import Ran, Reading
 
 # Chosen on questions that were neither trained on nor reported.
@@ -92,14 +93,45 @@ def _in_its_own_words(reading: Reading) -> bool:
     )
 
 
+def _backing(best: Likely, likely: Sequence[Likely]) -> float:
+    """A statement that singles out one row of a list is backed by the reading that lists them all."""
+    if isinstance(best.reading, Ran) or not best.reading.values:
+        return 0
+    return sum(
+        probability
+        for probability, reading in likely
+        if isinstance(reading, Ran)
+        and not reading.query.where
+        and set(best.reading.values) < set(reading.result.values)
+    )
+
+
+def _summary(best: Reading, likely: Sequence[Likely]) -> Likely | None:
+    """For a question that names a widget and nothing in it."""
+    if not isinstance(best, Ran):
+        return None
+    table, question = best.linked.table, best.linked.question
+    if not set() < question.content <= naming(question, table.label) or question.denies:
+        return None
+    about = sum(
+        p for p, each in likely if isinstance(each, Ran) and each.linked.table.instance == table.instance
+    )
+    for probability, each in likely:
+        if not isinstance(each, Ran) and each.kind == "summary" and each.widgets == (table.instance,):
+            return Likely(about + probability, each) if about + probability >= THRESHOLD else None
+    return None
+
+
 def choose(likely: Sequence[Likely]) -> Likely | None:
     best = pooled(likely)[0]
-    if best.probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
-        return _cell(best) if _is_loose(best.reading) else best
-    if not (cell := _cell(pooled(likely, _grounds)[0])):
-        return None
-    return (
-        cell
-        if cell.probability >= (LITERAL_THRESHOLD if _in_its_own_words(cell.reading) else THRESHOLD)
-        else None
-    )
+    probability = best.probability + _backing(best, likely)
+    if probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
+        return _cell(best) if _is_loose(best.reading) else best._replace(probability=probability)
+    if probability >= THRESHOLD and (cell := _cell(best)):
+        return cell
+    if summary := _summary(best.reading, likely):
+        return summary
+    cell = _cell(pooled(likely, _grounds)[0])
+    if cell and cell.probability >= (LITERAL_THRESHOLD if _in_its_own_words(cell.reading) else THRESHOLD):
+        return cell
+    return None

@@ -140,8 +140,8 @@ def test_a_question_comes_without_other_tabs_or_memories(chat, guest, remote, ow
     assert "Wombat" in say(chat, "what do you remember?").text
     send(chat, f"@{guest.handle} hello")
     sent = json.dumps(outside._unsent(guest, set())[1])
-    assert "Which items" in sent
-    assert "Quokka" not in sent and "Wombat" not in sent
+    assert "hello" in sent and "Desk lamp" in sent
+    assert "Which items" not in sent and "Quokka" not in sent and "Wombat" not in sent
 
 
 def test_erasing_history_leaves_only_the_problems_that_stand(guest, remote, owner, eventually):

@@ -43,6 +43,7 @@ class Chess(
     black_player: Shared[str | None] = None
     event: Shared[str | None] = None
     game_status: Shared[str] = "in progress"
+    game_is_over: Shared[bool] = False
     winner: Shared[str | None] = None
     you_won: Shared[bool | None] = None
     you_lost: Shared[bool | None] = None
@@ -121,6 +122,7 @@ class Chess(
         self.black_player = wording.played_by(game, chess.BLACK)
         self.event = game.occasion if game.tags else None
         self.game_status = f"over, {wording.outcome(game)}" if game.over else "in progress"
+        self.game_is_over = game.over
         nobody = "nobody, it is a draw" if game.over else None
         self.winner = nobody if game.winner is None else wording.who(game, game.winner)
         settled = game.computer and game.over

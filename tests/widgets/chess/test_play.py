@@ -258,7 +258,7 @@ def test_questions_are_answered_from_the_shared_state(sit):
         "Is white in check?": "no, white",
         "Who is ahead?": "is white",
         "What is the move number?": "number is 3",
-        "Is the game over?": "in progress",
+        "Is the game over?": "not over",
         "What is the time control?": "no clock",
     }
     for question, words in expected.items():
