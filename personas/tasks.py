@@ -93,6 +93,9 @@ def forget_past_screens(user_id: UserId, **kwargs: object) -> None:
     Prompt.objects.filter(message__user_id=user_id).delete()
     InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
     tips.erase_past(user_id)
+    # The user can still read them, but no persona repeats them.
+    seen = ["uiState", "uiContext", "chatContext", "model"]
+    Message.objects.filter(user_id=user_id, source__in=seen).update(withheld=True)
 
 
 @receiver(pre_delete, sender=Persona)

@@ -72,6 +72,9 @@ class PersonaAdmin(admin.ModelAdmin):
         return persona.failed
 
     def save_model(self, request: HttpRequest, obj: Persona, form: ModelForm, change: bool) -> None:
+        if change and obj.outside and "outside" in form.changed_data:
+            # What it said from inside may hold memories and other tabs.
+            Message.objects.filter(persona=obj).update(withheld=True)
         super().save_model(request, obj, form, change)
         shipped.match_account(obj)
         outside.end_unsendable(obj)

@@ -13,7 +13,8 @@ def repeating(messages: QuerySet[Message], memories: Iterable[Memory]) -> list[i
     """The ids of the answers that may repeat one of the memories. A model rewords, so one word is enough."""
     if not (words := stems(" ".join(memory.text for memory in memories))):
         return []
-    knew_them = messages.filter(source__in=["chatContext", "model"]).exclude(persona__outside=True)
+    informed = Q(source__in=["chatContext", "model"]) | Q(status=Message.Status.STOPPED)
+    knew_them = messages.filter(informed).exclude(persona__outside=True)
     return [pk for pk, text in knew_them.values_list("pk", "text").iterator() if words & stems(text)]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import orjson
 from django.db.models import Q
-from django.db.models.functions import Left
 
 from rag.context import Context, Line, assemble
 from rag.prompt import count_tokens, quote
@@ -42,7 +41,8 @@ def _earlier(turn: Turn) -> list[Line]:
     if not turn.given.history:
         return [line_of(message) for message in kept]
     written = {message.text for message in kept if message.source == "model"}
-    withheld = set(turn.room.messages.filter(private).values_list(Left("text", KNOWN_BY_CHARS), flat=True))
+    texts = turn.room.messages.filter(private).values_list("text", flat=True)
+    withheld = {text.strip()[:KNOWN_BY_CHARS] for text in texts.iterator()}
     return [
         Line(role, text if role == "user" or text in written else quote(text))
         for role, text in reversed(turn.given.history)

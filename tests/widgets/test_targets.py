@@ -139,6 +139,12 @@ def test_a_clock_or_a_reading_does_not_change_the_subject():
     assert subject("Oven", rack=1) != subject("Oven", rack=2)
 
 
+@pytest.mark.parametrize("field", ["now_reading", "page", "status"])
+def test_words_in_any_field_can_name_the_subject(field):
+    for whole in (True, False):
+        assert digest({}, {field: "Dune"}, whole=whole) != digest({}, {field: "Emma"}, whole=whole)
+
+
 def test_an_action_on_what_is_shown_is_refused_for_another_number():
     offer = offer_of("cancel", {"order": {"id": 3041, "number": "PO-2041"}})
     assert offer.in_words(offer.aim({}, "cancel order 2041")) == "Cancel in Shop: “PO-2041”"
@@ -159,3 +165,9 @@ def test_a_key_that_could_be_another_rows_place_is_not_guessed():
 def test_a_card_is_tied_to_whose_rows_and_what_amount_were_shown(whole, change):
     shown = {"customer": "Ada", "amount": 50, "rate": 0.1, "items": ["Tea"]}
     assert digest({}, shown, whole=whole) != digest({}, shown | change, whole=whole)
+
+
+def test_a_key_is_not_taken_from_whichever_list_has_it():
+    state = {"tasks": [{"id": 1, "name": "Payroll"}], "people": [{"id": 1, "name": "Bob"}]}
+    with pytest.raises(Refused):
+        offer_of("remove", state, id=int).aim({"id": "Bob"})

@@ -195,7 +195,10 @@ class Reading:
             having = [name for name, rows in self.tables.items() if any(column in row.cells for row in rows)]
             tables = [table for table in having if noun & nouns(table)]
             if not tables and (not noun or noun & self.label):
-                tables = [table for table in having if self.about & nouns(table)] or having
+                tables = [table for table in having if self.about & nouns(table)]
+                # Lists number their rows separately, so a key says nothing without its list.
+                if not tables and not (column in KEYS and len(set(having) - {ROOT}) > 1):
+                    tables = having
             if len(tables) > 1 and ROOT in tables:
                 tables.remove(ROOT)
             shapes = {frozenset(self.tables[table][0].content) for table in tables}

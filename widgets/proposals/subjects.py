@@ -17,15 +17,19 @@ SUMMARY_CHARS = 200
 # Fields whose names end so change by themselves.
 _TICKING = {"remaining", "left", "elapsed", "clock", "timer", "now", "progress", "reading"}
 # And these say nothing of whose rows are shown.
-_BESIDE_ROWS = _TICKING | AMOUNTS | {"status", "message", "draft", "query", "page"}
+_BESIDE_ROWS = AMOUNTS | {"message", "draft", "query"}
+_FIGURE = re.compile(r"-?\d[\d\s:.,%+TZ-]*[a-z]{0,3}")
 _CHOSEN = re.compile(r"(?:selected|selection|checked|chosen|ticked|active|current)\b")
+
+
+def _ticks(name: str, value: JsonValue) -> bool:
+    """A reading may be a thermometer's, or the title of a book."""
+    return last_word(words(name)) in _TICKING and bool(_FIGURE.fullmatch(str(value)))
 
 
 def _lasting(value: JsonValue) -> JsonValue:
     if isinstance(value, dict):
-        return {
-            name: _lasting(item) for name, item in value.items() if last_word(words(name)) not in _TICKING
-        }
+        return {name: _lasting(item) for name, item in value.items() if not _ticks(name, item)}
     return [_lasting(item) for item in value] if isinstance(value, list) else value
 
 
@@ -34,7 +38,9 @@ def _names(record: State) -> State:
     return {
         name: _names(value) if isinstance(value, dict) else value
         for name, value in record.items()
-        if not isinstance(value, list | bool | float) and last_word(words(name)) not in _BESIDE_ROWS
+        if not isinstance(value, list | float)
+        and last_word(words(name)) not in _BESIDE_ROWS
+        and not _ticks(name, value)
     }
 
 

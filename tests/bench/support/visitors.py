@@ -146,7 +146,9 @@ class Visitor(Tab):
             )
         except httpx.TransportError:
             return False
-        self.counts["wrong_statuses"] += reply.status_code not in (200, 503)
+        if reply.status_code not in (200, 503):
+            self.counts["wrong_statuses"] += 1
+            print(f"{method} {path}: {reply.status_code} {reply.text[:200]}")
         return reply.status_code == 200
 
     async def wander(self, http, pause, ending):
