@@ -8,6 +8,7 @@ from samepage_core.errors import Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.redaction import redact_text
 from samepage_core.schemas import scrubbed
+from uistate import history
 from widgets import proposals
 
 from .. import inbox
@@ -37,11 +38,17 @@ def show(item: InboxItem, text: str) -> bool:
     return True
 
 
+def _keep(prompt: Prompt) -> None:
+    """A prompt holds the screen, so it counts as history."""
+    if not history.is_paused(prompt.message.user_id):
+        prompt.save()
+
+
 @transaction.atomic
 def record(item: InboxItem, prompt: Prompt) -> bool:
     """Keep a prompt before it is sent, so that a reply that is stopped has one too."""
     if held := inbox.renew(item):
-        prompt.save()
+        _keep(prompt)
     return held
 
 
@@ -78,7 +85,7 @@ def finish(turn: Turn, reply: Reply) -> None:
         tool_calls=reply.tool_calls,
     )
     if reply.prompt:
-        reply.prompt.save()
+        _keep(reply.prompt)
     inbox.discard(inbox.changes(turn.persona, turn.user_id))
     notify(turn.user_id, TOPIC)
 
