@@ -19,9 +19,9 @@ from uistate.store import presence
 from . import inbox, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
 from .options import options
-from .replies.delivery import GONE
+from .replies import delivery
 from .replies.serving import serve_inbox
-from .turns import Given
+from .turns import Given, Reply
 
 ROOM_KEY = r"^[A-Za-z0-9_-]{1,50}$"
 RoomKey = Annotated[str, Field(pattern=ROOM_KEY)]
@@ -55,6 +55,7 @@ def pose(user_id: UserId, author: str, text: str, given: Given, room_key: str, h
         question=question,
         persona=chosen.persona,
         author=chosen.persona.name,
+        outside=chosen.persona.outside,
         status=Message.Status.PENDING,
     )
     rank = inbox.priority(InboxItem.Kind.QUESTION, now, room.active_at, chosen.expertise, chosen.mentioned)
@@ -70,6 +71,7 @@ def _queue(answer: Message, persona: Persona, rank: float) -> InboxItem:
         key=f"answer:{answer.pk}",
         priority=rank,
         answer=answer,
+        outside=answer.outside,
     )
 
 
@@ -104,21 +106,13 @@ def retry(user_id: UserId, answer_id: int) -> None:
     answer = ended.exclude(status=Message.Status.PENDING).select_for_update(no_key=True).first()
     if answer is None:
         return
-    if answer.persona is None or answer.persona not in roster.members(answer.room):
-        raise NotFound(GONE)
-    ended.update(
-        status=Message.Status.PENDING,
-        text="",
-        error="",
-        source="",
-        links=[],
-        proposals=[],
-        values=[],
-        work={},
-    )
+    persona = answer.persona
+    if not persona or persona.outside != answer.outside or persona not in roster.members(answer.room):
+        raise NotFound(delivery.GONE)
+    delivery.write(answer.pk, Message.Status.PENDING, Reply("", "none"))
     InboxItem.objects.filter(answer=answer).delete()
-    _queue(answer, answer.persona, inbox.BASE[InboxItem.Kind.QUESTION])
-    wake(answer.persona, user_id)
+    _queue(answer, persona, inbox.BASE[InboxItem.Kind.QUESTION])
+    wake(persona, user_id)
 
 
 async def follow(user_id: UserId, answer_id: int) -> AsyncGenerator[Message, None]:

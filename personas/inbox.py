@@ -63,7 +63,7 @@ def add(items: list[InboxItem]) -> None:
             items,
             update_conflicts=True,
             unique_fields=["user", "persona", "key"],
-            update_fields=["change", "created_at", "attempts"],
+            update_fields=["change", "outside", "created_at", "attempts", "failure"],
         )
         shed({item.user_id for item in items})
 

@@ -13,6 +13,7 @@ DEFAULT_ROOM = "general"
 # Begins the key of a room that stands for a client's thread, and goes with its last message.
 THREAD_ROOM = "thread-"
 EVERY_TYPE = "*"
+MADE_FOR_OUTSIDE = "Its persona was an outside one when it was made. That can change, and this does not."
 
 
 def _owner(*, db_index: bool = True) -> Any:
@@ -166,8 +167,9 @@ class Message(models.Model):
         default=dict, editable=False, help_text="The memories that the reply forgot, or asks to forget."
     )
     withheld = models.BooleanField(
-        default=False, db_default=False, help_text="It may repeat a memory, so no persona reads it."
+        default=False, db_default=False, help_text="It keeps or drops a memory, so no persona reads it."
     )
+    outside = models.BooleanField(default=False, db_default=False, help_text=MADE_FOR_OUTSIDE)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = MessageQuerySet.as_manager()
@@ -192,6 +194,16 @@ class Message(models.Model):
     @property
     def pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+
+class Cutoff(models.Model):
+    """When a user last forgot a memory or erased their history."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Cutoff {self.pk}"
 
 
 class Prompt(models.Model):
@@ -225,6 +237,7 @@ class InboxItem(models.Model):
     answer = models.OneToOneField(Message, models.CASCADE, null=True, related_name="item")
     tip = models.ForeignKey(Tip, models.CASCADE, null=True, related_name="+")
     change = models.JSONField(default=dict)
+    outside = models.BooleanField(default=False, db_default=False, help_text=MADE_FOR_OUTSIDE)
     attempts = models.IntegerField(default=0)
     leased_until = models.DateTimeField(db_default=Now())
     failure = models.CharField(max_length=300, blank=True)

@@ -50,7 +50,7 @@ def _item(persona: Persona, change: Event, **fields: object) -> InboxItem:
         "problems": change.problems,
         "error": change.error,
     }
-    return InboxItem(persona=persona, user_id=change.user_id, change=told, **fields)
+    return InboxItem(persona=persona, outside=persona.outside, user_id=change.user_id, change=told, **fields)
 
 
 def _routine(changes: list[Event], audience: Audience) -> Iterator[InboxItem]:

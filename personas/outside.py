@@ -19,7 +19,7 @@ from samepage_core.schemas import Camel, Text
 from widgets.actions import explain
 from widgets.engine import protocol
 
-from . import asking, inbox, tips
+from . import asking, inbox, tips, withholding
 from .models import InboxItem, Persona
 from .providers import consent
 from .replies import briefing, delivery
@@ -46,8 +46,8 @@ def _items(persona: Persona) -> QuerySet[InboxItem]:
 def _allowed(item: InboxItem) -> bool:
     """An item that may not be sent is ended, so that it neither waits for ever nor fills the window."""
     room_id = item.answer.room_id if item.answer else None
-    fixed = item.tip and item.tip.fixed
-    if not fixed and consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
+    wanted = item.outside and not (item.tip and item.tip.fixed)
+    if wanted and consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
         return True
     if item.answer:
         delivery.give_up(item, delivery.GONE)
@@ -71,10 +71,12 @@ def _described(item: InboxItem) -> dict[str, object]:
         "user": str(item.user_id),
     }
     if not item.answer:
+        if not withholding.may_keep_screen(item.user_id, item.created_at):
+            item.change["summary"] = ""
         return frame | {"change": item.change}
     turn = Turn(item)
     prompt = briefing.prompt_of(turn, briefing.lines_for(turn), model=f"@{item.persona.handle}")
-    delivery.record(item, prompt)
+    delivery.record(turn, prompt)
     context = {"screen": turn.screen.model_dump(mode="json"), "prompt": prompt.turns}
     return frame | {
         "room": turn.room.key,

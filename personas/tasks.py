@@ -9,10 +9,9 @@ from samepage_core import upkeep
 from samepage_core.messaging import workers
 from samepage_core.messaging.workers import Queue, awaitable_task
 from samepage_core.users import User, UserId
-from uistate.signals import history_erased
 
 from . import asking, inbox, tips
-from .models import THREAD_ROOM, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
+from .models import THREAD_ROOM, Cutoff, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
 from .options import options
 from .replies import delivery, serving
 from .roster import shipped
@@ -88,16 +87,6 @@ def prune(**kwargs: object) -> None:
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 
 
-@receiver(history_erased)
-def forget_past_screens(user_id: UserId, **kwargs: object) -> None:
-    Prompt.objects.filter(message__user_id=user_id).delete()
-    InboxItem.objects.filter(user_id=user_id, kind=InboxItem.Kind.CHANGE).delete()
-    tips.erase_past(user_id)
-    # The user can still read them, but no persona repeats them.
-    seen = ["uiState", "uiContext", "chatContext", "model"]
-    Message.objects.filter(user_id=user_id, source__in=seen).update(withheld=True)
-
-
 @receiver(pre_delete, sender=Persona)
 def end_questions(instance: Persona, **kwargs: object) -> None:
     """Its inbox goes with it, which would leave their answers pending for ever."""
@@ -109,8 +98,11 @@ def end_questions(instance: Persona, **kwargs: object) -> None:
 def export(user: User, **kwargs: object) -> dict[str, object]:
     owned: dict[str, QuerySet[Model]] = {
         "chat-rooms": Room.objects.filter(user=user),
+        "chat-guests": Room.guests.through.objects.filter(room__user=user),
         "chat-messages": Message.objects.filter(user=user),
         "chat-prompts": Prompt.objects.filter(message__user=user),
+        "chat-cutoff": Cutoff.objects.filter(user=user),
+        "persona-inboxes": InboxItem.objects.filter(user=user),
         "memories": Memory.objects.filter(user=user),
         "tips": Tip.objects.filter(user=user),
         "muted-tips": Mute.objects.filter(user=user),

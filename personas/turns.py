@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Literal
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 from pydantic import Field, JsonValue
 
 from rag.tables.queries import Query, Value
@@ -17,8 +18,8 @@ from uistate.bundle import UIContext
 from uistate.screen import Screen, SeenWidget, other_screens, screen
 from widgets.proposals import Offer, offers
 
-from . import roster
-from .models import InboxItem, Message, Prompt
+from . import roster, withholding
+from .models import InboxItem, Message
 
 # After this, a "yes" or an "and for Bob?" is more likely about something else.
 FOLLOWS_WITHIN = timedelta(minutes=30)
@@ -86,7 +87,6 @@ class Reply:
     values: list[Value] = field(default_factory=list)
     work: dict[str, object] = field(default_factory=dict)
     error: str = ""
-    prompt: Prompt | None = None
     # Runs in the transaction that stores the reply, and so once.
     effect: Callable[[], object] | None = None
 
@@ -96,6 +96,7 @@ class Turn:
         assert item.answer and item.answer.question
         self.item, self.persona, self.user_id = item, item.persona, item.user_id
         self.answer, self.question, self.room = item.answer, item.answer.question, item.answer.room
+        self.began = timezone.now()
         self.given = Given.model_validate(self.question.given)
         self.text = roster.without_mentions(self.question.text, self.persona.handle) or "Hello"
 
@@ -119,12 +120,24 @@ class Turn:
 
     @property
     def earlier(self) -> QuerySet[Message]:
-        """The room's messages before the question that personas may read, newest first."""
+        """The room's messages before the question that its persona may read, newest first."""
         readable = self.room.messages.shown().filter(pk__lt=self.question.pk, withheld=False)
+        if cutoff := withholding.cutoff(self.user_id):
+            readable = readable.filter(created_at__gt=cutoff)
+        if self.persona.outside:
+            # What was said inside the site may repeat a memory, another tab or history.
+            own = self.room.messages.filter(persona=self.persona, outside=True)
+            readable = readable.filter(Q(pk__in=own) | Q(answer__in=own))
         return readable.exclude(text="").order_by("-id")
 
     @cached_property
     def last_answer(self) -> Message | None:
+        """The previous answer, if personas may read it."""
+        last = self.previous_answer
+        return last if last and not withholding.covers(self.user_id, last.created_at) else None
+
+    @cached_property
+    def previous_answer(self) -> Message | None:
         """The reply that this message follows. A room is shared by tabs, so it must have been to this one."""
         recent = self.room.messages.filter(
             pk__lt=self.question.pk, created_at__gt=self.question.created_at - FOLLOWS_WITHIN

@@ -89,10 +89,20 @@ def is_paused(user_id: UserId) -> bool:
     return HistoryPause.objects.filter(user_id=user_id).exists()
 
 
-def _start_anew(user_id: UserId) -> None:
-    """Waits for a drain that may be recording what came before."""
+def is_recording(user_id: UserId) -> bool:
+    """Never waits. After a yes, a pause or an erasure waits for the caller's transaction."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock_shared(%s, hashtext(%s))", [LOCK, str(user_id)])
+        return cursor.fetchone()[0] and not is_paused(user_id)
+
+
+def _wait_for_recorders(user_id: UserId) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [LOCK, str(user_id)])
+
+
+def _start_anew(user_id: UserId) -> None:
+    _wait_for_recorders(user_id)
     HistoryStart.objects.update_or_create(user_id=user_id, defaults={"at": Now()})
     WidgetState.objects.filter(user_id=user_id).exclude(action="").update(action="")
 
@@ -100,6 +110,7 @@ def _start_anew(user_id: UserId) -> None:
 @transaction.atomic
 def set_paused(user_id: UserId, paused: bool) -> None:
     if paused:
+        _wait_for_recorders(user_id)
         HistoryPause.objects.get_or_create(user_id=user_id)
     elif is_paused(user_id):
         _start_anew(user_id)

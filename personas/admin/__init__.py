@@ -72,9 +72,6 @@ class PersonaAdmin(admin.ModelAdmin):
         return persona.failed
 
     def save_model(self, request: HttpRequest, obj: Persona, form: ModelForm, change: bool) -> None:
-        if change and obj.outside and "outside" in form.changed_data:
-            # What it said from inside may hold memories and other tabs.
-            Message.objects.filter(persona=obj).update(withheld=True)
         super().save_model(request, obj, form, change)
         shipped.match_account(obj)
         outside.end_unsendable(obj)
@@ -167,8 +164,8 @@ class RoomAdmin(Ledger):
 
 @admin.register(Message)
 class MessageAdmin(Ledger):
-    list_display = ["id", "user", "author", "status", "source", "error", "created_at"]
-    fields = ["user", "room", "persona", "author", "status", "source", "error", "created_at"]
+    list_display = ["id", "user", "author", "status", "source", "created_at"]
+    fields = ["user", "room", "persona", "author", "status", "source", "created_at"]
     list_filter = ["status", "created_at"]
 
 

@@ -101,7 +101,7 @@ def _drop(turn: Turn, lead: str, text: str) -> Reply | None:
 def _follow_up(turn: Turn) -> Reply | None:
     """Words in place of the buttons, for a client that has none."""
     said = plain(turn.text)
-    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := turn.last_answer):
+    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := turn.previous_answer):
         return None
     state = forgetting.Forgetting.model_validate(last.forgetting)
     settle = partial(forgetting.settle, turn.user_id, last.pk)

@@ -10,9 +10,9 @@ from samepage_core.errors import Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
 
+from .. import withholding
 from ..models import TOPIC, Memory, Message
 from ..options import options
-from . import withholding
 
 Step = Literal["forget", "keep", "undo"]
 
@@ -33,10 +33,7 @@ def delete(user_id: UserId, ids: list[int]) -> list[Held]:
     own = Memory.objects.filter(user_id=user_id, pk__in=ids)
     held = [Held.model_validate(memory) for memory in own]
     if held:
-        said = Message.objects.filter(user_id=user_id, withheld=False)
-        # An answer that is still being written was told the memory too.
-        pending = said.filter(status=Message.Status.PENDING).values_list("pk", flat=True)
-        withholding.withhold([*pending, *withholding.repeating(said, own)])
+        withholding.withhold_all(user_id)
     own.delete()
     notify(user_id, TOPIC)
     return held

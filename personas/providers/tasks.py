@@ -6,7 +6,7 @@ from samepage_core.messaging.workers import send
 from samepage_core.users import User
 
 from .keys import health
-from .models import Credential
+from .models import BuiltInChoice, Credential
 
 
 @receiver(upkeep.sweep)
@@ -26,4 +26,7 @@ def reseal(**kwargs: object) -> None:
 @receiver(upkeep.exporting)
 def export(user: User, **kwargs: object) -> dict[str, object]:
     fields = ("slug", "saved", "chosen", "picked_model", "result", "response_ms", "checked_at")
-    return {"providers.json": list(Credential.objects.filter(user=user).values(*fields))}
+    return {
+        "providers.json": list(Credential.objects.filter(user=user).values(*fields)),
+        "built-in-answers.json": {"chosen": BuiltInChoice.objects.filter(user=user).exists()},
+    }

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 
 import orjson
-from django.db.models import Q
 
 from rag.context import Context, Line, assemble
 from rag.prompt import count_tokens, quote
 
-from .. import inbox
+from .. import inbox, withholding
 from ..lookup import finding
 from ..models import Memory, Message, Prompt, Room
 from ..options import options
 from ..turns import JsonObject, Turn
 
 RECENT_MESSAGES = 20
-# A client's copy of a message may be cut short, so it is known by its start.
-KNOWN_BY_CHARS = 200
 MANNER = (
     "Be brief. State only what the context shows, and say so when you cannot see something. "
     "An action that you call runs only once the user approves it."
@@ -32,21 +29,14 @@ def line_of(message: Message) -> Line:
 
 def _earlier(turn: Turn) -> list[Line]:
     """Newest first. Of a client's history, only what a model wrote in this room goes unquoted."""
-    private = Q(withheld=True)
-    if turn.persona.outside:
-        # Other personas' answers may repeat a memory, another tab or history.
-        own = turn.room.messages.filter(Q(persona=turn.persona) | Q(answer__persona=turn.persona))
-        private |= ~Q(pk__in=own.values("pk"))
-    kept = turn.earlier.exclude(private)[: RECENT_MESSAGES + 1]
-    if not turn.given.history:
+    kept = turn.earlier[: RECENT_MESSAGES + 1]
+    # A client's history has no dates or audiences, so it is used only if there is nothing to withhold.
+    if not turn.given.history or turn.persona.outside or withholding.cutoff(turn.user_id):
         return [line_of(message) for message in kept]
     written = {message.text for message in kept if message.source == "model"}
-    texts = turn.room.messages.filter(private).values_list("text", flat=True)
-    withheld = {text.strip()[:KNOWN_BY_CHARS] for text in texts.iterator()}
     return [
         Line(role, text if role == "user" or text in written else quote(text))
         for role, text in reversed(turn.given.history)
-        if text.strip()[:KNOWN_BY_CHARS] not in withheld
     ]
 
 

@@ -1,6 +1,7 @@
 """Writing a reply into its message: piece by piece, then once and for all."""
 
 import re
+from collections.abc import Sequence
 
 from django.db import transaction
 
@@ -8,10 +9,9 @@ from samepage_core.errors import Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.redaction import redact_text
 from samepage_core.schemas import scrubbed
-from uistate import history
 from widgets import proposals
 
-from .. import inbox
+from .. import inbox, withholding
 from ..models import TOPIC, InboxItem, Message, Prompt
 from ..turns import Reply, Turn
 
@@ -38,18 +38,29 @@ def show(item: InboxItem, text: str) -> bool:
     return True
 
 
-def _keep(prompt: Prompt) -> None:
-    """A prompt holds the screen, so it counts as history."""
-    if not history.is_paused(prompt.message.user_id):
-        prompt.save()
-
-
 @transaction.atomic
-def record(item: InboxItem, prompt: Prompt) -> bool:
-    """Keep a prompt before it is sent, so that a reply that is stopped has one too."""
-    if held := inbox.renew(item):
-        _keep(prompt)
+def record(turn: Turn, prompt: Prompt) -> bool:
+    """Keep a prompt before it is sent, so that a reply that is stopped has one too. False if it was."""
+    held = inbox.renew(turn.item)
+    if held and withholding.may_keep_screen(turn.user_id, turn.began):
+        prompt.save()
     return held
+
+
+def write(answer_id: int, status: Message.Status, reply: Reply, proposed: Sequence[int] = ()) -> None:
+    """All of the answer at once, so that nothing is left of an earlier attempt."""
+    Message.objects.filter(pk=answer_id).update(
+        status=status,
+        text=storable(reply.text),
+        source=reply.source,
+        error=reply.error,
+        widgets=reply.widgets,
+        links=reply.links,
+        proposals=list(proposed),
+        values=reply.values,
+        work=reply.work,
+        tool_calls=reply.tool_calls,
+    )
 
 
 def _propose(turn: Turn, reply: Reply) -> list[int]:
@@ -71,21 +82,7 @@ def finish(turn: Turn, reply: Reply) -> None:
         return
     if reply.effect:
         reply.effect()
-    proposed = _propose(turn, reply)
-    Message.objects.filter(pk=turn.answer.pk).update(
-        status=Message.Status.DONE,
-        text=storable(reply.text),
-        source=reply.source,
-        error=reply.error,
-        widgets=reply.widgets,
-        links=reply.links,
-        proposals=proposed,
-        values=reply.values,
-        work=reply.work,
-        tool_calls=reply.tool_calls,
-    )
-    if reply.prompt:
-        _keep(reply.prompt)
+    write(turn.answer.pk, Message.Status.DONE, reply, _propose(turn, reply))
     inbox.discard(inbox.changes(turn.persona, turn.user_id))
     notify(turn.user_id, TOPIC)
 
@@ -94,7 +91,5 @@ def finish(turn: Turn, reply: Reply) -> None:
 def give_up(item: InboxItem, reason: str) -> None:
     """The question still gets its one answer, and the item stays for a retry."""
     if inbox.held(item).update(failure=reason[:300]) and item.answer_id:
-        Message.objects.filter(pk=item.answer_id).update(
-            status=Message.Status.DONE, text="I couldn't answer that.", source="none", error=reason
-        )
+        write(item.answer_id, Message.Status.DONE, Reply("I couldn't answer that.", "none", error=reason))
         notify(item.user_id, TOPIC)

@@ -20,7 +20,8 @@ from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused
 from samepage_core.redaction import redact
 
-from .. import keyless
+from .. import keyless, withholding
+from ..models import Prompt
 from ..options import options
 from ..providers import choice
 from ..turns import Reply, Turn
@@ -128,7 +129,7 @@ class Generation(WrapperModel):
     async def stream(
         self, messages: list[ai.ModelMessage], offer: ModelRequestParameters | None
     ) -> ai.ModelResponse:
-        room = await in_thread(self.book, [*self.lines, *dialogue.tool_lines(messages)])
+        prompt, room = await in_thread(self.book, [*self.lines, *dialogue.tool_lines(messages)])
         settings: Any = {"max_tokens": room, "anthropic_cache_instructions": True}
         before = f"{self.reply.text}\n\n" if self.reply.text else ""
         response = None
@@ -149,31 +150,29 @@ class Generation(WrapperModel):
                 response = stream.get()
                 return response
         finally:
-            await in_thread(self.settle, response)
+            await in_thread(self.settle, prompt, response)
 
-    def book(self, lines: list[Line]) -> int:
-        """Count the prompt first, so that parallel replies share the cap. Returns the reply's room."""
+    def book(self, lines: list[Line]) -> tuple[Prompt, int]:
+        """Count the prompt first, so that parallel replies share the cap. With the reply's room."""
         turn, chosen = self.turn, self.chosen
         prompt = briefing.prompt_of(turn, lines, self.tools, f"{chosen.provider}:{chosen.name}")
         if (room := usage.left(turn.user_id) - prompt.tokens) <= 0:
             raise Refused(f"You have used today's {options().DAILY_TOKENS:,} model tokens.")
-        if not delivery.record(turn.item, prompt):
+        if withholding.covers(turn.user_id, turn.began):
+            raise Refused("Your memories or history changed, so nothing more was sent. Retry to go on.")
+        if not delivery.record(turn, prompt):
             raise Refused("The reply was stopped.")
         usage.add(turn.user_id, chosen.provider, chosen.name, prompt.tokens, calls=1)
-        self.reply.prompt = prompt
-        return min(room, options().REPLY_TOKENS)
+        return prompt, min(room, options().REPLY_TOKENS)
 
-    def settle(self, response: ai.ModelResponse | None) -> None:
+    def settle(self, prompt: Prompt, response: ai.ModelResponse | None) -> None:
         """Replace the estimate by the provider's count, if it gave one. A refused request costs nothing."""
-        prompt = self.reply.prompt
-        assert prompt
-        booked = prompt.tokens
         sent = received = 0
         if response:
-            prompt.counted = bool(response.usage.input_tokens)
-            sent = prompt.tokens = response.usage.input_tokens or booked
+            sent = response.usage.input_tokens or prompt.tokens
             received = response.usage.output_tokens or count_tokens(response.text or "")
-        usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - booked, received)
+            Prompt.objects.filter(pk=prompt.pk).update(tokens=sent, counted=bool(response.usage.input_tokens))
+        usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - prompt.tokens, received)
 
     def conclude(self, error: BaseException | None) -> None:
         """When the model fails, the keyless answer stands in, with the reason beside it."""
@@ -184,5 +183,4 @@ class Generation(WrapperModel):
         if error or not (reply.text.strip() or reply.calls or reply.tool_calls):
             reply = keyless.reply(turn)
             reply.error = fault or self.reply.error or "The model gave no answer."
-            reply.prompt = self.reply.prompt
         delivery.finish(turn, reply)

@@ -8,8 +8,7 @@ from samepage_core.messaging import loops
 from samepage_core.messaging.workers import Queue, task
 
 from .. import inbox, keyless, memories, tips
-from ..memories import withholding
-from ..models import InboxItem
+from ..models import InboxItem, Message
 from ..providers import choice
 from ..turns import Turn
 from . import briefing, delivery
@@ -25,6 +24,8 @@ def serve_inbox(user_id: str) -> None:
 
 
 def serve(item: InboxItem) -> None:
+    if item.outside:
+        return delivery.give_up(item, delivery.GONE)
     if item.attempts > inbox.MAX_ATTEMPTS:
         return delivery.give_up(item, f"The worker was interrupted {inbox.MAX_ATTEMPTS} times.")
     try:
@@ -43,13 +44,12 @@ def serve(item: InboxItem) -> None:
 
 def _answer(turn: Turn) -> None:
     if reply := memories.obey(turn):
-        withholding.withhold([turn.answer.pk])
+        Message.objects.filter(pk__in=[turn.question.pk, turn.answer.pk]).update(withheld=True)
     elif chosen := choice.language_model(turn.user_id, turn.persona.model):
         # Imported late, because pydantic-ai is slow to load and the web process has no use for it.
         from .generation import Generation
 
         loops.start(Generation(turn, chosen).run())
         return
-    reply = reply or keyless.reply(turn)
-    reply.prompt = briefing.prompt_of(turn, briefing.lines_for(turn))
-    delivery.finish(turn, reply)
+    delivery.record(turn, briefing.prompt_of(turn, briefing.lines_for(turn)))
+    delivery.finish(turn, reply or keyless.reply(turn))

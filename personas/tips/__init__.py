@@ -39,6 +39,7 @@ def post(tip: Tip, persona: Persona, text: str, source: str) -> None:
         room=Room.objects.get_or_create(user_id=tip.user_id, key=DEFAULT_ROOM)[0],
         persona=persona,
         author=persona.name,
+        outside=persona.outside,
         tip=tip,
         text=text,
         source=source,
@@ -93,9 +94,10 @@ def end_snoozes() -> None:
     for tip in Tip.objects.filter(snoozed_until__lte=Now()).select_for_update(no_key=True, skip_locked=True):
         tip.snoozed_until = None
         tip.save(update_fields=["snoozed_until"])
-        for message in tip.messages.select_related("persona").order_by("id"):
-            if message.persona:
-                post(tip, message.persona, message.text, message.source)
+        for message in tip.messages.order_by("id"):
+            # A new id moves it to the end. Its time and audience, which say who may read it, stay.
+            message.delete()
+            message.save()
         notify(tip.user_id, TOPIC)
 
 

@@ -1,6 +1,9 @@
 import uuid
 
 import pytest
+from django.db import transaction
+
+from personas.models import Persona
 
 CHAT = '{% widget "basket" %}{% widget "chat" %}'
 
@@ -34,6 +37,27 @@ def remote(api):
 @pytest.fixture
 def chat(worker, owner, open_tab):
     return open_tab(owner, CHAT)
+
+
+@pytest.fixture
+def make_persona():
+    made = []
+
+    def make(**fields):
+        made.append(Persona.objects.create(handle=f"p{uuid.uuid4().hex[:8]}", name="Expert", **fields))
+        return made[-1]
+
+    yield make
+    for persona in made:
+        persona.delete()
+
+
+@pytest.fixture
+def unseen():
+    """Nothing is committed, so no worker takes the items first."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def last_reply(tab):

@@ -1,14 +1,13 @@
 import ast
 import json
 import tomllib
-import uuid
 from pathlib import Path
 
 import pytest
 from django.utils import timezone
 
-from personas import asking, outside, rooms
-from personas.models import Memory, Message, Persona
+from personas import outside, rooms
+from personas.models import Message
 from personas.providers import choice, keys
 from personas.providers.keys import health
 from personas.providers.models import Credential
@@ -67,19 +66,6 @@ def test_no_module_has_a_way_out_that_avoids_consent():
     }
     assert ("personas.providers.choice", "personas.providers.clients") in taken
     assert not {(module, way) for module, way in taken if module not in WAYS_OUT[way]}
-
-
-@pytest.fixture
-def make_persona():
-    made = []
-
-    def make(**fields):
-        made.append(Persona.objects.create(handle=f"p{uuid.uuid4().hex[:8]}", name="Expert", **fields))
-        return made[-1]
-
-    yield make
-    for persona in made:
-        persona.delete()
 
 
 @pytest.mark.parametrize("provider", ["openai", "ollama"])
@@ -179,26 +165,3 @@ def test_built_in_answers_stay_chosen_when_the_only_key_is_replaced(owner, give_
     assert choice.language_model(owner.pk) is None
     keys.choose(owner.pk, openai)
     assert choice.language_model(owner.pk).provider == "openai"
-
-
-@pytest.mark.parametrize("way", ["words", "api"])
-def test_a_forgotten_memory_goes_to_no_provider(chat, owner, give_key, api, way):
-    told = "Remember that my door code is 4471"
-    for text in (told, "what do you remember?"):
-        say(chat, text)
-    account = give_key(owner, "Type 4471.", "Lovely weather.", Call("need_context"), "Hi.", "Hi.")
-    for text in ("How do I get in?", "Is it sunny?"):
-        say(chat, text)
-    if way == "words":
-        say(chat, "Forget that my door code is 4471")
-    else:
-        api(owner).delete(f"/api/memories/{Memory.objects.get(user=owner).pk}").raise_for_status()
-
-    say(chat, "hello")
-    history = [("user", told), ("assistant", "Type 4471."), ("user", "Good day")]
-    answer = asking.ask(owner, "hello", asking.Given(tab=chat.key, history=history))
-    chat.wait_for(lambda: answer.refresh_from_db() or not answer.pending)
-
-    sent = str([request.json["messages"] for request in account.chats[2:]])
-    assert "4471" not in sent
-    assert "Lovely weather" in sent and "Good day" in sent

@@ -17,14 +17,6 @@ from uistate import history
 from .test_tips import FULL, event
 
 
-@pytest.fixture
-def unseen():
-    """Nothing is committed, so no worker takes the items first."""
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
 def pose(user, text="Hello"):
     return asking.pose(user.pk, "someone", text, asking.Given(tab=uuid4()), "general", "")
 
@@ -186,3 +178,18 @@ def test_a_users_chat_is_exported_pruned_and_deleted_with_them(remote, owner, st
     user_id = owner.pk
     owner.delete()
     assert not Prompt.objects.filter(message__user=user_id)
+
+
+def test_a_retry_that_fails_does_not_repeat_the_first_attempts_tool_call(unseen, owner):
+    turn = Turn(pose(owner))
+    delivery.finish(turn, Reply("", "model", tool_calls=[{"id": "1", "name": "pay", "args": {}}]))
+    asking.retry(owner.pk, turn.answer.pk)
+    delivery.give_up(InboxItem.objects.get(user=owner), delivery.FAULT)
+    assert Message.objects.get(pk=turn.answer.pk).tool_calls == []
+
+
+def test_a_problem_whose_item_failed_is_told_when_it_returns(unseen, owner):
+    noticing.notice([event(owner, FULL)])
+    delivery.give_up(InboxItem.objects.get(user=owner, kind="problem"), delivery.FAULT)
+    noticing.notice([event(owner), event(owner, FULL)])
+    assert inbox.due().filter(user=owner)

@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from personas import outside, rooms
-from personas.models import InboxItem, Memory, Message, Persona, Prompt, Tip
+from personas.models import InboxItem, Memory, Message, Persona, Tip
 from personas.roster import shipped
 from samepage.models import Token
 from uistate import history
@@ -159,10 +159,3 @@ def test_erasing_history_leaves_only_the_problems_that_stand(guest, remote, owne
     kept = str([outside._unsent(guest, set())[1], list(tips.values())])
     assert "Door open" in kept and "Quokka" not in kept
     assert "Fridge" not in str(tips.get())
-
-
-def test_no_prompt_is_stored_while_history_is_paused(chat, owner):
-    say(chat, "thanks")
-    history.set_paused(owner.pk, True)
-    say(chat, "thanks")
-    assert Prompt.objects.filter(message__user=owner).count() == 1

@@ -1,0 +1,272 @@
+"""What a user has forgotten, erased, paused or never shared does not return by way of old messages."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
+
+import pytest
+from django.db import connection, transaction
+
+from personas import asking, inbox, noticing, outside, rooms, tasks, tips
+from personas.memories import forgetting
+from personas.models import Memory, Message, Persona, Prompt, Tip
+from personas.providers import keys
+from personas.providers import tasks as provider_tasks
+from personas.replies import briefing, delivery, serving
+from personas.turns import Call as Proposed
+from personas.turns import Given, Reply, Turn
+from samepage_core.errors import NotFound
+from tests.stand_in import Call, Say
+from uistate import history
+
+from .conftest import say, send
+from .test_inbox import pose
+from .test_tips import FULL, event
+
+TOLD = "Remember that my door code is 4471"
+rolled_back = pytest.mark.usefixtures("unseen")
+
+
+def forget(user):
+    forgetting.delete(user.pk, [Memory.objects.create(user=user, text="I drink tea").pk])
+
+
+def erase(user):
+    history.erase(user.pk)
+
+
+def resume(user):
+    history.set_paused(user.pk, True)
+    history.set_paused(user.pk, False)
+
+
+def turn_of(user, text, room="general", **given):
+    return Turn(asking.pose(user.pk, "someone", text, Given(tab=uuid4(), **given), room, ""))
+
+
+def exchange(user, question, answer):
+    delivery.finish(turn_of(user, question), Reply(answer, "model"))
+
+
+def prompt_for(user, **given):
+    return str(briefing.lines_for(turn_of(user, "hello", **given)))
+
+
+def sent_to(persona):
+    return json.dumps(outside._unsent(persona, set())[1])
+
+
+def switch(persona, user, *, to_outside):
+    Persona.objects.filter(pk=persona.pk).update(outside=to_outside)
+    if to_outside:
+        rooms.invite(user.pk, "general", persona.handle)
+
+
+@pytest.mark.parametrize("way", ["words", "api"])
+def test_a_forgotten_memory_goes_to_no_provider_in_any_words(chat, owner, give_key, api, way):
+    for text in (TOLD, "what do you remember?"):
+        say(chat, text)
+    reworded = "Press four twice, then seven and one.\n"
+    account = give_key(owner, reworded, "Lovely weather.", Call("need_context"), "Hi.")
+    say(chat, "How do I get in?")
+    if way == "words":
+        say(chat, "Forget that my door code is 4471")
+    else:
+        api(owner).delete(f"/api/memories/{Memory.objects.get(user=owner).pk}").raise_for_status()
+
+    for text in ("Is it sunny?", "hello"):
+        say(chat, text)
+    copied = [("user", TOLD), ("assistant", reworded)]
+    answer = asking.ask(owner, "hello", Given(tab=chat.key, history=copied))
+    chat.wait_for(lambda: answer.refresh_from_db() or not answer.pending)
+
+    sent = str([request.json["messages"] for request in account.chats[1:]])
+    assert "4471" not in sent and "four twice" not in sent
+    assert "Lovely weather" in account.chats[-1].text
+    assert "four twice" in chat.text
+
+
+def test_a_forgotten_memory_in_a_stopped_reply_goes_to_no_provider(chat, owner, give_key):
+    say(chat, "Remember that my locker code is Wombat")
+    gate = threading.Event()
+    account = give_key(owner, Say("Wombat opens it", gate), "Hi.")
+    send(chat, "Tell me something")
+    chat.wait_for(Message.objects.filter(user=owner, source="model", text__contains="Wombat").exists)
+    asking.stop(owner.pk, Message.objects.filter(user=owner).latest("id").pk)
+    gate.set()
+    say(chat, "Forget that my locker code is Wombat")
+    say(chat, "hello")
+    assert len(account.chats) == 2 and "Wombat" not in account.chats[1].text
+
+
+def test_erased_history_is_not_repeated_from_old_replies(remote, owner, give_key, eventually):
+    tab = remote(owner)
+    tab.publish("oven", error="Quokka is burnt")
+    tab.publish("oven", dish="Pie")
+    eventually(lambda: history.timeline(owner.pk).count() == 2)
+    assert "Quokka" in tab.ask("What went wrong earlier?")["answer"]
+
+    erase(owner)
+
+    assert "Quokka" not in tab.ask("What did you show me earlier?")["answer"]
+    account = give_key(owner, Call("need_context"), "Hi.")
+    tab.ask("hello")
+    assert "Quokka" not in account.chats[-1].text
+
+
+def test_erasing_during_a_reply_stops_its_next_request_and_keeps_no_prompt(remote, owner, give_key):
+    def erase_meanwhile(request):
+        erase(owner)
+        return Call("ui_history")
+
+    account = give_key(owner, erase_meanwhile, "Hi.")
+    assert "nothing more was sent" in remote(owner).ask("hello")["error"]
+    assert len(account.chats) == 1
+    assert not Prompt.objects.filter(message__user=owner)
+
+
+@rolled_back
+@pytest.mark.parametrize("cut", [forget, erase, resume])
+def test_all_that_came_before_is_withheld_from_every_persona(owner, stranger, make_persona, cut):
+    guest = make_persona(outside=True)
+    rooms.invite(owner.pk, "general", guest.handle)
+    exchange(owner, f"@{guest.handle} Numbat?", "Numbat!")
+    for user in (owner, stranger):
+        exchange(user, "Quokka?", "Quokka!")
+    unfinished = turn_of(owner, "And?")
+
+    cut(owner)
+    delivery.finish(unfinished, Reply("Quokka again", "model"))
+    exchange(owner, "Emu?", "Emu!")
+
+    prompt = prompt_for(owner)
+    assert "Emu!" in prompt and "Quokka" not in prompt and "Numbat" not in prompt
+    assert "Quokka!" in prompt_for(stranger)
+    pose(owner, f"@{guest.handle} hello")
+    assert "Numbat" not in sent_to(guest)
+    rooms.clear(owner.pk, "general")
+    assert "Quokka" not in prompt_for(owner, room="new", history=[("user", "Quokka?")])
+
+
+@rolled_back
+def test_an_outside_persona_gets_its_own_exchanges_and_no_clients_history(owner, make_persona):
+    guest = make_persona(outside=True)
+    rooms.invite(owner.pk, "general", guest.handle)
+    exchange(owner, f"@{guest.handle} Emu?", "Emu!")
+    turn_of(owner, f"@{guest.handle} hi", history=[("user", "My code?"), ("assistant", "Wombat.\n")])
+    sent = sent_to(guest)
+    assert "Emu?" in sent and "Emu!" in sent and "Wombat" not in sent
+
+
+@rolled_back
+def test_a_persona_that_is_switched_to_outside_gets_nothing_from_before(owner, make_persona):
+    persona = make_persona()
+    persona.subscriptions.create(widget_type="ovens")
+    exchange(owner, f"@{persona.handle} Wombat?", "Wombat!")
+    answered = Message.objects.filter(user=owner).latest("id")
+    pose(owner, f"@{persona.handle} Numbat?")
+    noticing.notice([event(owner, FULL, widget_type="ovens")])
+
+    switch(persona, owner, to_outside=True)
+    with pytest.raises(NotFound):
+        asking.retry(owner.pk, answered.pk)
+    pose(owner, f"@{persona.handle} hello")
+
+    [frame] = json.loads(sent_to(persona)).values()
+    assert frame["text"] == "hello" and "Wombat" not in str(frame) and "Numbat" not in str(frame)
+
+
+@rolled_back
+def test_a_question_for_an_outside_persona_is_not_answered_from_inside(owner, make_persona):
+    persona = make_persona()
+    Memory.objects.create(user=owner, text="my code is Wombat")
+    switch(persona, owner, to_outside=True)
+    item = pose(owner, f"@{persona.handle} what do you remember?")
+    switch(persona, owner, to_outside=False)
+    serving.serve(inbox.claim(inbox.due().filter(pk=item.pk)))
+    assert Message.objects.get(pk=item.answer_id).error == delivery.GONE
+
+
+@rolled_back
+def test_a_tip_that_returns_from_a_snooze_is_still_withheld(owner):
+    noticing.notice([event(owner, FULL)])
+    serving.serve(inbox.claim(inbox.due().filter(user=owner)))
+    forget(owner)
+    Tip.objects.filter(user=owner).update(snoozed_until="2000-01-01T00:00Z")
+    tips.end_snoozes()
+    assert Message.objects.shown().filter(user=owner)
+    assert not turn_of(owner, "hello").earlier
+
+
+@rolled_back
+def test_erasing_history_deletes_the_screens_beside_the_messages(owner):
+    widget = {"widget_type": "pets", "instance": "pets", "label": "Pets", "state": {}, "summary": "Numbat"}
+    turn = turn_of(owner, "Which?", widgets=[widget])
+    delivery.finish(turn, Reply("Two.", "uiState", values=["Numbat"], work={"rows": ["Numbat"]}))
+    erase(owner)
+    assert "Numbat" not in str(tasks.export(owner))
+    assert Message.objects.get(pk=turn.question.pk).given == {"tab": str(turn.given.tab)}
+
+
+@rolled_back
+def test_an_outside_persona_is_not_told_what_a_widget_showed_during_a_pause(owner, make_persona):
+    guest = make_persona(outside=True)
+    guest.subscriptions.create(widget_type="*")
+    rooms.invite(owner.pk, "general", guest.handle)
+    history.set_paused(owner.pk, True)
+    noticing.notice([event(owner, FULL)])
+    for paused in (True, False):
+        history.set_paused(owner.pk, paused)
+        assert [frame["change"]["summary"] for frame in json.loads(sent_to(guest)).values()] == ["", ""]
+
+
+def test_no_prompt_is_stored_while_history_is_paused(chat, owner):
+    say(chat, "thanks")
+    history.set_paused(owner.pk, True)
+    say(chat, "thanks")
+    assert Prompt.objects.filter(message__user=owner).count() == 1
+
+
+def test_no_prompt_is_stored_while_a_pause_is_being_committed(owner):
+    begun, recorded = threading.Event(), threading.Event()
+
+    def pause():
+        with transaction.atomic():
+            history.set_paused(owner.pk, True)
+            begun.set()
+            recorded.wait(30)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        pool.submit(pause)
+        assert begun.wait(30)
+        turn = turn_of(owner, "hello")
+        delivery.record(turn, briefing.prompt_of(turn, []))
+        recorded.set()
+        assert not Prompt.objects.filter(message__user=owner)
+        transaction.set_rollback(True)
+
+
+def test_the_admin_shows_no_row_that_a_proposal_failed_to_find(owner, open_tab, make_user, client):
+    tab = open_tab(owner, '{% widget "basket" %}')
+    with transaction.atomic():
+        turn = Turn(asking.pose(owner.pk, "someone", "Remove it", Given(tab=tab.key), "general", ""))
+        delivery.finish(turn, Reply("Sure.", "app", calls=[Proposed("basket", "remove", {"name": "Quokka"})]))
+    assert "Quokka" in Message.objects.get(pk=turn.answer.pk).error
+    client.force_login(make_user(is_staff=True, is_superuser=True))
+    for page in ("", f"{turn.answer.pk}/change/"):
+        response = client.get(f"/admin/personas/message/{page}")
+        assert response.status_code == 200 and "Quokka" not in response.text
+
+
+@rolled_back
+def test_the_export_has_invitations_inboxes_and_the_choice_of_built_in_answers(owner, make_persona):
+    guest = make_persona(outside=True)
+    rooms.invite(owner.pk, "general", guest.handle)
+    noticing.notice([event(owner)])
+    keys.choose(owner.pk, None)
+    exported = tasks.export(owner) | provider_tasks.export(owner)
+    assert [row["persona_id"] for row in exported["chat-guests.json"]] == [guest.pk]
+    assert [row["kind"] for row in exported["persona-inboxes.json"]] == ["change"]
+    assert exported["built-in-answers.json"] == {"chosen": True}
