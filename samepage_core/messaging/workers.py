@@ -7,6 +7,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import partial, wraps
 from typing import Any
+from weakref import WeakValueDictionary
 
 import orjson
 from celery import Task, shared_task
@@ -20,10 +21,13 @@ from ..database.locks import limited_waits
 from ..options import ALIAS, options
 from ..services import outages
 from ..services.caching import cache, unless_hung
+from ..users import UserId
 from . import layer
 from .loops import per_loop
 
 LOOK_SECONDS = 2
+# Of one queue, from each web process. Half of the search queue's threads.
+CALLS_PER_USER = 2
 NO_ANSWER = "No worker answered in time. Try again."
 SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
 
@@ -88,6 +92,7 @@ class _Replies:
 
     def __init__(self) -> None:
         self.waiting: dict[str, asyncio.Future[Reply]] = {}
+        self.shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
         self.channel = ""
         self.opening = asyncio.Lock()
 
@@ -123,28 +128,38 @@ async def _while_broker_answers(work: asyncio.Task[Reply]) -> Reply:
             work.exception()
 
 
-async def call(job: Task, *args: object, seconds: float | None = None) -> Any:
-    """Await an `awaitable_task`, holding no thread or database connection meanwhile."""
-    replies = _replies()
-    seconds = seconds or options().WORKER_TIMEOUT_SECONDS
+async def _reply(job: Task, user_id: str, *args: object) -> Reply:
+    replies, loop = _replies(), asyncio.get_running_loop()
+    seconds = options().WORKER_TIMEOUT_SECONDS
+    share = replies.shares.setdefault((job.samepage_queue, user_id), asyncio.Semaphore(CALLS_PER_USER))
     call_id = uuid.uuid4().hex
-    future = replies.waiting[call_id] = asyncio.get_running_loop().create_future()
+    future = replies.waiting[call_id] = loop.create_future()
 
     async def exchange() -> Reply:
         channel = await replies.address()
-        if not await asyncio.to_thread(send, job, channel, call_id, *args, expires=seconds):
-            raise errors.Unavailable(SERVICE_IS_DOWN)
+        if not await asyncio.to_thread(send, job, channel, call_id, user_id, *args, expires=seconds):
+            raise ConnectionError
         return await future
 
     try:
-        async with asyncio.timeout(seconds):
-            reply = await _while_broker_answers(asyncio.create_task(exchange()))
+        async with asyncio.timeout(seconds) as deadline, share:
+            # Or each call of a flood would be sent as its time ran out, and free the share at once.
+            deadline.reschedule(loop.time() + seconds)
+            return await _while_broker_answers(asyncio.create_task(exchange()))
     except TimeoutError:
-        raise errors.Unavailable(NO_ANSWER) from None
+        return {"error": "Unavailable", "message": NO_ANSWER}
     except (RedisError, OSError):
-        raise errors.Unavailable(SERVICE_IS_DOWN) from None
+        return {"error": "Unavailable", "message": SERVICE_IS_DOWN}
     finally:
         del replies.waiting[call_id]
+
+
+async def call(job: Task, user_id: UserId, *args: object) -> Any:
+    """Await an `awaitable_task` for a user, holding no thread or database connection meanwhile.
+
+    One user's calls take turns. A caller that hangs up keeps its turn, since the worker goes on.
+    """
+    reply = await asyncio.shield(_reply(job, str(user_id), *args))
     if "error" in reply:
         raise getattr(errors, reply["error"], errors.Refused)(reply["message"])
     return orjson.loads(reply["result"])
