@@ -12,9 +12,8 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 
 from samepage_core.errors import NotFound, Refused, TooFast, TooLarge, Unavailable
-from samepage_core.messaging.workers import SERVICE_IS_DOWN
 from samepage_core.redaction import redact_text
-from samepage_core.services.outages import LOCKED, SERVICE_DOWN, is_lock_timeout
+from samepage_core.services.outages import LOCKED, SERVICE_DOWN, SERVICE_IS_DOWN, is_lock_timeout
 
 from ..monitoring import health
 

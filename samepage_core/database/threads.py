@@ -25,6 +25,11 @@ _shares: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, object], asyncio.S
 )
 
 
+def share(key: object, size: int) -> asyncio.Semaphore:
+    """This loop's semaphore for `key`, which lasts while anyone holds or awaits it."""
+    return _shares.setdefault((asyncio.get_running_loop(), key), asyncio.Semaphore(size))
+
+
 def _in(pool: ThreadPoolExecutor, function: Callable[[], T]) -> Awaitable[T]:
     """The database connection goes back to its pool afterwards."""
     return database_sync_to_async(limited_waits()(function), thread_sensitive=False, executor=pool)()
@@ -37,6 +42,5 @@ async def in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs)
 
 async def in_users_thread(user_id: object, function: Callable[[], T]) -> T:
     """For work that may be slow, or wait for a lock. One user can take only a few of these threads."""
-    share = _shares.setdefault((asyncio.get_running_loop(), user_id), asyncio.Semaphore(THREADS_PER_USER))
-    async with share:
+    async with share(user_id, THREADS_PER_USER):
         return await _in(_widgets, function)

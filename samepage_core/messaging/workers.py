@@ -7,32 +7,26 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import partial, wraps
 from typing import Any
-from weakref import WeakValueDictionary
 
 import orjson
 from celery import Task, shared_task
-from channels.layers import get_channel_layer
 from django.db import transaction
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from .. import errors
 from ..database.locks import limited_waits
-from ..options import ALIAS, options
-from ..services import outages
-from ..services.caching import cache, unless_hung
+from ..database.threads import share
+from ..options import options
+from ..services.caching import unless_hung
+from ..services.outages import LOCKED, SERVICE_DOWN, SERVICE_IS_DOWN, is_lock_timeout
 from ..users import UserId
 from . import layer
-from .loops import per_loop
+from .hub import BROKER_DOWN, HUNG_SECONDS, Reply, hub
 
-LOOK_SECONDS = 2
 # Of one queue, from each web process. Half of the search queue's threads.
 CALLS_PER_USER = 2
 NO_ANSWER = "No worker answered in time. Try again."
-SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
-
-# With `id`, and either `result`, or `error` and `message`.
-Reply = dict[str, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +47,7 @@ def send(job: Task, *args: object, expires: float | None = None) -> bool:
     try:
         with unless_hung():
             job.apply_async(args, queue=job.samepage_queue, retry=False, expires=expires, argsrepr="(…)")
-    except (OperationalError, RedisError):
+    except (OperationalError, RedisError, OSError):
         logger.warning("The broker is down, so %s waits for the next sweep", job.name)
         return False
     return True
@@ -76,8 +70,8 @@ def awaitable_task(queue: Queue) -> Callable[[Callable[..., object]], Task]:
                     reply = {"result": orjson.dumps(function(*args), option=orjson.OPT_SERIALIZE_NUMPY)}
             except errors.Refused as refusal:
                 reply = {"error": type(refusal).__name__, "message": str(refusal)}
-            except outages.SERVICE_DOWN as error:
-                reply["message"] = outages.LOCKED if outages.is_lock_timeout(error) else SERVICE_IS_DOWN
+            except SERVICE_DOWN as error:
+                reply["message"] = LOCKED if is_lock_timeout(error) else SERVICE_IS_DOWN
                 raise
             finally:
                 layer.send(channel, {"id": call_id, **reply})
@@ -87,71 +81,28 @@ def awaitable_task(queue: Queue) -> Callable[[Callable[..., object]], Task]:
     return declare
 
 
-class _Replies:
-    """One channel for all of a loop's calls, so that a call costs no subscription."""
-
-    def __init__(self) -> None:
-        self.waiting: dict[str, asyncio.Future[Reply]] = {}
-        self.shares: WeakValueDictionary[object, asyncio.Semaphore] = WeakValueDictionary()
-        self.channel = ""
-        self.opening = asyncio.Lock()
-
-    async def address(self) -> str:
-        async with self.opening:
-            if not self.channel:
-                with unless_hung():
-                    self.channel = await get_channel_layer(ALIAS).new_channel()
-                self.reader = asyncio.create_task(self.read())
-        return self.channel
-
-    async def read(self) -> None:
-        while True:
-            reply = await get_channel_layer(ALIAS).receive(self.channel)
-            if (future := self.waiting.get(reply["id"])) and not future.done():
-                future.set_result(reply)
-
-
-_replies = per_loop(_Replies)
-
-
-async def _while_broker_answers(work: asyncio.Task[Reply]) -> Reply:
-    """A broker that has hung brings no reply, and no error either unless it is asked something."""
+async def _exchange(job: Task, *args: object, expires: float) -> Reply:
+    call_id = uuid.uuid4().hex
+    future = hub().calls[call_id] = asyncio.get_running_loop().create_future()
     try:
-        while True:
-            await asyncio.wait([work], timeout=LOOK_SECONDS)
-            if work.done():
-                return work.result()
-            await asyncio.to_thread(cache.has_key, outages.WORKER_KEY)
+        if not await hub().subscribes_within(HUNG_SECONDS):
+            return BROKER_DOWN
+        if not await asyncio.to_thread(send, job, hub().channel, call_id, *args, expires=expires):
+            return BROKER_DOWN
+        return await future
     finally:
-        # Otherwise asyncio would report its failure as one that nobody saw.
-        if not work.cancel():
-            work.exception()
+        del hub().calls[call_id]
 
 
 async def _reply(job: Task, user_id: str, *args: object) -> Reply:
-    replies, loop = _replies(), asyncio.get_running_loop()
     seconds = options().WORKER_TIMEOUT_SECONDS
-    share = replies.shares.setdefault((job.samepage_queue, user_id), asyncio.Semaphore(CALLS_PER_USER))
-    call_id = uuid.uuid4().hex
-    future = replies.waiting[call_id] = loop.create_future()
-
-    async def exchange() -> Reply:
-        channel = await replies.address()
-        if not await asyncio.to_thread(send, job, channel, call_id, user_id, *args, expires=seconds):
-            raise ConnectionError
-        return await future
-
     try:
-        async with asyncio.timeout(seconds) as deadline, share:
+        async with asyncio.timeout(seconds) as deadline, share((job.samepage_queue, user_id), CALLS_PER_USER):
             # Or each call of a flood would be sent as its time ran out, and free the share at once.
-            deadline.reschedule(loop.time() + seconds)
-            return await _while_broker_answers(asyncio.create_task(exchange()))
+            deadline.reschedule(asyncio.get_running_loop().time() + seconds)
+            return await _exchange(job, user_id, *args, expires=seconds)
     except TimeoutError:
         return {"error": "Unavailable", "message": NO_ANSWER}
-    except (RedisError, OSError):
-        return {"error": "Unavailable", "message": SERVICE_IS_DOWN}
-    finally:
-        del replies.waiting[call_id]
 
 
 async def call(job: Task, user_id: UserId, *args: object) -> Any:

@@ -21,6 +21,7 @@ NO_DATABASE = "The database is unavailable. What you type is kept, and is saved 
 NO_SPACE = "The database's disk is full. What you type is kept, and is saved when there is room."
 NO_BROKER = "The message broker is unavailable. Changes are saved, but answers and search must wait."
 NO_WORKER = "No worker is ready. Changes are saved, but answers and search must wait."
+SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
 LOCKED = "Another change to this is taking too long, so yours was not made. Try again shortly."
 
 
