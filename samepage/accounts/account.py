@@ -49,7 +49,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
     if not form.is_valid():
         return throttle.mark(render(request, "samepage/accounts/password.html", {"form": form}), form)
     update_session_auth_hash(request, form.save())
-    links.void(request)
+    request.session.pop(links.FOLLOWED_AT, None)
     throttle.forgive(request.user.get_username())
     messages.success(request, "Your password is changed, and other browsers are signed out.")
     return redirect("samepage:account")

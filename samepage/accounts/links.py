@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from samepage.models import Link
-from samepage_core.users import SignedInRequest, User
+from samepage_core.users import User
 
 from ..home import Home
 from ..options import options
@@ -42,9 +42,3 @@ def note_followed(request: HttpRequest) -> None:
 def followed_lately(request: HttpRequest) -> bool:
     """A link is how someone who has forgotten their password gets in, so for a while it stands for one."""
     return time.time() - request.session.get(FOLLOWED_AT, 0) < 60 * options().LINK_MINUTES
-
-
-def void(request: SignedInRequest) -> None:
-    """After a change of password, no earlier link may undo it."""
-    request.session.pop(FOLLOWED_AT, None)
-    Link.objects.filter(user=request.user).delete()

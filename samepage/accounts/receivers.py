@@ -3,7 +3,7 @@ from importlib import import_module
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.base_session import AbstractBaseSession
-from django.db.models.signals import post_delete, post_save
+from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -19,6 +19,13 @@ def user_changed(
 ) -> None:
     if not created and update_fields != {"last_login"}:
         notices.notify(instance.pk, notices.ACCESS)
+
+
+@receiver(pre_save, sender=settings.AUTH_USER_MODEL)
+def void_links(instance: User, **kwargs: object) -> None:
+    """However a password is changed, no earlier link may undo that."""
+    if not instance._state.adding:
+        Link.objects.filter(user=instance).exclude(user__password=instance.password).delete()
 
 
 @receiver(post_delete, sender=Token)

@@ -140,6 +140,15 @@ def test_a_link_lets_a_forgotten_password_be_replaced_once(client, make_user):
     assert sign_in(client, owner, PASSWORD).status_code == 302
 
 
+def test_a_password_set_by_an_admin_or_a_host_voids_earlier_links(client, owner):
+    earlier = links.issue(owner)
+    owner.save()
+    assert Link.objects.filter(user=owner).exists()
+    owner.set_password(PASSWORD)
+    owner.save()
+    assert client.get(earlier).status_code == 410
+
+
 def test_a_link_stands_for_the_password_only_for_a_while(client, make_user, settings):
     client.get(links.issue(make_user(password=PASSWORD)))
     settings.SAMEPAGE = settings.SAMEPAGE | {"LINK_MINUTES": 0}
