@@ -13,6 +13,7 @@ from channels.security.websocket import WebsocketDenier
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.models import AnonymousUser
+from django.contrib.sessions.backends import signed_cookies
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
@@ -51,8 +52,11 @@ class Credentials:
     def identify(self) -> "User | AnonymousUser":
         if self.authorization.lower().startswith("bearer"):
             return Token.holder(self.authorization) or AnonymousUser()
+        stored = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
         request = HttpRequest()
-        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.session_key)
+        # A copy, because `get_user` may replace the session's key, and no cookie can be sent from here.
+        request.session = signed_cookies.SessionStore()
+        request.session.update(dict(stored.items()))
         return get_user(request)
 
     async def holder(self) -> "User | AnonymousUser":

@@ -58,6 +58,15 @@ def test_signing_out_ends_a_sessions_access(client, owner):
     assert ask(headers, client.logout) == [owner.pk, False]
 
 
+def test_a_socket_signs_nobody_out_while_the_secret_key_is_rotated(client, owner, settings):
+    client.force_login(owner)
+    headers = {"cookie": f"{settings.SESSION_COOKIE_NAME}={client.session.session_key}"}
+    settings.SECRET_KEY_FALLBACKS = [settings.SECRET_KEY]
+    settings.SECRET_KEY = "the next one"
+    assert ask(headers) == [owner.pk, True]
+    assert client.get("/accounts/").status_code == 200
+
+
 def test_revoking_ends_a_tokens_access(owner):
     headers = {"authorization": f"Bearer {Token.issue(owner, 'Test')}"}
     assert ask(headers) == [owner.pk, True]
