@@ -129,6 +129,8 @@ def _delete(entries: QuerySet[HistoryEntry]) -> None:
 def erase(user_id: UserId) -> None:
     with transaction.atomic():
         _start_anew(user_id)
+        # A deletion must still reach the receivers, which drop what they hold. It is blanked on its way.
+        Event.objects.filter(user_id=user_id).exclude(kind=Kind.DELETED).delete()
         WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])
     _delete(HistoryEntry.objects.filter(user_id=user_id))
     history_erased.send(HistoryEntry, user_id=user_id)

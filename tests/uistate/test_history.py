@@ -243,3 +243,13 @@ def test_a_tab_of_another_front_end_brings_nothing_back(owner, eventually):
     publishing.withdraw(owner.pk, tab, "old")
     eventually(lambda: drained(owner) and not Event.objects.filter(user=owner).exists())
     assert [entry.summary for entry in entries(owner)] == ["Oven: dish Bread"]
+
+
+def test_erasing_takes_the_changes_that_no_worker_has_seen_yet(owner):
+    tab = uuid.uuid4()
+    with transaction.atomic():
+        publishing.publish(owner.pk, tab, "a", "oven", {"error": "The Quokka is burnt"})
+        publishing.publish(owner.pk, tab, "a", "oven", {"dish": "Bread"})
+        assert "Quokka" in str(list(Event.objects.filter(user=owner).values()))
+        history.erase(owner.pk)
+        assert not Event.objects.filter(user=owner).exists()
