@@ -4,7 +4,7 @@ from samepage_core import upkeep
 from samepage_core.users import User
 
 from . import history
-from .models import HistoryEntry, WidgetState
+from .models import HistoryEntry, Tab, WidgetState
 from .signals import states_changed
 from .store import outbox, presence
 
@@ -30,4 +30,9 @@ def export(user: User, **kwargs: object) -> dict[str, object]:
     )
     entries = HistoryEntry.objects.filter(user=user).order_by("at")
     fields = ("at", "kind", "widget_type", "instance", "summary", "problems", "action", "error")
-    return {"widget-states.json": list(states), "ui-history.json": list(entries.values(*fields))}
+    tabs = Tab.objects.filter(user=user).values("key", "path", "title", "time_zone", "language", "created_at")
+    return {
+        "tabs.json": list(tabs),
+        "widget-states.json": list(states),
+        "ui-history.json": list(entries.values(*fields)),
+    }

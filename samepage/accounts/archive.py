@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-import orjson
 from django.contrib.auth import get_user_model
+from pydantic_core import to_json
 
 from samepage_core.upkeep import exporting
 from samepage_core.users import User
-
-JSON = orjson.OPT_INDENT_2 | orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
 
 
 def entries(user: User) -> Iterator[tuple[str, str | bytes]]:
@@ -20,7 +18,7 @@ def entries(user: User) -> Iterator[tuple[str, str | bytes]]:
     for _, files in answers:
         for name, content in files.items() if isinstance(files, dict) else files:
             if not isinstance(content, str | bytes):
-                content = orjson.dumps(content, default=str, option=JSON)
+                content = to_json(content, indent=2, inf_nan_mode="null", fallback=str)
             yield inside(name), content
 
 

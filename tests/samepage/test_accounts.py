@@ -1,6 +1,7 @@
 import io
 import json
 import re
+import uuid
 import zipfile
 
 import pytest
@@ -12,6 +13,7 @@ from samepage.accounts import admins, archive, links
 from samepage.admin import ADMIN_FLAGS
 from samepage.models import Link, Token
 from samepage_core import upkeep
+from uistate.models import Tab
 
 PASSWORD = "a long quiet river"
 
@@ -106,6 +108,14 @@ def test_the_export_holds_the_owners_data_alone(client, owner, stranger):
     client.force_login(owner)
     export = zipfile.ZipFile(io.BytesIO(client.get("/accounts/export/").getvalue()))
     assert [token["name"] for token in json.loads(export.read("account.json"))["tokens"]] == ["Mine"]
+
+
+def test_the_export_has_the_tabs_and_takes_any_stored_number(owner):
+    tab = Tab.objects.create(user=owner, key=uuid.uuid4(), title="Orders", expires_at=timezone.now())
+    tab.states.create(user=owner, state={"atoms": 10**24}, dirty=False, mounted=False)
+    files = dict(archive.entries(owner))
+    assert json.loads(files["tabs.json"])[0]["title"] == "Orders"
+    assert json.loads(files["widget-states.json"])[0]["state"] == {"atoms": 10**24}
 
 
 def test_exported_names_stay_inside_the_archive():
