@@ -17,6 +17,7 @@ from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging import workers
 from samepage_core.redaction import redact_text
 from samepage_core.schemas import Camel
+from samepage_core.services.outages import SERVICE_DOWN, SERVICE_IS_DOWN
 from samepage_core.users import UserId
 from searchgraph import runs
 from searchgraph.profiles import MAX_QUERY_CHARS, MAX_RESULTS, STARTER, Profile
@@ -73,6 +74,8 @@ async def _explained(work: Awaitable[T]) -> T:
         return await work
     except Refused as refusal:
         raise ToolError(str(refusal)) from None
+    except SERVICE_DOWN:
+        raise ToolError(SERVICE_IS_DOWN) from None
 
 
 def _last_change(seen: Screen) -> float:
@@ -131,4 +134,4 @@ async def search(
 @tool
 async def list_collections() -> Collections:
     """The collections that `search` accepts."""
-    return Collections(collections=await in_thread(runs.collections))
+    return Collections(collections=await _explained(in_thread(runs.collections)))

@@ -2,16 +2,19 @@ import asyncio
 import subprocess
 import sys
 import uuid
+from unittest.mock import Mock
 
 import httpx
 import httpx2
 import pytest
+from django.db import OperationalError
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from rag import passages
 from rag.models import Passage
 from samepage.models import Token
+from searchgraph import runs
 from tests.browser import session_cookie
 
 PRINTER = {"widgetType": "printer", "state": {"status": "paper jam", "password": "hunter2hunter2"}}
@@ -98,6 +101,14 @@ def test_an_unknown_collection_is_explained(call, owner):
     assert "notes" in [collection["name"] for collection in listed]
     refused = call(owner, "search", query="anything", collection="nowhere")
     assert refused.is_error and "no collection" in refused.content[0].text
+
+
+def test_an_outage_is_explained(client, owner, monkeypatch):
+    monkeypatch.setattr(runs, "collections", Mock(side_effect=OperationalError("at /run/secret.sock")))
+    headers = {"Authorization": f"Bearer {Token.issue(owner, 'Agent')}", "Accept": "application/json"}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "list_collections"}}
+    reply = client.post("/api/mcp", body, "application/json", headers=headers)
+    assert "Try again shortly" in reply.text and "secret.sock" not in reply.text
 
 
 def test_only_a_token_opens_it(site, owner):
