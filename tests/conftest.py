@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections import Counter
 from contextlib import ExitStack
 
 import httpx
@@ -21,6 +22,20 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 LOGS = {name: Home.current().path / "logs" / f"{name}.log" for name in ("web", "worker")}
+# Few tests each, and a minute or so, because they start sites of their own.
+SLOW_FILES = {"test_faults.py", "test_launcher.py", "test_releases.py", "test_tutorial.py", "test_wheel.py"}
+
+
+def pytest_configure(config):
+    # xdist would hand out files by their number of tests, and end with the slow ones on a single process.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(config, items):
+    """With `-n`, the longest files go first, so that all processes finish together."""
+    if hasattr(config, "workerinput"):
+        sizes = Counter(item.path for item in items)
+        items.sort(key=lambda item: (item.path.name not in SLOW_FILES, -sizes[item.path]))
 
 
 @pytest.fixture(scope="session", autouse=True)
