@@ -11,7 +11,7 @@ from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 from psycopg.abc import PQGen
 from psycopg.errors import ConnectionTimeout, DiskFull
-from psycopg.pq import TransactionStatus
+from psycopg.pq import ConnStatus, TransactionStatus
 
 from samepage_core.services import outages
 from samepage_core.services.liveness import Watch
@@ -62,6 +62,11 @@ class Deadline:
             return self.wait(self.watched(steps), *args, **kwargs)
         except DiskFull:
             outages.report_full_disk()
+            raise
+        except psycopg.DatabaseError as error:
+            # An idle timeout, or a reply that a pooler cut short, has the class of a fault in the query.
+            if self.pgconn.status == ConnStatus.BAD and not isinstance(error, psycopg.OperationalError):
+                raise psycopg.OperationalError("The connection to PostgreSQL was lost.") from error
             raise
 
     def watched(self, steps: PQGen[T]) -> PQGen[T]:

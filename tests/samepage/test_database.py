@@ -1,5 +1,6 @@
 """Deadlines and locks on Django's connections."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
@@ -67,6 +68,13 @@ def test_a_statement_on_a_hung_server_ends_even_with_a_hosts_own_backend(impatie
         with pytest.raises(OperationalError, match="does not answer"):
             elsewhere(Token.objects.exists)
     elsewhere(Token.objects.exists)
+
+
+def test_a_lost_connection_is_an_outage_whatever_reason_the_server_gives():
+    with pytest.raises(OperationalError), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 1")
+        time.sleep(0.3)
+        cursor.execute("SELECT 1")
 
 
 def test_a_lock_outlasts_its_holders_commits_and_nests():
