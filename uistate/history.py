@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
+from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage_core.messaging import notices
@@ -13,7 +14,7 @@ from samepage_core.users import UserId
 
 from .models import Event, HistoryEntry, HistoryPause, HistoryStart, Kind, Snapshot, WidgetState
 from .options import options
-from .signals import history_erased, history_erasing, history_recorded
+from .signals import history_erased, history_erasing, history_recorded, states_changed
 from .wording import words
 
 TOPIC = "history"
@@ -64,6 +65,7 @@ def _recordable(changes: Sequence[Event]) -> list[Event]:
     return [change for change in changes if change.user_id not in paused and not _is_erased(change, starts)]
 
 
+@receiver(states_changed)
 def record(changes: Sequence[Event], **kwargs: object) -> None:
     """Add an entry for each change that a reader could tell from the one before."""
     changes = _recordable(changes)

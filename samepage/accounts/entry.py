@@ -1,5 +1,7 @@
 """Ways in: a password, or a one-time link."""
 
+import time
+
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -36,7 +38,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
         return set_up_admin(request, link)
     if link and link.user and link.user.is_active and link.spend():
         response = enter(request, link.user)
-        links.note_followed(request)
+        request.session[links.FOLLOWED_AT] = time.time()
         return response
     return spent(request)
 

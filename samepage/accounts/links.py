@@ -35,10 +35,6 @@ def for_operator() -> str:
     return issue(admins().first())
 
 
-def note_followed(request: HttpRequest) -> None:
-    request.session[FOLLOWED_AT] = time.time()
-
-
 def followed_lately(request: HttpRequest) -> bool:
     """A link is how someone who has forgotten their password gets in, so for a while it stands for one."""
     return time.time() - request.session.get(FOLLOWED_AT, 0) < 60 * options().LINK_MINUTES

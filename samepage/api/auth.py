@@ -1,8 +1,7 @@
-import asyncio
-
-from channels.db import database_sync_to_async
+from asgiref.sync import iscoroutinefunction
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.db import close_old_connections
 from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security.base import AuthBase
@@ -19,23 +18,12 @@ _requests = Rate("requests", 60)
 
 
 class Credentials(AuthBase):
-    def __init__(self) -> None:
-        super().__init__()
-        # Ninja then awaits what `__call__` returns for an async view, and takes it as it is for a sync one.
-        self.is_async = True
-
-    def __call__(self, request: HttpRequest) -> object:
-        try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            pass
-        else:
-            # This returns the connection to the pool before the view starts to wait.
-            return database_sync_to_async(self.admit)(request)
-        return self.admit(request)
-
-    def admit(self, request: HttpRequest) -> User | None:
-        if user := self.identify(request):
+    def __call__(self, request: HttpRequest) -> User | None:
+        user = self.identify(request)
+        # The connection goes back to its pool before an async view starts to wait.
+        if request.resolver_match and iscoroutinefunction(request.resolver_match.func):
+            close_old_connections()
+        if user:
             limit = options().MAX_REQUESTS_PER_MINUTE
             if wait := _requests.use(user.pk, limit):
                 raise TooFast(f"The limit is {limit:,} requests a minute.", wait)

@@ -136,7 +136,7 @@ class Worker(Python):
         os.setpriority(os.PRIO_PROCESS, self.process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 5)
 
     def ready(self) -> bool:
-        return health.warm_worker() == health.worker_name(self.process.pid)
+        return health.has_reported(self.process.pid)
 
     def stop(self) -> None:
         super().stop()

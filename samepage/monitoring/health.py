@@ -31,15 +31,15 @@ def report_worker() -> None:
     cache.set(WORKER_KEY, worker_name(), 5 * BEAT_SECONDS)
 
 
-def warm_worker() -> str | None:
-    """The worker that reported last, if it did so lately."""
+def has_reported(pid: int) -> bool:
+    """Whether this worker is the one that reported last, and did so lately."""
     with suppress(RedisError):
-        return cache.get(WORKER_KEY)
-    return None
+        return cache.get(WORKER_KEY) == worker_name(pid)
+    return False
 
 
 def forget_worker(pid: int) -> None:
-    if warm_worker() == worker_name(pid):
+    if has_reported(pid):
         with suppress(RedisError):
             cache.delete(WORKER_KEY)
 
@@ -62,15 +62,11 @@ def disk_is_full() -> bool:
     return False
 
 
-def broker() -> bool:
-    with suppress(RedisError):
-        cache.has_key(WORKER_KEY)
-        return True
-    return False
-
-
 def parts() -> dict[str, bool]:
-    return {"database": database() and not disk_is_full(), "broker": broker(), "worker": bool(warm_worker())}
+    ready = {"database": database() and not disk_is_full(), "broker": False, "worker": False}
+    with suppress(RedisError):
+        ready |= {"broker": True, "worker": cache.has_key(WORKER_KEY)}
+    return ready
 
 
 @never_cache

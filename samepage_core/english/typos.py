@@ -24,11 +24,6 @@ def corrections(typed: str, known: Collection[str]) -> list[tuple[str, float]]:
     return [(word, score) for word, score, _ in found]
 
 
-def within(slips: int, typed: str, known: Collection[str]) -> list[str]:
-    """The five nearest, best first."""
-    return [word for word, _, _ in process.extract(typed, known, scorer=OSA.distance, score_cutoff=slips)]
-
-
 def begins(typed: str, word: str) -> bool:
     """Whether `typed` is the word or its start, but for one slip."""
     slips = 1 if len(typed) >= SHORTEST else 0

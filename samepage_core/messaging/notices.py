@@ -8,7 +8,9 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models.functions import Now
+from django.dispatch import receiver
 
+from .. import upkeep
 from ..models import Notice
 from ..users import UserId
 from . import layer
@@ -47,5 +49,6 @@ def since(moment: datetime) -> list[tuple[int, UserId, str]]:
     return list(Notice.objects.filter(at__gt=moment).values_list("id", "user_id", "topic"))
 
 
+@receiver(upkeep.sweep)
 def prune(**kwargs: object) -> None:
     Notice.objects.filter(at__lt=Now() - KEPT).delete()

@@ -5,10 +5,7 @@ from samepage_core.users import User
 
 from . import history
 from .models import HistoryEntry, Tab, WidgetState
-from .signals import states_changed
 from .store import outbox, presence
-
-states_changed.connect(history.record)
 
 
 @receiver(upkeep.sweep)
