@@ -21,7 +21,6 @@ class Proposal(models.Model):
     instance = models.CharField(max_length=200)
     action = models.CharField(max_length=200)
     args = models.JSONField(default=dict, blank=True)
-    rows = models.JSONField(default=dict, blank=True, help_text="By argument, the rows that the card names.")
     subject = models.CharField(max_length=64, blank=True, help_text="A digest of what the widget was about.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PROPOSED)
     error = models.TextField(blank=True, help_text="May quote private fields. Only its user may see it.")

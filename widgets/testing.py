@@ -23,7 +23,6 @@ from .engine.diff import patch
 from .engine.protocol import CONTINUED
 from .engine.tree import compose
 from .pages.specs import STRICT
-from .proposals.controls import fixed_values
 
 PATIENCE_SECONDS = 30
 
@@ -33,6 +32,11 @@ Frame = dict[str, Any]
 
 class SocketClosed(Exception):
     """Its argument is the close code."""
+
+
+def _fixed_values(element: Tag) -> Args:
+    names = [name for name in element.attrs if name.startswith("sp-value-")]
+    return {name.removeprefix("sp-value-").replace("-", "_"): element[name] for name in names}
 
 
 def _control_values(form: Tag) -> Args:
@@ -152,7 +156,7 @@ class Tab:
         widget = element.find_parent(attrs={"sp-widget": True})
         assert widget and element.has_attr(attribute), f"This element has no {attribute}: {element}"
         assert not element.has_attr("disabled"), f"This element is disabled: {element}"
-        self._command(str(widget["sp-widget"]), str(element[attribute]), fixed_values(element) | args, via)
+        self._command(str(widget["sp-widget"]), str(element[attribute]), _fixed_values(element) | args, via)
 
     def find(self, selector: str) -> Tag:
         """The first element that matches a CSS selector. `:-soup-contains("Pay")` matches by text."""

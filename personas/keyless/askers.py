@@ -42,7 +42,7 @@ class ToolOffer(Offer):
         return {"properties": properties, "required": list(properties)}
 
     def call(self, aimed: dict[str, Any]) -> Reply | None:
-        args = self.arguments(aimed, self.identities(aimed))
+        args = self.arguments(aimed)
         try:
             typed = {
                 name: args[name] if plain.enum else TypeAdapter(TYPES[plain.type]).validate_python(args[name])
@@ -65,7 +65,7 @@ def offers(given: Given) -> Iterator[Offer]:
             }
         except ValidationError:
             continue
-        yield ToolOffer("", "", "", tool.name, nothing, state, {}, tool.description, required)
+        yield ToolOffer("", "", "", tool.name, nothing, state, tool.description, required)
 
 
 def report(step: Step) -> Reply:

@@ -112,9 +112,9 @@ class Purchases(Widget, kind="purchases", addable=False):
         next(order for order in self.orders if order.id == id).status = "cancelled"
 
     @action(personas=True)
-    def archive(self, row: int):
+    def archive(self, id: int):
         """Archive an order."""
-        del self.orders[row]
+        self.orders = [order for order in self.orders if order.id != id]
 
     @action(personas=True)
     def refund(self, order_id: int):
@@ -220,7 +220,7 @@ ORDERS = [Order(id=2041, number="PO-3041", customer="Ada"), Order(id=1041, numbe
 
 
 class Desk(Widget, kind="desk", addable=False):
-    """Each action gets an order's key from another kind of control."""
+    """Its controls pass keys and places to arguments whose names do not say so."""
 
     rows: Shared[list[Order]] = ORDERS
     unshared: Loaded[list[Order]] = []

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from widgets import Refused, proposals
+from widgets import Loaded, Refused, Shared, Widget, action, proposals
 from widgets.models import Proposal
 
 PAGE = '{% widget "basket" %}{% widget "tally" %}'
@@ -62,7 +62,7 @@ def test_a_row_that_is_missing_or_in_doubt_is_not_proposed(open_tab, owner, give
 def test_approval_follows_its_row_through_a_reordering_and_stops_when_it_is_gone(open_tab, owner):
     tab = open_tab(owner, ORDERS)
     first, again = (
-        proposals.propose(owner.pk, tab.key, "purchases", "archive", {"row": "PO-3041"}, "Guide")
+        proposals.propose(owner.pk, tab.key, "purchases", "archive", {"id": "PO-3041"}, "Guide")
         for _ in range(2)
     )
     assert first.description == "Archive in Purchases: “PO-3041, Ada”"
@@ -113,3 +113,89 @@ def test_the_admin_shows_no_description_argument_or_refusal(open_tab, owner, mak
         page = client.get(url).text
         assert "refund" in page
         assert "PO-6000" not in page and "eleven percent" not in page
+
+
+@pytest.fixture
+def team(declare, open_tab, owner):
+    class Team(Widget, kind="team"):
+        page: Shared[str] = "Home"
+        status: Shared[str] = "Trash"
+        now_reading: Shared[str] = "Dune"
+        path: Shared[list[str]] = ["Work"]
+        tasks: Shared[list[dict]] = [{"id": 2, "name": "Payroll"}, {"id": 1, "name": "Audit"}]
+        people: Shared[list[dict]] = [{"id": 1, "name": "Bob"}]
+        total: Shared[int] = 2
+        unshared: list[dict] = []
+        boss: Loaded[str] = ""
+
+        def load(self, ctx):
+            self.boss = ctx.user.first_name
+
+        @action
+        def show(self, fields: dict):
+            for name, value in fields.items():
+                setattr(self, name, value)
+
+        @action(personas=True)
+        def finish(self, id: int):
+            self.tasks = [task for task in self.tasks if task["id"] != id]
+            self.total = len(self.tasks)
+
+        @action(personas=True)
+        def remove(self, id: int):
+            """No control calls this."""
+
+        @action(personas=True)
+        def drop(self, id: int):
+            """Its controls pass a place."""
+
+        @action(personas=True)
+        def star(self, task: int): ...
+
+        @action(personas=True)
+        def pick(self, choice: str): ...
+
+        @action(personas=True)
+        def clear(self): ...
+
+    return open_tab(owner, '{% widget "team" %}')
+
+
+def propose(team, name, **args):
+    return proposals.propose(team.user.pk, team.key, "team", name, args, "Guide")
+
+
+NESTED = {"people": [], "tasks": [{"id": 1, "name": "Payroll", "steps": [{"id": 2, "name": "Bob"}]}]}
+UNSHARED = {"tasks": [], "unshared": [{"id": 1, "name": "Audit"}]}
+
+
+def test_a_key_is_never_taken_from_another_list_or_for_a_place(team):
+    assert propose(team, "finish", id="Audit").args == {"id": 1}
+    assert propose(team, "star", task="Payroll").args == {"task": 2}
+    assert propose(team, "pick", choice="audit").args == {"choice": "Audit"}
+    for name, args in [("drop", {"id": "Audit"}), ("pick", {"choice": "Lunch"})]:
+        with pytest.raises(Refused, match="nothing was proposed"):
+            propose(team, name, **args)
+    for fields in ({}, UNSHARED, NESTED | {"unshared": []}):
+        team.send("team", "show", fields=fields)
+        for name in ("finish", "remove"):
+            with pytest.raises(Refused, match="nothing was proposed"):
+                propose(team, name, id="Bob")
+
+
+def test_cards_for_several_rows_can_be_approved_in_turn(team):
+    team.send("team", "show", fields={"people": []})
+    for card in [propose(team, "finish", id=name) for name in ("Payroll", "Audit")]:
+        approve(team, card)
+    assert team.seen("team").state["tasks"] == []
+
+
+def test_a_card_does_not_outlive_what_was_shown(team, owner):
+    for change in ({"page": "About"}, {"status": "Inbox"}, {"now_reading": "Emma"}, {"path": ["Home"]}, {}):
+        cards = [propose(team, "finish", id="Audit"), propose(team, "clear")]
+        team.send("team", "show", fields=change)
+        if not change:
+            type(owner).objects.filter(pk=owner.pk).update(first_name="Another boss")
+        for card in cards:
+            approve(team, card)
+            assert (card.status, card.error) == ("failed", proposals.CHANGED), change

@@ -8,7 +8,7 @@ from personas.keyless.arguments import fill
 from widgets import Refused
 from widgets.actions import Action
 from widgets.proposals.offers import Offer
-from widgets.proposals.rows import mentioned, tables_in
+from widgets.proposals.rows import mentioned, rows_in
 from widgets.proposals.subjects import digest
 
 
@@ -16,7 +16,7 @@ def offer_of(name, state, /, **types):
     arguments = ", ".join(f"{argument}: types[{argument!r}]" for argument in types)
     scope = {"types": types}
     exec(f"def {name}(self, {arguments}): ...", scope)
-    return Offer("w", "w", "Shop", name, Action(scope[name], personas=True), state, {})
+    return Offer("w", "w", "Shop", name, Action(scope[name], personas=True), state)
 
 
 @st.composite
@@ -30,7 +30,7 @@ def tables(draw):
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
-@given(tables(), st.sampled_from(["id", "pk", "order_id", "index"]), st.integers(0, 7), st.data())
+@given(tables(), st.sampled_from(["id", "pk", "order_id"]), st.integers(0, 7), st.data())
 def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, number, data):
     rows, shown = table
     offer = offer_of("cancel", {"orders": rows}, **{argument: int})
@@ -48,12 +48,9 @@ def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, nu
 
     later = data.draw(st.permutations(rows))[: data.draw(st.integers(0, len(rows)))]
     now = offer_of("cancel", {"orders": later}, **{argument: int})
-    if meant in later:
-        expected = later.index(meant) if argument == "index" else meant["id"]
-        assert now.arguments(offer.checked(aimed), offer.identities(aimed)) == {argument: expected}
-    else:
-        with pytest.raises(Refused):
-            now.arguments(offer.checked(aimed), offer.identities(aimed))
+    ready = offer.checked(aimed)
+    assert ready == {argument: meant["id"]}
+    assert (now.subject(ready) == offer.subject(ready)) == (meant in later)
 
 
 KEY = "5a0b1f0e-6c1d-4b55-9d0a-2f6f3c7e8a41"
@@ -66,13 +63,13 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
     [
         ("remove", {"items": ["Tea", "Green tea"]}, {"name": str}, {"name": "tea"}, {"name": "Tea"}),
         ("add", {"items": ["Tea"]}, {"name": str}, {"name": "Jam"}, {"name": "Jam"}),
-        ("finish", TASKS, {"task": int}, {"task": "Rake"}, {"task": 8}),
+        ("finish", TASKS, {"task": int}, {"task": "Rake"}, None),
         ("finish", TASKS, {"id": int}, {"id": 7}, {"id": 7}),
-        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Mow"]}, {"ids": [8, 7]}),
+        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Mow"]}, None),
         ("rename", TASKS, {"id": int, "title": str}, {"id": 7, "title": "Dig"}, {"id": 7, "title": "Dig"}),
         ("snooze", TASKS, {"minutes": int}, {"minutes": 7}, {"minutes": 7}),
         ("delete", {"files": [{"id": KEY, "name": "CV"}]}, {"id": UUID}, {"id": "CV"}, {"id": KEY}),
-        ("delete", {"jobs": {"4": {"name": "Build"}}}, {"job_id": str}, {"job_id": "Build"}, {"job_id": "4"}),
+        ("delete", {"jobs": {"4": {"name": "Build"}}}, {"job_id": str}, {"job_id": "Build"}, None),
         (
             "close",
             {"lanes": [{"name": "Now", **TASKS}]},
@@ -90,6 +87,28 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
         ("void", {"rows": NUMBERED["orders"]}, {"order": int}, {"order": 2}, None),
         ("send", NUMBERED, {"invoice": str}, {"invoice": "2"}, None),
         ("void", NUMBERED, {"where": dict[str, int]}, {"where": {"order": 2}}, None),
+        ("delete", TASKS, {"index": int}, {"index": 1}, None),
+        (
+            "move",
+            {"rows": [{"id": 1, "parent_id": 2, "name": "A"}]},
+            {"parent_id": int},
+            {"parent_id": "A"},
+            None,
+        ),
+        (
+            "cancel",
+            {"orders": [{"id": 1, "order_id": 2, "name": "A"}]},
+            {"order_id": int},
+            {"order_id": "A"},
+            None,
+        ),
+        (
+            "cancel",
+            {"rows": [{"order_id": 9, "name": "A"}]},
+            {"order_id": int},
+            {"order_id": "A"},
+            {"order_id": 9},
+        ),
         ("heat", {"target": 20}, {"to": int}, {"to": 21}, {"to": 21}),
         ("delete", TASKS, {"where": dict[str, int]}, {"where": {"id": 7}}, None),
     ],
@@ -106,7 +125,7 @@ def test_an_argument_is_read_by_its_name_and_declined_when_in_doubt(name, state,
 def test_an_action_on_the_selection_names_it_and_is_tied_to_it():
     mow, rake = (offer_of("delete", {**TASKS, "selected": task}) for task in TASKS["tasks"])
     assert mow.in_words({}) == "Delete in Shop: selected “Mow”"
-    assert mow.subject != rake.subject
+    assert mow.subject({}) != rake.subject({})
 
 
 FILES = {"files": ["C++", "Release v1.2", "Reports", "budget.old", "Task 7", "Café"]}
@@ -132,7 +151,7 @@ def test_a_name_that_is_only_near_is_not_guessed(said, meant):
 
 def test_a_clock_or_a_reading_does_not_change_the_subject():
     def subject(name, **fields):
-        return offer_of("stop", {"name": name, **fields}).subject
+        return offer_of("stop", {"name": name, **fields}).subject({})
 
     before = subject("Oven", time_left="4:59", heat_reading=180.5)
     assert before == subject("Oven", time_left="4:58", heat_reading=181.0)
@@ -142,7 +161,10 @@ def test_a_clock_or_a_reading_does_not_change_the_subject():
 @pytest.mark.parametrize("field", ["now_reading", "page", "status"])
 def test_words_in_any_field_can_name_the_subject(field):
     for whole in (True, False):
-        assert digest({}, {field: "Dune"}, whole=whole) != digest({}, {field: "Emma"}, whole=whole)
+        assert (
+            len({digest({}, {field: title}, [], whole=whole) for title in ("Dune", "Emma", "1984", "2666")})
+            == 4
+        )
 
 
 def test_an_action_on_what_is_shown_is_refused_for_another_number():
@@ -154,9 +176,9 @@ def test_an_action_on_what_is_shown_is_refused_for_another_number():
 
 def test_a_key_that_could_be_another_rows_place_is_not_guessed():
     tasks = [{"id": 2, "title": "Mow"}, {"id": 5, "title": "Rake"}, {"id": 6, "title": "Call mum"}]
-    rows = tables_in({"tasks": tasks})["tasks"]
+    rows = rows_in({"tasks": tasks})
     named = [[row.name for row in mentioned(rows, text)] for text in ("task 2", "id 2", "task 5")]
-    assert named == [[], ["Mow"], ["Rake"]]
+    assert named == [[], [], ["Rake"]]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +186,7 @@ def test_a_key_that_could_be_another_rows_place_is_not_guessed():
 )
 def test_a_card_is_tied_to_whose_rows_and_what_amount_were_shown(whole, change):
     shown = {"customer": "Ada", "amount": 50, "rate": 0.1, "items": ["Tea"]}
-    assert digest({}, shown, whole=whole) != digest({}, shown | change, whole=whole)
+    assert digest({}, shown, [], whole=whole) != digest({}, shown | change, [], whole=whole)
 
 
 def test_a_key_is_not_taken_from_whichever_list_has_it():

@@ -11,13 +11,6 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="proposal",
-            name="rows",
-            field=models.JSONField(
-                blank=True, default=dict, help_text="By argument, the rows that the card names."
-            ),
-        ),
-        migrations.AddField(
-            model_name="proposal",
             name="subject",
             field=models.CharField(
                 blank=True, help_text="A digest of what the widget was about.", max_length=64

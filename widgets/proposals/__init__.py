@@ -1,7 +1,7 @@
 """Actions that personas propose. Each runs once, in the user's own tab, after the user approves it.
 
-`offers` is the way in. `arguments` decides from the widget's `controls` which arguments are `pointers` to
-its `rows`, `subjects` ties a card to what was shown, and `approved` runs it.
+`offers` is the way in. `arguments` decides which arguments are `pointers` to the widget's `rows`,
+`subjects` ties a card to what was shown, and `approved` runs it.
 """
 
 from datetime import timedelta
@@ -25,7 +25,6 @@ from uistate.store.limits import check_state
 from ..base import registry
 from ..models import Proposal
 from .offers import Args, Offer
-from .pointers import CHANGED
 
 TOPIC = "proposals"
 # Past this, the screen that the user approved it for is gone.
@@ -34,6 +33,7 @@ KEPT = timedelta(days=90)
 
 CLOSED = "Its tab is no longer open, or has left the page."
 NOT_HERE = "What this was proposed for has changed or is not on this page. Go back to it, or ask again."
+CHANGED = "What this was meant for has changed or is no longer on the screen, so nothing was done. Ask again."
 REFUSED = "The widget did not accept it."
 
 Status = Proposal.Status
@@ -42,16 +42,7 @@ Status = Proposal.Status
 def offers(user_id: UserId, tab_key: UUID) -> list[Offer]:
     states = WidgetState.objects.live().filter(user_id=user_id, tab__key=tab_key, epoch__gt=0)
     return [
-        Offer(
-            state.instance,
-            state.widget_type,
-            state.label,
-            name,
-            action,
-            state.state,
-            state.params,
-            stored=state,
-        )
+        Offer(state.instance, state.widget_type, state.label, name, action, state.state, stored=state)
         for state in states.order_by("position")
         if state.widget_type in registry
         for name, action in registry[state.widget_type].declared.actions.items()
@@ -79,22 +70,21 @@ def propose(user_id: UserId, tab_key: UUID, instance: str, name: str, args: Args
         instance=instance,
         action=name,
         args=ready,
-        rows=offer.identities(aimed),
-        subject=offer.subject,
+        subject=offer.subject(ready),
     )
 
 
-def same_offer(proposal: Proposal, tab_key: UUID) -> Offer | None:
-    """The proposal's action in this tab, if its widget is there and is about the same thing."""
+def objection(proposal: Proposal, tab_key: UUID) -> str:
+    """Why it cannot run in this tab now. Empty if its widget is there, and is about the same thing."""
     offer = _offer(proposal.user_id, tab_key, proposal.instance, proposal.action)
     if offer is None or offer.widget_type != proposal.widget_type:
-        return None
-    return offer if not proposal.subject or proposal.subject == offer.subject else None
+        return CLOSED
+    return "" if proposal.subject == offer.subject(proposal.args) else CHANGED
 
 
 def public_reason(proposal: Proposal) -> str:
     """Why it failed, for anyone but its user. A widget's own refusal may quote what is private."""
-    return proposal.error if proposal.error in ("", CLOSED, NOT_HERE, CHANGED) else REFUSED
+    return proposal.error if proposal.error in ("", CLOSED, CHANGED) else REFUSED
 
 
 def move(user_id: UserId, proposal_id: int, before: Status, after: Status, **fields: object) -> bool:
@@ -116,11 +106,11 @@ def decide(user_id: UserId, proposal_id: int, approve: bool, here: UUID | None =
     if not approve:
         return settle(Status.DECLINED)
     tab_key = here or proposal.tab_key
-    if same_offer(proposal, tab_key):
+    if not (reason := objection(proposal, tab_key)):
         return settle(Status.APPROVED, tab_key=tab_key)
     if here:
         raise Refused(NOT_HERE)
-    return settle(Status.FAILED, error=CLOSED)
+    return settle(Status.FAILED, error=reason)
 
 
 @receiver(upkeep.sweep)

@@ -2,29 +2,32 @@
 
 from django.utils import timezone
 
-from samepage_core.errors import Conflict, NotFound
+from samepage_core.errors import Conflict
 from samepage_core.redaction import redact_text
 
 from ..engine import commands
 from ..engine.page import Page
 from ..engine.protocol import Command, Reply
 from ..models import Proposal
-from . import CLAIM_WITHIN, Status, move, same_offer
-from .pointers import CHANGED
+from . import CLAIM_WITHIN, Status, move, objection
 
 
 def _run(page: Page, proposal: Proposal) -> Reply:
     # The page commits its state before it does anything else, so the stored rows are the ones it holds.
-    if (offer := same_offer(proposal, page.tab_key)) is None:
-        raise NotFound(CHANGED)
-    args = offer.arguments(proposal.args, proposal.rows)
+    if reason := objection(proposal, page.tab_key):
+        raise Conflict(reason)
 
     def claim() -> None:
-        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
+        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE):
             raise Conflict("This action has been run already.")
 
     command = Command(
-        type="command", id=1, widget=proposal.instance, action=proposal.action, args=args, via="persona"
+        type="command",
+        id=1,
+        widget=proposal.instance,
+        action=proposal.action,
+        args=proposal.args,
+        via="persona",
     )
     return page.execute(command, f"proposal-{proposal.pk}", claim)
 

@@ -2,8 +2,13 @@
 
 import inspect
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
+
+from bs4 import BeautifulSoup
+from django.utils.text import Truncator
 
 from samepage_core.errors import Conflict, NotFound
 from samepage_core.redaction import redact
@@ -13,37 +18,41 @@ from uistate.wording import words
 from ..actions import Action
 from ..engine import offscreen
 from ..engine.rendering import Rendering
-from . import subjects
-from .arguments import ADDING, LOOKING, NOWHERE, TEXTS, Argument, Reading, Schema, could_be_a_key, verb_of
-from .controls import Controls
-from .pointers import CHANGED, Pointer, Target
-from .rows import Cells, State
+from . import arguments, subjects
+from .arguments import ADDING, AMOUNTS, ANY_TEXT, LOOKING, TEXTS, Controls, Values, could_be_a_key, verb_of
+from .pointers import Pointer, Target
+from .rows import CODES, KEYS, Cell, State, last_word, rows_in
 
+Schema = dict[str, Any]
 Args = dict[str, object]
-# By argument, the identity of each row that it names.
-Identities = dict[str, list[Cells]]
 
-ROW = "The name or number of a row on the screen, as the user sees it."
+ROW = {"type": "string", "description": "The name or number of a row on the screen, as the user sees it."}
+SUMMARY_CHARS = 200
 
 _NUMBER = re.compile(r"\b\d+\b")
 
 
 def _in_words(value: object) -> str:
-    if isinstance(value, Target):
-        return f"“{value.name}”"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
         return ", ".join(map(_in_words, value)) or "none"
     if isinstance(value, dict):
         return f"({', '.join(f'{words(name)} {_in_words(item)}' for name, item in value.items())})"
-    if value is None:
-        return "none"
-    return f"“{value}”" if isinstance(value, str) else str(value)
+    if isinstance(value, Target):
+        value = value.name
+    return f"“{value}”" if isinstance(value, str) else str(value).lower()
 
 
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
+def _type_of(schema: Schema) -> str:
+    schema = schema.get("anyOf", [schema])[0]
+    return "choice" if schema.keys() & {"enum", "const", "$ref"} else schema.get("type", "string")
+
+
+def _holds_records(value: object) -> bool:
+    if isinstance(value, list):
+        return not all(isinstance(item, Cell) for item in value)
+    return isinstance(value, Iterable) and not isinstance(value, str)
 
 
 @dataclass(frozen=True)
@@ -53,9 +62,8 @@ class Offer:
     label: str
     name: str
     action: Action
-    # The widget's shared state, and the parameters of its tag.
+    # The widget's shared state.
     state: State
-    params: State
     # None for a tool that no widget stands behind.
     stored: WidgetState | None = field(default=None, kw_only=True)
 
@@ -71,116 +79,109 @@ class Offer:
     def schema(self) -> Schema:
         """What a model is asked for. It names a row as the user does, and need not know the row's key."""
         schema = self.signature
-        for name in self.pointers:
-            row = {"type": "string", "description": ROW}
-            schema["properties"][name] = (
-                {"type": "array", "items": row} if self.parameters[name].many else row
-            )
+        schema["properties"] |= dict.fromkeys(self.pointers, ROW)
         return schema
 
     @cached_property
-    def parameters(self) -> dict[str, Argument]:
-        described = enumerate(self.signature["properties"].items())
-        return {name: Argument.of(name, schema, first=place == 0) for place, (name, schema) in described}
+    def parameters(self) -> dict[str, str]:
+        """The JSON type of each argument, or "choice"."""
+        return {name: _type_of(schema) for name, schema in self.signature["properties"].items()}
 
     @cached_property
     def _rendering(self) -> Rendering | None:
         return offscreen.rendered(self.stored) if self.stored else None
 
     @cached_property
-    def _controls(self) -> Controls:
-        return Controls(self._rendering.html if self._rendering else "", self.name)
+    def _unshared(self) -> dict[str, object]:
+        """The private and loaded fields, which the page may show."""
+        private = self.stored.private if self.stored else {}
+        return private | (self._rendering.loaded if self._rendering else {})
 
     @cached_property
-    def _has_rows(self) -> bool:
-        """Private and loaded fields count, since the page may show them."""
-        fields = vars(self._rendering.revive()) if self._rendering else self.state
-        return not all(isinstance(value, str | int | float | None) for value in fields.values())
+    def _controls(self) -> dict[str, Controls]:
+        """For each argument that takes any text or any whole number, and so might name a row."""
+        names = [name for name, kind in self.parameters.items() if kind in ("string", "integer")]
+        page = BeautifulSoup(self._rendering.html if names and self._rendering else "", "html.parser")
+        return {name: Controls(page, self.name, name) for name in names if last_word(name) not in AMOUNTS}
+
+    def _values(self, name: str, controls: Controls) -> Values | None:
+        """None for an argument that gets what the persona wrote."""
+        rows, tail = rows_in(self.state), last_word(name)
+        if self.stored and not self._rendering:
+            return {}
+        if tail in KEYS:
+            all_shared = not any(map(_holds_records, self._unshared.values()))
+            return arguments.keys(name, rows, controls, self.label, all_shared=all_shared)
+        if controls.typed:
+            return None
+        is_first_text = name == next(iter(self.parameters)) and self.parameters[name] == "string"
+        if tail not in CODES and (not is_first_text or verb_of(self.name) in ANY_TEXT):
+            return arguments.numbered(name, rows, controls)
+        values = arguments.names(name, rows, controls)
+        # An empty list may be where a name would be found.
+        is_missing = tail in TEXTS and [] in self.state.values()
+        return values if values or controls.passed or is_missing else None
 
     @cached_property
     def pointers(self) -> dict[str, Pointer]:
         """The arguments that name a row. This loads and renders the widget."""
-        if not (arguments := {name: own for name, own in self.parameters.items() if own.is_open}):
-            return {}
-        if self.stored and not self._rendering:
-            return dict.fromkeys(arguments, NOWHERE)
-        about, label = f"{self.name} {self.description}", f"{self.label} {self.widget_type}"
-        reading = Reading(self.name, about, label, self.state, self._controls)
-        return {name: pointer for name, own in arguments.items() if (pointer := reading.pointer(name, own))}
+        return {
+            name: Pointer(values if controls.bear_out(values) else {})
+            for name, controls in self._controls.items()
+            if (values := self._values(name, controls)) is not None
+        }
 
-    def _starts_with_text(self, verbs: set[str]) -> bool:
+    def _starts_with_text(self, verbs: frozenset[str]) -> bool:
         required = self.signature.get("required", [])
-        return verb_of(self.name) in verbs and bool(required) and self.parameters[required[0]].tail in TEXTS
+        return verb_of(self.name) in verbs and bool(required) and last_word(required[0]) in TEXTS
 
     @property
     def _acts_on_what_is_shown(self) -> bool:
         return not (self.pointers or self._starts_with_text(LOOKING | ADDING))
 
-    @property
-    def subject(self) -> str:
+    def subject(self, ready: Args) -> str:
         """Empty for an action that opens or finds what it is told to, which means the same on any page."""
         if not self.pointers and self._starts_with_text(LOOKING):
             return ""
-        fields = self.state | (self.stored.private if self.stored else {})
-        return subjects.digest(self.params, fields, whole=self._acts_on_what_is_shown)
-
-    def _check_free(self, name: str, given: object) -> None:
-        argument = self.parameters.get(name)
-        nested = any(isinstance(item, dict) for item in _listed(given))
-        if given is None:
-            return
-        if not nested and not (argument and argument.is_open and name not in self._controls.typed):
-            return
-        if could_be_a_key(name, given, among_rows=self._has_rows):
-            raise NotFound(
-                f"The {words(name)} may name a row that cannot be checked, so nothing was proposed."
-            )
-
-    def _check_shown(self, args: Args, question: str) -> None:
-        shown = " ".join(subjects.names_in(self.state))
-        asked = set(_NUMBER.findall(question)) - set(_NUMBER.findall(str(args)))
-        if asked and (numbers := set(_NUMBER.findall(shown))) and not asked & numbers:
-            raise Conflict(
-                f"This would act on {shown}, which is not what was named, so nothing was proposed."
-            )
+        rows = [row for name, pointer in self.pointers.items() for row in pointer.holding(ready.get(name))]
+        params = self.stored.params if self.stored else {}
+        shown = {**self.state, **self._unshared}
+        # A row that was left out, as in `cancel(id=None)`, may stand for the one on show.
+        whole = not rows and not self._starts_with_text(ADDING)
+        return subjects.digest(params, shown, rows, whole=whole)
 
     def aim(self, args: Args, question: str = "") -> Args:
         """With a `Target` for each row that is named. Refused unless each is exactly one row on screen."""
         aimed = dict(args)
-        for name, given in args.items():
-            if name in self.pointers and given is not None:
-                many, find = self.parameters[name].many, self.pointers[name].find
-                items = _listed(given) if many else [given]
-                targets = [item if isinstance(item, Target) else find(item, question) for item in items]
-                aimed[name] = targets if many else targets[0]
+        for name, pointer in self.pointers.items():
+            given = args.get(name)
+            if isinstance(given, Target):
+                pointer.confirm(given)
+            elif given is not None:
+                aimed[name] = pointer.find(given, question)
         if self._acts_on_what_is_shown:
-            self._check_shown(args, question)
+            shown = " ".join(subjects.names_in(self.state))
+            asked = set(_NUMBER.findall(question)) - set(_NUMBER.findall(str(args)))
+            if asked and (numbers := set(_NUMBER.findall(shown))) and not asked & numbers:
+                raise Conflict(f"This would act on {shown}, which was not named, so nothing was proposed.")
         return aimed
 
-    def identities(self, aimed: Args) -> Identities:
-        named = {name: _listed(aimed[name]) for name in self.pointers if aimed.get(name) is not None}
-        return {
-            name: [row.identity for row in rows if isinstance(row, Target)] for name, rows in named.items()
-        }
+    def _argument(self, name: str, given: object) -> object:
+        if isinstance(given, Target):
+            return str(given.value) if self.parameters[name] == "string" else given.value
+        is_open = name in self._controls and not self._controls[name].typed and given is not None
+        fields = [*self.state.values(), *self._unshared.values()]
+        among_rows = not all(isinstance(value, Cell | None) for value in fields)
+        if (is_open or isinstance(given, list | dict)) and could_be_a_key(name, given, among_rows=among_rows):
+            raise NotFound(f"The {words(name)} may name a row that is not known, so nothing was proposed.")
+        return given
 
-    def arguments(self, args: Args, identities: Identities) -> Args:
-        """What to run the action with, as the rows stand now."""
-        if identities.keys() != {name for name in self.pointers if args.get(name) is not None}:
-            raise Conflict(CHANGED)
-        ready = dict(args)
-        for name, given in args.items():
-            if name not in identities:
-                self._check_free(name, given)
-                continue
-            argument = self.parameters[name]
-            values = [self.pointers[name].value_of(identity) for identity in identities[name]]
-            if argument.schema.get("type") == "string":
-                values = [str(value) for value in values]
-            ready[name] = values if argument.many else values[0]
-        return ready
+    def arguments(self, aimed: Args) -> Args:
+        return {name: self._argument(name, given) for name, given in aimed.items()}
 
     def checked(self, aimed: Args) -> Args:
-        ready: Args = redact(self.arguments(aimed, self.identities(aimed)))
+        """What to run the action with."""
+        ready: Args = redact(self.arguments(aimed))
         self.action.validate(ready)
         return ready
 
@@ -188,14 +189,12 @@ class Offer:
         """Whole, and made from what would run, so that a persona cannot mislabel it."""
         parts = []
         for name, value in aimed.items():
-            sole_row = [name] == list(self.pointers)
-            sole_text = len(self.parameters) == 1 and isinstance(value, str)
-            role = " ".join(word for word in words(name).split() if word not in ("id", "ids", "pk", "index"))
-            if sole_row or sole_text:
-                parts.append(_in_words(value))
-            else:
-                parts.append(f"{role if name in self.pointers else words(name)} {_in_words(value)}".strip())
-        if self._acts_on_what_is_shown:
-            parts += subjects.in_words(self.state, self.stored.summary if self.stored else "")
+            role = re.sub(r"\b(?:id|pk)$", "", words(name)) if name in self.pointers else words(name)
+            if [name] == list(self.pointers) or (len(self.parameters) == 1 and isinstance(value, str)):
+                role = ""
+            parts.append(f"{role.strip()} {_in_words(value)}".strip())
+        if self.state and self._acts_on_what_is_shown:
+            summary = Truncator(self.stored.summary if self.stored else "").chars(SUMMARY_CHARS)
+            parts += subjects.names_in(self.state) or [f"showing “{summary}”"]
         lead = f"{words(self.name).capitalize()} in {self.label}"
         return f"{lead}: {'; '.join(parts)}" if parts else lead

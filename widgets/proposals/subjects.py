@@ -1,82 +1,76 @@
 """What a widget is showing, which an action acts on without being told. A card holds only for the same."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from decimal import Decimal
+from uuid import UUID
 
-import orjson
+from django.db.models import Model, QuerySet
 from django.utils.crypto import salted_hmac
-from django.utils.text import Truncator
-from pydantic import JsonValue
+from pydantic import BaseModel
 
-from uistate.wording import NAME_FIELDS, words
+from uistate.wording import words
 
 from .arguments import AMOUNTS
-from .rows import KEYS, ROOT, Row, State, last_word, tables_in
+from .rows import Cell, Row, State, last_word, rows_in
 
-SUMMARY_CHARS = 200
+ROWS_READ = 100
 
-# Fields whose names end so change by themselves.
-_TICKING = {"remaining", "left", "elapsed", "clock", "timer", "now", "progress", "reading"}
-# And these say nothing of whose rows are shown.
-_BESIDE_ROWS = AMOUNTS | {"message", "draft", "query"}
-_FIGURE = re.compile(r"-?\d[\d\s:.,%+TZ-]*[a-z]{0,3}")
+# A field's name and value, if it changes by itself. A reading that is not a fraction may be a book.
+_TICKING = re.compile(
+    r"(?:remaining|left|elapsed|clock|timer|now|ms|progress) -?\d[\d\s:.,%+TZ-]*[a-z]{0,3}$"
+    r"|reading -?\d+\.\d+$"
+)
 _CHOSEN = re.compile(r"(?:selected|selection|checked|chosen|ticked|active|current)\b")
 
 
-def _ticks(name: str, value: JsonValue) -> bool:
-    """A reading may be a thermometer's, or the title of a book."""
-    return last_word(words(name)) in _TICKING and bool(_FIGURE.fullmatch(str(value)))
+def _ticks(name: object, value: object) -> bool:
+    return isinstance(value, Cell) and bool(_TICKING.match(f"{last_word(str(name))} {value}"))
 
 
-def _lasting(value: JsonValue) -> JsonValue:
-    if isinstance(value, dict):
-        return {name: _lasting(item) for name, item in value.items() if not _ticks(name, item)}
-    return [_lasting(item) for item in value] if isinstance(value, list) else value
+def _lasting(value: object) -> object:
+    """As plain data that is the same at each load, until something else is shown."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, QuerySet):
+        value = list(value[:ROWS_READ])
+    if isinstance(value, Mapping | BaseModel):
+        return {name: _lasting(item) for name, item in dict(value).items() if not _ticks(name, item)}
+    if isinstance(value, list | tuple):
+        return [_lasting(item) for item in value]
+    if isinstance(value, Model):
+        return value.pk
+    return value if isinstance(value, Cell | Decimal | UUID) else None
 
 
-def _names(record: State) -> State:
-    """The fields outside its lists that could tell one subject from another, such as a customer."""
-    return {
-        name: _names(value) if isinstance(value, dict) else value
-        for name, value in record.items()
-        if not isinstance(value, list | float)
-        and last_word(words(name)) not in _BESIDE_ROWS
-        and not _ticks(name, value)
-    }
+def digest(params: State, shown: Mapping[str, object], rows: list[Row], *, whole: bool) -> str:
+    """Of the tag, the fields and the rows that a card names. It is keyed, since private fields count too.
+
+    Unless `whole`, it leaves out what the cards before this one may change: their list, and the totals.
+    """
+    lists = {row.table[0] for row in rows} or {name for name in shown if isinstance(shown[name], list)}
+    totals = {name for name in shown if isinstance(shown[name], float) or last_word(name) in AMOUNTS}
+    kept = {name: value for name, value in shown.items() if whole or name not in lists | totals}
+    about = _lasting([params, kept, [row.held(row.naming + row.keys) for row in rows]])
+    return salted_hmac("samepage.proposals", repr(about), algorithm="sha256").hexdigest()
 
 
-def digest(params: State, fields: State, *, whole: bool) -> str:
-    """Keyed, since private fields count too. Unless `whole`, only what names the widget's subject counts."""
-    about = [params, _lasting(fields) if whole else _names(fields)]
-    encoded = orjson.dumps(about, option=orjson.OPT_SORT_KEYS)
-    return salted_hmac("samepage.proposals", encoded, algorithm="sha256").hexdigest()
-
-
-def _meant_by(chosen: Row, tables: dict[str, list[Row]]) -> Row:
+def _meant_by(chosen: Row, rows: list[Row]) -> Row:
     """A selection may hold only the keys of rows."""
-    key = chosen.content.get("name") if len(chosen.content) == 1 else None
-    rows = [row for rows in tables.values() for row in rows if key and key in map(row.cells.get, KEYS)]
-    return rows[0] if len(rows) == 1 else chosen
+    meant = [row for row in rows if row.held(row.keys) == chosen.held(chosen.cells)]
+    return meant[0] if len(meant) == 1 else chosen
 
 
 def names_in(state: State) -> list[str]:
     """The selected rows, or else the single records on show."""
-    tables = tables_in(state)
-    chosen = [
-        _meant_by(row, tables) for table, rows in tables.items() if _CHOSEN.match(table) for row in rows
+    rows = rows_in(state)
+    if chosen := [row for row in rows if _CHOSEN.match(words(row.table[-1]))]:
+        return [f"selected “{_meant_by(row, rows).name}”" for row in chosen]
+    records = [Row((), record) for record in [state, *state.values()] if isinstance(record, dict)]
+    # A number that is no text counts something, as `page_number` does.
+    return [
+        f"“{row.name}”"
+        for row in records
+        if any(isinstance(cell, str) for cell in row.held(row.codes + row.names))
     ]
-    if chosen:
-        return [f"selected “{row.name}”" for row in chosen]
-    single = {ROOT, *(words(name) for name, value in state.items() if isinstance(value, dict))}
-    records = [rows[0] for table, rows in tables.items() if table in single and len(rows) == 1]
-    return [f"“{row.name}”" for row in records if _is_named(row)]
-
-
-def _is_named(row: Row) -> bool:
-    texts = [column for column, cell in row.naming.items() if isinstance(cell, str)]
-    return any(column in NAME_FIELDS or row.is_code(column) for column in texts)
-
-
-def in_words(state: State, summary: str) -> list[str]:
-    if not state:
-        return []
-    return names_in(state) or [f"showing “{Truncator(summary).chars(SUMMARY_CHARS)}”"]
