@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
@@ -35,23 +34,43 @@ Loaded = Annotated[T, SkipValidation, Field(exclude=True), _Loaded]
 registry: dict[str, type["Widget"]] = {}
 
 
-@dataclass(frozen=True)
 class Declaration:
-    kind: str
-    label: str
-    template: str
-    icon: str
-    assets: tuple[str, ...]
-    watches: frozenset[str]
-    frame: bool
-    addable: bool
-    shared: set[str]
-    private: set[str]
-    stored: set[str]
-    loaded: set[str]
-    actions: dict[str, Action]
-    loads: bool
-    has_serializers: bool
+    """What a widget class says of itself, by its keywords, fields and methods."""
+
+    def __init__(
+        self,
+        cls: type["Widget"],
+        *,
+        kind: str = "",
+        label: str = "",
+        template: str = "",
+        icon: str = "",
+        assets: Sequence[str] = (),
+        watches: Sequence[str] = (),
+        frame: bool = False,
+        addable: bool = True,
+    ) -> None:
+        self.kind = kind
+        self.label = label or words(kind).capitalize()
+        self.template = template or f"widgets/{kind}.html"
+        self.icon = icon
+        self.assets = tuple(assets)
+        self.watches = frozenset(watches)
+        self.frame = frame
+        self.addable = addable and not frame
+
+        self.shared = {name for name, field in cls.model_fields.items() if _Shared in field.metadata}
+        self.loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
+        self.stored = set(cls.model_fields) - self.loaded
+        self.private = self.stored - self.shared
+
+        methods = inspect.getmembers_static(cls, inspect.isfunction)
+        self.actions: dict[str, Action] = {
+            name: own.action for name, own in methods if hasattr(own, "action")
+        }
+        self.loads = cls.load is not Widget.load
+        decorators = cls.__pydantic_decorators__
+        self.has_serializers = bool(decorators.field_serializers or decorators.model_serializers)
 
 
 class Widget(BaseModel):
@@ -66,46 +85,13 @@ class Widget(BaseModel):
         super().__init_subclass__()
 
     @classmethod
-    def __pydantic_init_subclass__(
-        cls,
-        *,
-        kind: str = "",
-        label: str = "",
-        template: str = "",
-        icon: str = "",
-        assets: Sequence[str] = (),
-        watches: Sequence[str] = (),
-        frame: bool = False,
-        addable: bool = True,
-        **unknown: object,
-    ) -> None:
-        if unknown:
-            raise TypeError(f"A widget class takes no keyword {next(iter(unknown))!r}.")
-        if not kind:
+    def __pydantic_init_subclass__(cls, **options: object) -> None:
+        declared = Declaration(cls, **options)  # type: ignore[arg-type]
+        if not (kind := declared.kind):
             return
         if (taken := registry.get(kind)) and taken.__module__ != cls.__module__:
             raise ImproperlyConfigured(f"The widget kind {kind!r} is taken by {taken.__module__}.")
-        shared = {name for name, field in cls.model_fields.items() if _Shared in field.metadata}
-        loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
-        methods = inspect.getmembers_static(cls, inspect.isfunction)
-        decorators = cls.__pydantic_decorators__
-        cls.declared = Declaration(
-            kind=kind,
-            label=label or words(kind).capitalize(),
-            template=template or f"widgets/{kind}.html",
-            icon=icon,
-            assets=tuple(assets),
-            watches=frozenset(watches),
-            frame=frame,
-            addable=addable and not frame,
-            shared=shared,
-            private=set(cls.model_fields) - shared - loaded,
-            stored=set(cls.model_fields) - loaded,
-            loaded=loaded,
-            actions={name: method.action for name, method in methods if hasattr(method, "action")},
-            loads=cls.load is not Widget.load,
-            has_serializers=bool(decorators.field_serializers or decorators.model_serializers),
-        )
+        cls.declared = declared
         registry[kind] = cls
 
     def load(self, ctx: Context) -> None:

@@ -9,12 +9,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import Error as DatabaseError
 
 from samepage_core import metrics
-from samepage_core.database.threads import in_users_thread
+from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.errors import Refused, TooFast
 from samepage_core.messaging import notices
 from samepage_core.messaging.hub import OUTAGE, hub
+from samepage_core.messaging.loops import per_loop
 from samepage_core.services.outages import DATABASE_DOWN, NO_DATABASE, is_lock_timeout
 from uistate.options import options
 from uistate.store import batching, presence, writes
@@ -22,7 +24,6 @@ from uistate.store.writes import Superseded
 
 from . import proposals
 from .engine import commands, protocol
-from .engine.leases import leases
 from .engine.page import Page
 from .engine.protocol import Command, Mount, Reply, View
 from .proposals import approved
@@ -32,6 +33,7 @@ T = TypeVar("T")
 # The page takes a socket that has been silent for half a minute to be dead.
 SIGN_OF_LIFE_SECONDS = 5
 BUSY_SECONDS = 0.25
+RETRY_SECONDS = 2
 HELD_UP = "Another change is holding up this page. What you type is kept, and is saved when that ends."
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
 
@@ -80,7 +82,6 @@ class TabConsumer(AsyncWebsocketConsumer):
     async def leave(self) -> None:
         self.closed = True
         hub().leave(self.scope["user"].pk, self)
-        leases().drop(self)
         if self.page:
             with suppress(*DATABASE_DOWN):
                 release = partial(presence.release, self.page.tab_id, self.page.epoch)
@@ -91,7 +92,6 @@ class TabConsumer(AsyncWebsocketConsumer):
             await self.reply({"error": error})
         if not self.closed:
             self.closed = True
-            leases().drop(self)
             await self.close(code)
 
     async def reply(self, reply: Reply) -> None:
@@ -164,7 +164,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             page = self.page = await self.take_over(message)
         except Refused as refusal:
             return await self.end(protocol.REFUSED, str(refusal))
-        leases().keep(self, page.tab_id)
+        _start_renewing()
         html = {instance: rendering.html for instance, rendering in page.widgets.items()}
         mounted = {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
         await self.reply(mounted | {"outage": hub().outage})
@@ -207,7 +207,7 @@ class TabConsumer(AsyncWebsocketConsumer):
             return await self.in_thread(
                 page.transact, lambda widgets: widgets.update({command.widget: after}), command
             )
-        write = page.write(after, before.projection.problems, command)
+        write = page.write(after, page.widgets, before.projection.problems, command)
         if (version := await batching.commit(write)) is None:
             versions = await self.in_thread(writes.save, [write])
             version = versions[write.instance]
@@ -247,3 +247,18 @@ class TabConsumer(AsyncWebsocketConsumer):
     async def run_approved(self, page: Page) -> None:
         while (reply := await self.in_thread(approved.run_next, page)) is not None:
             await self.reply(reply)
+
+
+async def _renew_leases() -> None:
+    """Of all the tabs whose sockets this process holds, in one statement."""
+    while True:
+        sockets = [socket for socket in hub().listeners() if isinstance(socket, TabConsumer)]
+        try:
+            if tab_ids := [socket.page.tab_id for socket in sockets if socket.page and not socket.closed]:
+                await in_thread(presence.renew_sockets, tab_ids)
+            await asyncio.sleep(options().SOCKET_LEASE_SECONDS / 4)
+        except DatabaseError:
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+_start_renewing = per_loop(lambda: asyncio.create_task(_renew_leases()))

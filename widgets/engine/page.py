@@ -57,7 +57,6 @@ class Page:
     command: int
     widgets: Tree = field(default_factory=dict)
     versions: dict[str, int] = field(default_factory=dict)
-    positions: dict[str, int] = field(default_factory=dict)
     # Notices that this page's last transaction sent, and has therefore acted on already.
     echoes: tuple[int, ...] = ()
     # Set once its user was told that an action took too long, after which that action must not commit.
@@ -84,9 +83,8 @@ class Page:
             left = [state for instance, state in shown.items() if instance not in grown]
             tab.states.filter(pk__in=[state.pk for state in left]).update(mounted=False, dirty=False)
             outbox.announce([outbox.event_of(state, Kind.DELETED) for state in left])
-            page.positions = {instance: position for position, instance in enumerate(grown)}
             before = {instance: state.problem_keys for instance, state in shown.items()}
-            page.versions = writes.save([page.write(r, before.get(i)) for i, r in grown.items()])
+            page.versions = writes.save([page.write(r, grown, before.get(i)) for i, r in grown.items()])
         page.widgets = grown
         return page
 
@@ -114,8 +112,13 @@ class Page:
         return any(topics & _watches(rendering) for rendering in self.widgets.values())
 
     def write(
-        self, rendering: Rendering, problems_before: frozenset[str] | None, command: Command | None = None
+        self,
+        rendering: Rendering,
+        among: Tree,
+        problems: frozenset[str] | None,
+        command: Command | None = None,
     ) -> writes.Write:
+        """`problems` are those that the widget had before, and None if it is new."""
         spec, declared = rendering.spec, rendering.widget_class.declared
         label = broken.name_of(spec)
         write = writes.Write(
@@ -126,10 +129,10 @@ class Page:
             widget_type=spec.kind[:100],
             label=redact_text(label)[:200] if spec.label else label[:200],
             frame=declared.frame,
-            position=self.positions.get(spec.instance, 0),
+            position=list(among).index(spec.instance),
             params=redact_json(spec.params),
             projection=rendering.projection,
-            event=writes.event_for(problems_before, rendering.projection.problems),
+            event=writes.event_for(problems, rendering.projection.problems),
         )
         if command:
             # Never the arguments: they hold what was typed.
@@ -188,28 +191,22 @@ class Page:
     def transact(self, change: Callable[[Tree], None], command: Command | None = None) -> Reply:
         """Apply `change` to a copy of the widgets, store what differs, and only then take the copy on."""
         widgets = dict(self.widgets)
-        positions = self.positions
         acting = command.widget if command else ""
-        try:
-            with transaction.atomic(), notices.collect() as sent:
-                if command:
-                    presence.hold(self.tab_id, self.epoch)
-                self.user = _current(self.user)
-                change(widgets)
-                echoes = tuple(notice.pk for notice in sent if notice.user_id == self.user.pk)
-                topics = {notice.topic for notice in sent if notice.pk in echoes}
-                self.reload(widgets, topics, skip=acting)
-                widgets = tree.grow(self.roots, widgets, self.adopt, acting)
-                self.positions = {instance: position for position, instance in enumerate(widgets)}
-                pending = list(self.changes(widgets, positions, command))
-                if pending and not command:
-                    presence.hold(self.tab_id, self.epoch)
-                versions = writes.save(pending)
-                if self.abandoned:
-                    raise writes.Superseded()
-        except BaseException:
-            self.positions = positions
-            raise
+        with transaction.atomic(), notices.collect() as sent:
+            if command:
+                presence.hold(self.tab_id, self.epoch)
+            self.user = _current(self.user)
+            change(widgets)
+            echoes = tuple(notice.pk for notice in sent if notice.user_id == self.user.pk)
+            topics = {notice.topic for notice in sent if notice.pk in echoes}
+            self.reload(widgets, topics, skip=acting)
+            widgets = tree.grow(self.roots, widgets, self.adopt, acting)
+            pending = list(self.changes(widgets, command))
+            if pending and not command:
+                presence.hold(self.tab_id, self.epoch)
+            versions = writes.save(pending)
+            if self.abandoned:
+                raise writes.Superseded()
         self.command = max([self.command, *(write.command for write in pending)])
         self.echoes = echoes
         return self.replace(widgets, versions)
@@ -223,23 +220,22 @@ class Page:
         stored = WidgetState.objects.filter(tab_id=self.tab_id, instance=spec.instance, epoch__gt=0).first()
         return self.make(spec, stored)
 
-    def changes(
-        self, widgets: Tree, positions: dict[str, int], command: Command | None
-    ) -> Iterable[writes.Write]:
+    def changes(self, widgets: Tree, command: Command | None) -> Iterable[writes.Write]:
+        unmoved = {old for old, new in zip(self.widgets, widgets, strict=False) if old == new}
         for instance, before in self.widgets.items():
             acted = command if command and command.widget == instance else None
             after = widgets.get(instance)
             if after is None:
-                write = self.write(before, None, acted)
+                write = self.write(before, self.widgets, None, acted)
                 write.event = Kind.DELETED
                 yield write
                 continue
-            moved = self.positions[instance] != positions[instance]
-            if acted or moved or after.projection != before.projection or after.spec != before.spec:
-                yield self.write(after, before.projection.problems, acted)
+            changed = after.projection != before.projection or after.spec != before.spec
+            if acted or changed or instance not in unmoved:
+                yield self.write(after, widgets, before.projection.problems, acted)
         for instance, after in widgets.items():
             if instance not in self.widgets:
-                yield self.write(after, None)
+                yield self.write(after, widgets, None)
 
     def replace(self, widgets: Tree, versions: dict[str, int]) -> Reply:
         old, self.widgets = self.widgets, widgets

@@ -3,15 +3,14 @@
 import logging
 
 from django.template import TemplateSyntaxError
-from pydantic import ValidationError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
 from samepage_core.schemas import scrubbed
 from uistate.store.limits import check_state
 
 from ..base import Widget, registry
-from ..engine.projection import check_finite, decode
+from ..engine.projection import check_finite, restore
 from ..engine.rendering import INSTANCE, Spec
 
 # An attribute of the test driver's requests, with which a faulty tag raises.
@@ -24,38 +23,26 @@ def _encoded(params: dict[str, object]) -> bytes:
     return to_json(params, fallback=str)
 
 
-def _unstorable(params: dict[str, object]) -> set[str]:
-    names = set()
-    for name, value in params.items():
-        try:
-            check_finite(value)
-            check_state(_encoded({name: value}))
-        except (Refused, ValueError):
-            names.add(name)
-    return names
-
-
-def _rejected(widget_class: type[Widget], params: dict[str, object]) -> set[str]:
-    if unstorable := _unstorable(params):
-        return unstorable
+def _is_storable(name: str, value: object) -> bool:
     try:
-        widget = decode(widget_class, _encoded(params))
-    except ValidationError as error:
-        named = {str(fault["loc"][0]) for fault in error.errors() if fault["loc"]}
-        return named & params.keys() or set(params)
-    # Again, because text may have become a number.
-    return _unstorable({name: getattr(widget, name) for name in params})
+        check_finite(value)
+        check_state(_encoded({name: value}))
+    except (Refused, ValueError):
+        return False
+    return True
 
 
 def _accepted(widget_class: type[Widget], params: dict[str, object]) -> dict[str, object]:
     """A value that its field rejects becomes the field's default, and so still wins over stored state."""
-    given, defaults = dict(params), {}
-    while given and (rejected := _rejected(widget_class, given)):
-        for name in rejected:
+    storable = {name: value for name, value in params.items() if _is_storable(name, value)}
+    widget = restore(widget_class, from_json(_encoded(storable)))
+    accepted = dict(params)
+    for name in params:
+        # Checked again, because text may have become a number.
+        if name not in widget.model_fields_set or not _is_storable(name, getattr(widget, name)):
             logger.info("The field %r of %s got a value that it rejects", name, widget_class.declared.kind)
-            del given[name]
-            defaults[name] = widget_class.model_fields[name].get_default(call_default_factory=True)
-    return given | defaults
+            accepted[name] = widget_class.model_fields[name].get_default(call_default_factory=True)
+    return accepted
 
 
 def of_tag(kind: str, instance: str, label: str, params: dict[str, object]) -> Spec:
