@@ -1,6 +1,7 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
 import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
+import { keepOnlyFor } from "./store.js";
 import { edits, startReply, typingOn } from "./typing.js";
 import { currentView } from "./view.js";
 import { elementOf, isBroken } from "./widgets.js";
@@ -28,6 +29,7 @@ const page = uuid();
 const queue = [];
 let socket, retry, askedAt, sentView, lastError, outage;
 let mounted = false;
+export let signedOut = false;
 let fresh = true;
 let sequence = 0;
 let failures = 0;
@@ -189,6 +191,8 @@ function receive(reply) {
     mounted = true;
     fresh = false;
     failures = 0;
+    signedOut = false;
+    keepOnlyFor(config.draftOwner);
     sequence = Math.max(sequence, reply.command);
     document.dispatchEvent(new CustomEvent("sp:mounted"));
   }
@@ -215,7 +219,8 @@ function close() {
 
 function drop({ code } = {}) {
   close();
-  if (code === SIGNED_OUT) return showStatus("ended", "You are signed out. Reload the page to sign in.");
+  signedOut = code === SIGNED_OUT;
+  if (signedOut) return showStatus("ended", "You are signed out. To keep what you typed here, sign in from another tab and come back.");
   if (code === REFUSED) return showStatus("ended", lastError ?? "The server refused this page. Reload it.");
   if (code === SUPERSEDED) tab = uuid();
   if (code !== TRY_AGAIN) outage = "";
@@ -267,6 +272,8 @@ new MutationObserver(followRoots).observe(document.documentElement, { childList:
 setInterval(heartbeat, PING_MS);
 addEventListener("offline", () => socket && drop());
 addEventListener("online", () => isWaiting() && connect());
+// The user may have signed in from another tab.
+addEventListener("focus", () => signedOut && !socket && connect());
 document.addEventListener("visibilitychange", () => document.hidden || (isWaiting() ? connect() : heartbeat()));
 addEventListener("popstate", ({ state }) => state?.samepage && location.reload());
 addEventListener("pagehide", () => {

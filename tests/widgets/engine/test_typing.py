@@ -213,3 +213,30 @@ def test_erasing_an_account_discards_its_drafts_unless_it_is_refused(visit, owne
         with page.expect_navigation():
             press(page, "Erase my account")
         assert page.evaluate("localStorage.length") == drafts
+
+
+def test_drafts_go_when_old_or_when_the_site_is_reached_without_their_user(visit):
+    page = visit("/test/review/?product=1")
+    page.get_by_label("Text").fill("Too dim")
+    page.evaluate("""() => {
+        localStorage.setItem("samepage.drafts.bob.form/1", JSON.stringify({text: "x", keptAt: Date.now()}));
+        const owner = document.querySelector("meta[name=samepage]").dataset.draftOwner;
+        localStorage.setItem(`samepage.drafts.${owner}.form/2`, JSON.stringify({text: "x", keptAt: 0}));
+    }""")
+    page.reload()
+    online(page)
+    expect(page.get_by_label("Text")).to_have_value("Too dim")
+    assert page.evaluate("localStorage.length") == 1
+
+    session = page.context.cookies()
+    page.context.clear_cookies()
+    other = page.context.new_page()
+    other.goto(page.url.partition("/test/")[0] + "/accounts/")
+    assert other.evaluate("localStorage.length") == 0
+    page.evaluate("dispatchEvent(new Event('offline'))")
+    expect(page.locator(".sp-connection")).to_contain_text("signed out")
+    assert network.would_ask(page)
+
+    page.context.add_cookies(session)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    assert online(page).evaluate("localStorage.length") == 1
