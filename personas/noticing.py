@@ -1,20 +1,17 @@
-"""From a batch of widget changes to personas' inboxes, in a few queries however large the batch."""
+"""From a batch of widget changes to personas' inboxes. Routine ones take a few queries, however many."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from django.db.models import Q
 from django.dispatch import receiver
-from django.utils import timezone
 
-from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
 from uistate import signals
 from uistate.models import Event, Kind
 
 from . import asking, inbox, roster, tips
-from .models import EVERY_TYPE, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
-from .tips.tracking import QUIET, Tracker
+from .models import EVERY_TYPE, InboxItem, Mute, Persona, Room, Tip
+from .tips import tracking
 
 # These show what personas say and see, so watching them would be a loop.
 UNWATCHED = {"chat", "inspector"}
@@ -73,41 +70,13 @@ def _problems(news: list[tuple[Tip, Event]], audience: Audience) -> Iterator[Inb
                 yield _item(persona, change, kind=kind, key=f"tip:{tip.pk}", priority=rank, tip=tip)
 
 
-def _track(changes: list[Event], user_ids: Collection[UserId]) -> list[tuple[Tip, Event]]:
-    current = Q(fixed=False) | Q(changed_at__gt=timezone.now() - QUIET)
-    types = {change.widget_type for change in changes}
-    known = list(Tip.objects.filter(current, user_id__in=user_ids, widget_type__in=types))
-    before = {tip.pk: (tip.fixed, tips.text_of(tip)) for tip in known}
-    tracker = Tracker(known)
-    for change in changes:
-        tracker.follow(change)
-    old = [tip for tip in tracker.changed.values() if tip.pk]
-    Tip.objects.bulk_create([tip for tip in tracker.changed.values() if not tip.pk])
-    Tip.objects.bulk_update(old, ["problems", "failures", "fixed", "changed_at"])
-    _reword({tip.pk: tip for tip in old if before[tip.pk] != (tip.fixed, tips.text_of(tip))})
-    # A problem that has come back is told again at the end of the conversation, where it is seen.
-    Message.objects.filter(tip__in=[tip for tip in old if id(tip) in tracker.news]).delete()
-    return list(tracker.news.values())
-
-
-def _reword(changed: dict[int | None, Tip]) -> None:
-    standing = [pk for pk, tip in changed.items() if not tip.fixed]
-    messages = list(Message.objects.filter(tip__in=standing, source="uiState").only("tip"))
-    for message in messages:
-        message.text = tips.text_of(changed[message.tip_id])
-    Message.objects.bulk_update(messages, ["text"])
-    for user_id in {tip.user_id for tip in changed.values()}:
-        notify(user_id, TOPIC)
-
-
 @receiver(signals.states_changed)
 def notice(changes: list[Event], **kwargs: object) -> None:
     changes = [c for c in changes if c.widget_type not in UNWATCHED and c.kind != Kind.NAVIGATED]
     if not changes:
         return
-    user_ids = {change.user_id for change in changes}
-    audience = Audience(user_ids)
-    problems = list(_problems(_track(changes, user_ids), audience))
+    audience = Audience({change.user_id for change in changes})
+    problems = list(_problems(tracking.follow(changes), audience))
     routine = list(_routine(changes, audience))
     inbox.add(problems + routine)
     for item in problems:

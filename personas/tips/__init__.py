@@ -1,6 +1,6 @@
 """Unasked help: what a tip says, and how its reader puts it away."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models.functions import Now
@@ -27,6 +27,20 @@ def text_of(tip: Tip) -> str:
     advice = dict.fromkeys(problem["advice"][:500] for problem in standing[:QUOTED])
     stop = "" if not more and quotes.endswith((".”", "!”", "?”")) else "."
     return " ".join(filter(None, [f"{tip.label} reports {quotes}{more}{stop}", *advice]))
+
+
+def restate(tip: Tip, problems: dict[str, dict[str, object]], at: datetime) -> None:
+    """Store what has become of its problems, and reword or withdraw what was said of them."""
+    fixed = all(problem["fixed"] for problem in problems.values())
+    if (problems, fixed) == (tip.problems, tip.fixed):
+        return
+    before = (tip.fixed, text_of(tip))
+    tip.problems, tip.fixed, tip.changed_at = problems, fixed, at
+    Tip.objects.filter(pk=tip.pk).update(problems=problems, fixed=fixed, changed_at=at, failures=tip.failures)
+    if before != (fixed, text_of(tip)):
+        if not fixed:
+            tip.messages.filter(source="uiState").update(text=text_of(tip))
+        notify(tip.user_id, TOPIC)
 
 
 def post(tip: Tip, persona: Persona, text: str, source: str) -> None:

@@ -6,14 +6,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from samepage_core.messaging.notices import notify
 from samepage_core.messaging.workers import Queue, task
 from uistate.models import Tab, WidgetState
 from widgets.base import registry
 from widgets.engine import offscreen
 
 from .. import tips
-from ..models import TOPIC, Message, Tip
+from ..models import Tip
 
 EVERY = timedelta(seconds=5)
 AT_ONCE = 20
@@ -38,15 +37,11 @@ def due() -> QuerySet[Tip]:
 
 @transaction.atomic
 def _withdraw(tip: Tip, present: frozenset[str]) -> None:
-    gone = [p for key, p in tip.problems.items() if not (key in present or p["fixed"] or p["shown_by"])]
-    for problem in gone:
-        problem["fixed"] = True
-    fixed = all(problem["fixed"] for problem in tip.problems.values())
-    unchanged = Tip.objects.filter(pk=tip.pk, changed_at=tip.changed_at)
-    if gone and unchanged.update(problems=tip.problems, fixed=fixed, changed_at=timezone.now()):
-        if not fixed:
-            Message.objects.filter(tip=tip, source="uiState").update(text=tips.text_of(tip))
-        notify(tip.user_id, TOPIC)
+    unchanged = Tip.objects.select_for_update(no_key=True).filter(pk=tip.pk, changed_at=tip.changed_at)
+    if locked := unchanged.first():
+        unseen = {key: p for key, p in locked.problems.items() if not (key in present or p["shown_by"])}
+        fixed = {key: problem | {"fixed": True} for key, problem in unseen.items()}
+        tips.restate(locked, locked.problems | fixed, timezone.now())
 
 
 @task(Queue.REPLIES)
