@@ -4,7 +4,7 @@ from typing import Annotated
 from uuid import UUID
 
 from ninja import Path, Query, Router, Status
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from rag.tables.clock import zone_named
 from samepage_core.errors import NotFound, Unavailable
@@ -30,10 +30,6 @@ def _known_zone(name: str) -> str:
     return name
 
 
-def _titles(work: dict[str, list[list[str]]] | list[str]) -> list[str]:
-    return [reading[0] for reading in work.get("readings", [])] if isinstance(work, dict) else work
-
-
 class Question(Camel):
     question: Text
     tab: UUID
@@ -47,17 +43,14 @@ class Question(Camel):
 class Answer(Camel):
     id: int
     author: str
-    text: str = Field(alias="answer")
+    text: str = Field(serialization_alias="answer")
     source: Source
     error: str = Field(description="Why a model's answer is missing or cut short.")
     widgets: list[str] = Field(description="The instances that the answer drew on.")
     values: list[bool | int | float | str] = Field(
         description="The result of the query that was run, if any."
     )
-    readings: Annotated[list[str], BeforeValidator(_titles)] = Field(
-        validation_alias=AliasChoices("work", "readings"),
-        description="When unsure, what may have been meant.",
-    )
+    readings: list[str] = Field(description="When unsure, what may have been meant.")
     links: list[dict[str, str]]
     proposals: list[int]
 
@@ -92,12 +85,12 @@ class Remembered(Camel):
     created_at: datetime
 
 
-async def _ended(user_id: UserId, answer_id: int) -> dict[str, object]:
+async def _ended(user_id: UserId, answer_id: int) -> Message:
     try:
         async with asyncio.timeout(options().REPLY_SECONDS + options().WORKER_TIMEOUT_SECONDS):
             async for answer in asking.follow(user_id, answer_id):
-                fields = vars(answer)
-            return fields
+                latest = answer
+            return latest
     except TimeoutError:
         raise Unavailable("The answer is not ready. It will appear in your messages.") from None
 
@@ -108,11 +101,11 @@ async def ask(request: Request, body: Question) -> Answer:
     user = request.auth
     given = asking.Given.model_validate(body).model_dump(mode="json")
     text = asking.cleaned(body.question)
-    answer = await workers.call(
+    row = await workers.call(
         tasks.ask_and_serve, str(user.pk), user.get_username(), text, given, body.room, body.persona
     )
-    pending = answer["status"] == Message.Status.PENDING
-    return Answer.model_validate(await _ended(user.pk, answer["id"]) if pending else answer)
+    answer = Message(**row)
+    return Answer.model_validate(await _ended(user.pk, answer.pk) if answer.pending else answer)
 
 
 @router.get("/messages", response=Messages)

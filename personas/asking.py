@@ -27,10 +27,6 @@ ROOM_KEY = r"^[A-Za-z0-9_-]{1,50}$"
 RoomKey = Annotated[str, Field(pattern=ROOM_KEY)]
 
 
-def topic_of(persona: Persona) -> str:
-    return f"inbox.{persona.pk}"
-
-
 def cleaned(text: str) -> str:
     if len(text) > (most := options().MAX_QUESTION_CHARS):
         raise TooLarge(f"A message may have at most {most:,} characters. This one has {len(text):,}.")
@@ -79,7 +75,7 @@ def wake(persona: Persona, user_id: UserId) -> None:
     if not persona.outside:
         workers.enqueue(serve_inbox, str(user_id))
     elif persona.account_id:
-        notify(persona.account_id, topic_of(persona))
+        notify(persona.account_id, inbox.TOPIC)
 
 
 def ask(user: User, text: str, given: Given, room: str = DEFAULT_ROOM, persona: str = "") -> Message:

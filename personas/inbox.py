@@ -18,6 +18,8 @@ from .options import options
 
 Kind = InboxItem.Kind
 
+# Sent to an outside persona's account.
+TOPIC = "inbox"
 LEASE = timedelta(seconds=5)
 MAX_ATTEMPTS = 6
 # Bonuses add at most 0.2 to a question and 0.1 to a problem, so the kinds never change places.

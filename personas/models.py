@@ -1,6 +1,6 @@
 """Personas, and each user's rooms, messages, tips, memories and inbox items."""
 
-from typing import Any, Self
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -16,8 +16,16 @@ EVERY_TYPE = "*"
 MADE_FOR_OUTSIDE = "Its persona was an outside one when it was made. That can change, and this does not."
 
 
-def _owner(*, db_index: bool = True) -> Any:
-    return models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=db_index)
+class Owned(models.Model):
+    """One user's row. The admin shows its name, so that has none of the user's words."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.object_name} {self.pk}"
 
 
 class Persona(models.Model):
@@ -58,14 +66,13 @@ class Subscription(models.Model):
         return self.widget_type
 
 
-class Room(models.Model):
+class Room(Owned):
     """One user's conversation. Its personas see only that user's data."""
 
     class Pattern(models.TextChoices):
         EXPERT = "expert", "Whoever knows the subject best answers"
         LEAD = "lead", "One persona leads, and others answer when mentioned"
 
-    user = _owner(db_index=False)
     key = models.SlugField(default=DEFAULT_ROOM, db_index=False)
     widget_context = models.CharField(
         max_length=100, blank=True, help_text="This widget type's watcher leads."
@@ -86,10 +93,9 @@ class Room(models.Model):
         return self.key
 
 
-class Tip(models.Model):
+class Tip(Owned):
     """Problems that came up together in one widget, and whether they still stand."""
 
-    user = _owner(db_index=False)
     widget_type = models.CharField(max_length=100)
     instance = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
@@ -112,20 +118,13 @@ class Tip(models.Model):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"Tip {self.pk}"
 
-
-class Mute(models.Model):
-    user = _owner(db_index=False)
+class Mute(Owned):
     widget_type = models.CharField(max_length=100)
     label = models.CharField(max_length=200)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "widget_type"], name="mute_identity")]
-
-    def __str__(self) -> str:
-        return f"Mute {self.pk}"
 
 
 class MessageQuerySet(models.QuerySet["Message"]):
@@ -134,7 +133,7 @@ class MessageQuerySet(models.QuerySet["Message"]):
         return self.filter(Q(tip=None) | Q(tip__fixed=False, tip__dismissed=False, tip__snoozed_until=None))
 
 
-class Message(models.Model):
+class Message(Owned):
     """A question, the one answer to it, or a tip."""
 
     class Status(models.TextChoices):
@@ -142,7 +141,6 @@ class Message(models.Model):
         DONE = "done"
         STOPPED = "stopped"
 
-    user = _owner(db_index=False)
     room = models.ForeignKey(Room, models.CASCADE, related_name="messages", db_index=False)
     persona = models.ForeignKey(Persona, models.SET_NULL, null=True, related_name="+")
     question = models.OneToOneField("self", models.CASCADE, null=True, related_name="answer")
@@ -180,9 +178,6 @@ class Message(models.Model):
             models.Index(fields=["room", "-id"], name="message_by_room"),
         ]
 
-    def __str__(self) -> str:
-        return f"Message {self.pk}"
-
     @property
     def proactive(self) -> bool:
         return self.tip_id is not None
@@ -190,6 +185,10 @@ class Message(models.Model):
     @property
     def is_question(self) -> bool:
         return self.question_id is None and not self.proactive
+
+    @property
+    def readings(self) -> list[str]:
+        return [title for title, _ in self.work.get("readings", [])]
 
     @property
     def pending(self) -> bool:
@@ -221,7 +220,7 @@ class Prompt(models.Model):
         return f"Prompt of message {self.pk}"
 
 
-class InboxItem(models.Model):
+class InboxItem(Owned):
     """Work for a persona. Finishing it deletes the row, in the transaction that stores the result."""
 
     class Kind(models.TextChoices):
@@ -230,7 +229,6 @@ class InboxItem(models.Model):
         CHANGE = "change"
 
     persona = models.ForeignKey(Persona, models.CASCADE, related_name="inbox")
-    user = _owner(db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     key = models.CharField(max_length=60, help_text="A newer item with the same key replaces this one.")
     priority = models.FloatField()
@@ -246,26 +244,19 @@ class InboxItem(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "persona", "key"], name="inbox_item_identity")]
 
-    def __str__(self) -> str:
-        return f"{self.kind} {self.pk}"
 
-
-class Memory(models.Model):
-    user = _owner()
+class Memory(Owned):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     text = models.TextField()
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         verbose_name_plural = "memories"
 
-    def __str__(self) -> str:
-        return f"Memory {self.pk}"
 
-
-class Usage(models.Model):
+class Usage(Owned):
     """One user's tokens with one model on one day."""
 
-    user = _owner(db_index=False)
     day = models.DateField(db_index=True)
     provider = models.CharField(max_length=50)
     model = models.CharField(max_length=200)
@@ -278,6 +269,3 @@ class Usage(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["user", "day", "provider", "model"], name="usage_identity")
         ]
-
-    def __str__(self) -> str:
-        return f"{self.model} on {self.day}"

@@ -4,12 +4,11 @@ import asyncio
 import logging
 from typing import Annotated, Literal
 
-from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import F, QuerySet
 from pydantic import Field, ValidationError
-from pydantic_core import to_json
 
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused, TooFast, TooLarge
@@ -19,7 +18,7 @@ from samepage_core.schemas import Camel, Text
 from widgets.actions import explain
 from widgets.engine import protocol
 
-from . import asking, inbox, tips, withholding
+from . import inbox, tips, withholding
 from .models import InboxItem, Persona
 from .providers import consent
 from .replies import briefing, delivery
@@ -114,7 +113,7 @@ def _settle(persona: Persona, frame: Frame, text: str) -> None:
         tips.post(item.tip, item.persona, delivery.storable(text), "model")
 
 
-class PersonaConsumer(AsyncWebsocketConsumer):
+class PersonaConsumer(AsyncJsonWebsocketConsumer):
     feeding: asyncio.Task[None] | None = None
     bell: Bell | None = None
 
@@ -136,8 +135,7 @@ class PersonaConsumer(AsyncWebsocketConsumer):
 
     async def feed(self) -> None:
         try:
-            topics = (notices.ACCESS, asking.topic_of(self.persona))
-            async with listening(self.scope["user"].pk, *topics) as self.bell:
+            async with listening(self.scope["user"].pk, notices.ACCESS, inbox.TOPIC) as self.bell:
                 while await self.scope["still_allowed"]() and await self.own_persona() == self.persona:
                     await self.send_unsent()
                     await self.bell.rung()
@@ -153,10 +151,7 @@ class PersonaConsumer(AsyncWebsocketConsumer):
         self.drafts = {pk: text for pk, text in self.drafts.items() if pk in still_open}
         for pk, frame in frames.items():
             self.drafts[pk] = ""
-            await self.tell(frame)
-
-    async def tell(self, frame: dict[str, object]) -> None:
-        await self.send(to_json(frame).decode())
+            await self.send_json(frame)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if not self.feeding or self.feeding.done():
@@ -165,9 +160,9 @@ class PersonaConsumer(AsyncWebsocketConsumer):
             protocol.count_message(self.scope["user"].pk)
             await self.handle(Frame.model_validate_json(text_data or bytes_data or ""))
         except ValidationError as error:
-            await self.tell({"type": "error", "error": explain(error)})
+            await self.send_json({"type": "error", "error": explain(error)})
         except Refused as refusal:
-            await self.tell({"type": "error", "error": str(refusal)})
+            await self.send_json({"type": "error", "error": str(refusal)})
         except DatabaseError:
             await self.close(protocol.TRY_AGAIN)
 
@@ -179,6 +174,6 @@ class PersonaConsumer(AsyncWebsocketConsumer):
             self.drafts[frame.id] = text
         await in_thread(_settle, self.persona, frame, text)
         if frame.type != "delta":
-            await self.tell({"type": "settled", "id": frame.id})
+            await self.send_json({"type": "settled", "id": frame.id})
             if self.bell:
                 self.bell.ring()

@@ -34,20 +34,7 @@ def ask_and_serve(
         serving.serve(item)
     else:
         asking.wake(posed.persona, user_id)
-    fields = (
-        "id",
-        "status",
-        "author",
-        "text",
-        "source",
-        "error",
-        "widgets",
-        "links",
-        "proposals",
-        "values",
-        "work",
-    )
-    return dict(Message.objects.values(*fields).get(pk=posed.answer_id or 0))
+    return dict(Message.objects.values().get(pk=posed.answer_id or 0))
 
 
 @receiver(upkeep.sweep)

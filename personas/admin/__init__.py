@@ -117,21 +117,10 @@ class SubscriptionAdmin(admin.ModelAdmin):
         _warn_if_unknown(request, obj)
 
 
-class FailedFilter(admin.SimpleListFilter):
-    title = parameter_name = "outcome"
-
-    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
-        return [("waiting", "Waiting"), ("failed", "Failed")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[InboxItem]) -> QuerySet[InboxItem]:
-        wanted = {"waiting": Q(failure=""), "failed": ~Q(failure="")}
-        return queryset.filter(wanted.get(self.value() or "", Q()))
-
-
 @admin.register(InboxItem)
 class InboxItemAdmin(Ledger):
     list_display = ["id", "persona", "user", "kind", "priority", "attempts", "failure", "created_at"]
-    list_filter = [FailedFilter, "kind", "persona"]
+    list_filter = [("failure", admin.EmptyFieldListFilter), "kind", "persona"]
     fields = ["persona", "user", "kind", "priority", "attempts", "failure", "answer", "created_at"]
     actions = ["retry"]
 
