@@ -1,15 +1,11 @@
-from collections.abc import AsyncIterator
-from contextlib import aclosing
-
 from ag_ui.core import RunAgentInput
-from ag_ui.encoder import EventEncoder
 from django.http import StreamingHttpResponse
 from ninja import Query, Router
 
 from samepage_core.database.threads import in_thread, in_users_thread
 from samepage_core.schemas import Request
 
-from .stream import Run
+from .stream import frames
 from .threads import Address, Thread
 
 router = Router(tags=["Protocols"])
@@ -21,12 +17,5 @@ async def agui(request: Request, body: RunAgentInput, address: Query[Address]) -
     thread = await in_thread(Thread, request.auth, body, address)
     # Asked before the stream opens, so that a refusal has its HTTP status. Decisions go first, though.
     answer_id = None if body.resume else await in_users_thread(request.auth.pk, thread.ask)
-    encoder = EventEncoder()
-
-    async def frames() -> AsyncIterator[str]:
-        async with aclosing(Run(thread).events(answer_id)) as events:
-            async for event in events:
-                yield encoder.encode(event)
-
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingHttpResponse(frames(), content_type=encoder.get_content_type(), headers=headers)
+    return StreamingHttpResponse(frames(thread, answer_id), content_type="text/event-stream", headers=headers)

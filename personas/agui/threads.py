@@ -32,10 +32,10 @@ class Address(Camel):
 class Thread:
     def __init__(self, user: User, run: RunAgentInput, query: Address) -> None:
         self.user, self.run = user, run
-        said = transcript.read(run.messages)
         forwarded = run.forwarded_props if isinstance(run.forwarded_props, dict) else {}
         own = uuid5(NAMESPACE, run.thread_id)
         try:
+            self.question, said = transcript.read(run.messages)
             address = Address.model_validate(query.model_dump() | forwarded)
             widgets, bundle = context.read(run)
             bundle = bundle or (None if address.tab else context.bundle_of(widgets))
@@ -44,13 +44,11 @@ class Thread:
                 ui_context=forwarded.get(context.BUNDLE) or bundle,
                 widgets=widgets,
                 tools=[Tool.model_validate(tool.model_dump()) for tool in run.tools or []],
-                instructions=said.instructions,
-                history=said.history,
-                steps=said.steps,
+                **said,
             )
         except ValidationError as error:
             raise Refused(explain(error)) from None
-        self.question, self.persona = said.question, address.persona
+        self.persona = address.persona
         self.room = address.room or THREAD_ROOM + own.hex
         most = options().PROMPT_TOKENS // 2
         if briefing.tokens_of([tool.model_dump() for tool in self.given.tools]) > most:

@@ -1,7 +1,6 @@
 """Reading a run's messages: the question, what came before it, and the tool results since."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import orjson
@@ -15,14 +14,6 @@ from ..turns import JsonObject, Step
 KEPT_MESSAGES = 20
 KEPT_CHARS = 4000
 MAX_STEPS = 12
-
-
-@dataclass
-class Transcript:
-    question: str | None
-    instructions: str
-    history: list[tuple[Any, str]]
-    steps: list[Step]
 
 
 def _text(message: Message) -> str:
@@ -61,17 +52,16 @@ def _steps(messages: Sequence[Message]) -> list[Step]:
     ]
 
 
-def read(messages: list[Message]) -> Transcript:
-    """There is no question if the persona had the last word, as when a client only connects."""
+def read(messages: list[Message]) -> tuple[str | None, dict[str, object]]:
+    """The question, and fields of its `Given`. None if the persona had the last word, as on connecting."""
     rules = "\n".join(_text(message) for message in messages if message.role in ("system", "developer"))
     spoken = [message for message in messages if message.role in ("user", "assistant", "tool")]
     asked = [index for index, message in enumerate(spoken) if message.role == "user"]
     if not asked or spoken[-1].role == "assistant":
-        return Transcript(None, "", [], [])
+        return None, {}
     earlier = [message for message in spoken[: asked[-1]] if message.role != "tool" and _text(message)]
-    return Transcript(
-        question=_text(spoken[asked[-1]]),
-        instructions=rules[:KEPT_CHARS],
-        history=[(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
-        steps=_steps(spoken[asked[-1] :]),
-    )
+    return _text(spoken[asked[-1]]), {
+        "instructions": rules[:KEPT_CHARS],
+        "history": [(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
+        "steps": _steps(spoken[asked[-1] :]),
+    }
