@@ -15,7 +15,6 @@ from .models import Credential
 from .table import PROVIDERS
 
 if TYPE_CHECKING:
-    from pydantic_ai.messages import ModelResponse
     from pydantic_ai.models import Model
 
 
@@ -55,15 +54,9 @@ def language_model(user_id: UserId, override: str = "") -> Chosen | None:
     return Chosen(connect(credential.provider, key, name, check), credential.slug, name, credential.pk)
 
 
-def shortfall(chosen: Chosen, response: "ModelResponse", overlong: bool) -> str:
-    """Why a response is not a whole answer, or nothing if it is."""
-    outcome = Outcome.TOO_LONG if overlong else failures.of_ending(response)
-    return outcome.told(PROVIDERS[chosen.provider].name) if outcome.failed else ""
-
-
 def report(user_id: UserId, chosen: Chosen, error: BaseException | None) -> str:
     """Let a real call update the key's status. Returns what to tell the user: nothing after a success."""
     provider = PROVIDERS[chosen.provider]
     outcome = Outcome.ANSWERED if error is None else failures.of_error(provider, error)
     health.record(user_id, chosen.credential_id, outcome, getattr(error, "retry_after", None))
-    return outcome.told(provider.name) if outcome.failed else ""
+    return outcome.complaint(chosen.provider)

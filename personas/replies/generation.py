@@ -6,6 +6,8 @@ import time
 from typing import Any
 
 from django.db import Error as DatabaseError
+from django.db.models import F, Sum
+from django.utils import timezone
 from pydantic_ai import Agent, DeferredToolRequests, ExternalToolset, UsageLimitExceeded, UsageLimits
 from pydantic_ai import messages as ai
 from pydantic_ai.direct import model_request_stream
@@ -21,11 +23,13 @@ from samepage_core.errors import Refused
 from samepage_core.redaction import redact
 
 from .. import keyless, withholding
-from ..models import Prompt
+from ..models import Prompt, Usage
 from ..options import options
 from ..providers import choice
+from ..providers.calls import failures
+from ..providers.calls.outcomes import Outcome
 from ..turns import Reply, Turn
-from . import briefing, delivery, dialogue, usage
+from . import briefing, delivery, dialogue
 from .tools import Toolbox
 
 MAX_REQUESTS = 4
@@ -122,7 +126,8 @@ class Generation(WrapperModel):
             self.tools = []
             response = await self.stream(messages, None)
         overlong = len(self.reply.text) > delivery.MAX_CHARS
-        self.reply.error = choice.shortfall(self.chosen, response, overlong)
+        ending = Outcome.TOO_LONG if overlong else failures.of_ending(response)
+        self.reply.error = ending.complaint(self.chosen.provider)
         # An empty response ends the agent's run, with none of its tool calls made.
         return ai.ModelResponse([]) if self.reply.error else response
 
@@ -156,13 +161,15 @@ class Generation(WrapperModel):
         """Count the prompt first, so that parallel replies share the cap. With the reply's room."""
         turn, chosen = self.turn, self.chosen
         prompt = briefing.prompt_of(turn, lines, self.tools, f"{chosen.provider}:{chosen.name}")
-        if (room := usage.left(turn.user_id) - prompt.tokens) <= 0:
+        today = Usage.objects.filter(user_id=turn.user_id, day=timezone.now().date())
+        used = today.aggregate(tokens=Sum(F("input_tokens") + F("output_tokens"), default=0))["tokens"]
+        if (room := options().DAILY_TOKENS - used - prompt.tokens) <= 0:
             raise Refused(f"You have used today's {options().DAILY_TOKENS:,} model tokens.")
         if withholding.covers(turn.user_id, turn.began):
             raise Refused("Your memories or history changed, so nothing more was sent. Retry to go on.")
         if not delivery.record(turn, prompt):
             raise Refused("The reply was stopped.")
-        usage.add(turn.user_id, chosen.provider, chosen.name, prompt.tokens, calls=1)
+        self.count(calls=1, input_tokens=prompt.tokens)
         return prompt, min(room, options().REPLY_TOKENS)
 
     def settle(self, prompt: Prompt, response: ai.ModelResponse | None) -> None:
@@ -172,7 +179,14 @@ class Generation(WrapperModel):
             sent = response.usage.input_tokens or prompt.tokens
             received = response.usage.output_tokens or count_tokens(response.text or "")
             Prompt.objects.filter(pk=prompt.pk).update(tokens=sent, counted=bool(response.usage.input_tokens))
-        usage.add(self.turn.user_id, self.chosen.provider, self.chosen.name, sent - prompt.tokens, received)
+        self.count(input_tokens=sent - prompt.tokens, output_tokens=received)
+
+    def count(self, **amounts: int) -> None:
+        day, chosen = timezone.now().date(), self.chosen
+        row, _ = Usage.objects.get_or_create(
+            user_id=self.turn.user_id, day=day, provider=chosen.provider, model=chosen.name
+        )
+        Usage.objects.filter(pk=row.pk).update(**{name: F(name) + more for name, more in amounts.items()})
 
     def conclude(self, error: BaseException | None) -> None:
         """When the model fails, the keyless answer stands in, with the reason beside it."""

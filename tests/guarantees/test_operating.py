@@ -10,11 +10,12 @@ from collections import defaultdict
 from dataclasses import fields
 
 import pytest
+from django.utils import timezone
 from ninja.openapi.schema import OpenAPISchema
 from prometheus_client.parser import text_string_to_metric_families
 from redis import RedisError
 
-from personas.replies import usage
+from personas.models import Usage
 from samepage.accounts.throttle import address
 from samepage.api.routers import api as product
 from samepage.monitoring import logs
@@ -43,7 +44,8 @@ def test_metrics_follow_what_users_do(client, owner, make_user, open_tab, api):
     before = read()
     open_tab(owner, '{% widget "basket" %}').click("Remove Cable")
     api(owner).post("/api/search", json={"query": "editor"}).raise_for_status()
-    usage.add(owner.pk, "openai", model := secrets.token_hex(4), sent=7, received=3)
+    model, day = secrets.token_hex(4), timezone.now().date()
+    Usage.objects.create(user=owner, day=day, provider="openai", model=model, input_tokens=7, output_tokens=3)
     after = read()
     assert after["samepage_sockets",] >= 1
     assert after["samepage_event_seconds_count",] == before["samepage_event_seconds_count",] + 1

@@ -2,6 +2,8 @@
 
 from enum import Enum
 
+from ..table import PROVIDERS
+
 
 class Outcome(Enum):
     """Each has the status that it gives the key (none leaves the status alone), a sentence and advice."""
@@ -74,8 +76,8 @@ class Outcome(Enum):
     def failed(self) -> bool:
         return bool(self.advice)
 
-    def told(self, name: str) -> str:
-        return f"{self.sentence} {self.advice}".format(name=name)
+    def complaint(self, slug: str) -> str:
+        return f"{self.sentence} {self.advice}".format(name=PROVIDERS[slug].name) if self.failed else ""
 
     @property
     def lasting(self) -> bool:

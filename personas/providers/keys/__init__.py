@@ -5,11 +5,13 @@ from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from samepage_core import sealing
 from samepage_core.database.locks import lock_user
 from samepage_core.errors import NotFound, Refused, TooFast, TooLarge
 from samepage_core.messaging.notices import notify
+from samepage_core.messaging.workers import enqueue
 from samepage_core.rates import Rate
 from samepage_core.redaction import redact_text
 from samepage_core.users import UserId
@@ -62,7 +64,9 @@ def enter(user_id: UserId, provider: Provider, text: str) -> None:
 def _start_test(credential: Credential) -> None:
     if wait := _tests.use(credential.user_id, options().MAX_KEY_TESTS_PER_MINUTE):
         raise TooFast("That is a lot of tests. Wait a minute and try again.", wait)
-    health.request(credential)
+    idle = Credential.objects.filter(pk=credential.pk, testing=False)
+    if idle.update(testing=True, due_at=timezone.now(), attempts=0):
+        enqueue(health.run_test, credential.pk)
 
 
 def test(user_id: UserId, provider: Provider) -> None:

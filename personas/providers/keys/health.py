@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from samepage_core.database.locks import lock_user
 from samepage_core.messaging.notices import notify
-from samepage_core.messaging.workers import Queue, enqueue, task
+from samepage_core.messaging.workers import Queue, task
 from samepage_core.users import UserId
 
 from .. import consent
@@ -24,12 +24,6 @@ TOPIC = "providers"
 MAX_ATTEMPTS = 4
 BACKOFF_SECONDS = 60
 MAX_WAIT_SECONDS = 3600
-
-
-def request(credential: Credential) -> None:
-    rows = Credential.objects.filter(pk=credential.pk, testing=False)
-    if rows.update(testing=True, due_at=timezone.now(), attempts=0):
-        enqueue(run_test, credential.pk)
 
 
 def due() -> QuerySet[Credential]:
