@@ -12,7 +12,7 @@ from uistate.models import Tab
 from uistate.screen import Screen, other_screens, screen
 from uistate.store import presence
 
-from . import prompt, tasks
+from . import prompt, states
 
 router = Router(tags=["UI state"], by_alias=True)
 
@@ -54,5 +54,5 @@ async def search_states(
     scope: Literal["current", "history"] = "current",
 ) -> dict[str, object]:
     """Your own widget states by meaning, best first: those in your open tabs, or their history."""
-    found = await workers.call(tasks.search_states, str(request.auth.pk), redact_text(q), scope, limit)
+    found = await workers.call(states.search_states, str(request.auth.pk), redact_text(q), scope, limit)
     return {"results": found}

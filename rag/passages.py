@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.dispatch import receiver
 from pgvector.django import MaxInnerProduct
 
+from samepage_core import upkeep
 from samepage_core.database import locks
 from samepage_core.messaging import workers
 from samepage_core.redaction import redact_text
@@ -25,8 +27,7 @@ BATCH = 16
 EMBEDDED_CHARS = 2000
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     passage: Passage
     score: float
 
@@ -88,32 +89,37 @@ def embedded_text(passage: Passage) -> str:
 
 
 def _embed(batch: list[Passage]) -> None:
-    texts = [embedded_text(passage) for passage in batch]
-    vectors = {model: embeddings.embed(texts, model) for model in embeddings.indexed_models()}
+    texts = {passage.pk: embedded_text(passage) for passage in batch}
+    vectors = [
+        PassageVector(passage_id=pk, model=model, vector=vector)
+        for model in embeddings.indexed_models()
+        for pk, vector in zip(texts, embeddings.embed(list(texts.values()), model), strict=True)
+    ]
     with transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute("SET LOCAL synchronous_commit = off")
         # A passage that was edited or deleted meanwhile is left for the next batch.
-        locked = Passage.objects.filter(pk__in=[p.pk for p in batch]).select_for_update(skip_locked=True)
-        now = {passage.pk: embedded_text(passage) for passage in locked}
-        fresh = [index for index, passage in enumerate(batch) if now.get(passage.pk) == texts[index]]
+        locked = Passage.objects.filter(pk__in=texts).select_for_update(skip_locked=True)
+        fresh = {passage.pk for passage in locked if embedded_text(passage) == texts[passage.pk]}
         PassageVector.objects.bulk_create(
-            [
-                PassageVector(passage=batch[index], model=model, vector=rows[index])
-                for model, rows in vectors.items()
-                for index in fresh
-            ],
+            [vector for vector in vectors if vector.passage_id in fresh],
             update_conflicts=True,
             unique_fields=["passage", "model"],
             update_fields=["vector"],
         )
-        Passage.objects.filter(pk__in=[batch[index].pk for index in fresh]).update(pending=None)
+        Passage.objects.filter(pk__in=fresh).update(pending=None)
 
 
 @workers.task(workers.Queue.STATE)
 def embed_pending() -> None:
     pending = Passage.objects.filter(pending__isnull=False).order_by("pending", "id")
     locks.work_off("embed", pending, lambda: _embed(list(pending[:BATCH])))
+
+
+@receiver(upkeep.sweep)
+def sweep(**kwargs: object) -> None:
+    if Passage.objects.filter(pending__isnull=False).exists():
+        workers.send(embed_pending)
 
 
 def distance_to(vector: embeddings.Vectors, model: str) -> Subquery:

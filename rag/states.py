@@ -5,6 +5,7 @@ from django.db.models.functions import Cast
 from django.dispatch import receiver
 
 from samepage_core.english import failure
+from samepage_core.messaging.workers import Queue, awaitable_task
 from samepage_core.users import UserId
 from uistate import signals
 from uistate.models import Event, HistoryEntry, Kind, Snapshot, WidgetState
@@ -80,3 +81,10 @@ def search_history(user_id: UserId, query: str, limit: int) -> list[passages.Hit
     own = Passage.objects.filter(user_id=user_id, source=passages.HISTORY, pending=None)
     latest = own.values("text").annotate(latest=Max("id")).values("latest")
     return _rank(Passage.objects.filter(pk__in=latest), query, limit)
+
+
+@awaitable_task(Queue.SEARCH)
+def search_states(user_id: UserId, query: str, scope: str, limit: int) -> list[dict[str, object]]:
+    search = search_history if scope == "history" else search_current
+    hits = search(user_id, query, limit)
+    return [{**hit.passage.meta, "timestamp": hit.passage.at, "score": hit.score} for hit in hits]

@@ -8,6 +8,7 @@ from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from samepage_core.errors import Refused
+from samepage_core.messaging import workers
 from samepage_core.schemas import Camel
 from samepage_core.users import User, UserId
 from widgets import notify
@@ -61,6 +62,7 @@ def run(user_id: UserId, request: SearchRequest) -> SearchState:
     return state
 
 
+@workers.task(workers.Queue.SEARCH)
 def finish(run_id: str) -> None:
     """Do a widget's search, unless a later keystroke has replaced it."""
     waiting = Run.objects.filter(pk=run_id, waiting=True)

@@ -1,13 +1,34 @@
-from samepage_core.database import locks
-from samepage_core.messaging.workers import Queue, awaitable_task, task
-from samepage_core.users import UserId
+"""What workers do for search, and its part in the site's upkeep."""
 
-from . import reembedding, runs, wording
-from .catalog import uploads
-from .models import Collection
-from .profiles import SearchRequest
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils import timezone
+
+from rag import embeddings
+from rag.passages import HISTORY
+from samepage_core import upkeep
+from samepage_core.database import locks
+from samepage_core.database.paging import in_batches
+from samepage_core.messaging import workers
+from samepage_core.messaging.workers import Queue, awaitable_task, task
+from samepage_core.users import User, UserId
+from uistate.signals import history_erasing
+from widgets import notify
+
+from . import personal, reembedding, runs, wording
+from .catalog import uploads, vectors
+from .models import Click, Collection, Import, Run
+from .options import options
+from .profiles import STARTER, SearchRequest
 
 WARMED_CATALOGS = 5
+RESEND_SECONDS = 5
+IMPORT_DAYS = 90
 
 
 @awaitable_task(Queue.SEARCH)
@@ -20,16 +41,6 @@ def search(user_id: UserId, request: dict[str, object]) -> dict[str, object]:
         "summary": wording.describe(state),
         "state": state.model_dump(),
     }
-
-
-@task(Queue.SEARCH)
-def finish_run(run_id: str) -> None:
-    runs.finish(run_id)
-
-
-@task(Queue.BULK)
-def import_uploads() -> None:
-    uploads.work_off()
 
 
 @task(Queue.BULK)
@@ -48,3 +59,56 @@ def embed_missing() -> None:
     with locks.exclusive("catalog.missing") as held:
         if held:
             reembedding.embed_missing()
+
+
+@receiver(upkeep.warming)
+def warm_up(**kwargs: object) -> None:
+    from . import graph
+
+    graph.compiled()
+    uploads.offer_starter()
+    for job in (uploads.work_off, warm, embed_missing):
+        workers.send(job)
+
+
+@receiver(upkeep.sweep)
+def sweep(**kwargs: object) -> None:
+    now = timezone.now()
+    patience = timedelta(seconds=3 * options().WORKER_TIMEOUT_SECONDS)
+    late = Run.objects.filter(waiting=True, created_at__lt=now - timedelta(seconds=RESEND_SECONDS))
+    for run in late.only("user", "created_at"):
+        if run.created_at > now - patience:
+            workers.send(runs.finish, str(run.pk))
+        elif late.filter(pk=run.pk).update(waiting=False, refusal="The search did not finish. Try again."):
+            notify(run.user_id, runs.TOPIC)
+    if uploads.unfinished.exists():
+        workers.send(uploads.work_off, expires=RESEND_SECONDS)
+
+
+@receiver(upkeep.prune)
+def prune(**kwargs: object) -> None:
+    runs.prune()
+    old = Import.objects.filter(created_at__lt=timezone.now() - timedelta(days=IMPORT_DAYS))
+    old.exclude(collection=STARTER).delete()
+
+
+@receiver(history_erasing)
+def forget_history(entries: QuerySet, **kwargs: object) -> None:
+    Run.objects.filter(collection=HISTORY, user__in=entries.values("user")).delete()
+
+
+@receiver(upkeep.exporting)
+def export(user: User, **kwargs: object) -> dict[str, object]:
+    stored = (run.state for run in in_batches(Run.objects.filter(user=user).order_by("created_at")))
+    clicks = Click.objects.filter(user=user).values("record__collection__name", "record__key", "at")
+    return {
+        "searches.json": [state.model_dump() for state in stored if state],
+        "search-clicks.json": list(clicks),
+        "search-preferences.json": personal.preferences(user.pk).model_dump(),
+    }
+
+
+@receiver(pre_delete, sender=Collection)
+def drop_indexes(instance: Collection, **kwargs: object) -> None:
+    # Afterwards, because dropping an index stops every search until its transaction ends.
+    transaction.on_commit(partial(vectors.drop_indexes, [instance.pk], embeddings.indexed_models()))

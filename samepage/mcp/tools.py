@@ -11,7 +11,7 @@ from pydantic import Field
 
 from rag import prompt
 from rag.api import FoundStates
-from rag.tasks import search_states
+from rag.states import search_states
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging import workers

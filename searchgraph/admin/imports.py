@@ -12,7 +12,6 @@ from django.utils.html import format_html
 from samepage_core.admin import Searchable
 from samepage_core.messaging import workers
 
-from .. import tasks
 from ..catalog import uploads
 from ..models import Import
 from .forms import ImportForm, RereadForm
@@ -49,7 +48,7 @@ class ImportAdmin(Searchable):
 
     def save_model(self, request: HttpRequest, obj: Import, form: forms.ModelForm, change: bool) -> None:
         obj.save()
-        workers.enqueue(tasks.import_uploads)
+        workers.enqueue(uploads.work_off)
 
     def response_add(
         self, request: HttpRequest, obj: Import, post_url_continue: str | None = None

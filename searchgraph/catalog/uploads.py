@@ -8,6 +8,7 @@ from django.db.models import F
 
 from samepage_core.database import locks
 from samepage_core.errors import Refused
+from samepage_core.messaging import workers
 
 from ..models import Collection, Import
 from ..options import options
@@ -66,6 +67,7 @@ def _do_next() -> None:
     row.update(status=status, outcome=outcome, content=kept)
 
 
+@workers.task(workers.Queue.BULK)
 def work_off() -> None:
     """One at a time. An import that is running while the lock is free has lost its worker."""
     locks.work_off("catalog.uploads", unfinished, _do_next)

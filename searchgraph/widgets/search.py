@@ -7,7 +7,7 @@ from samepage_core.english import text
 from samepage_core.messaging import workers
 from widgets import Context, Loaded, Problem, Refused, Shared, Widget, action
 
-from .. import personal, runs, tasks, wording
+from .. import personal, runs, wording
 from ..models import PRIVATE, Run
 from ..profiles import MAX_QUERY_CHARS, STARTER, SearchRequest
 from ..state import Profile, SearchState
@@ -91,7 +91,7 @@ class Search(
         run = Run.objects.create(
             user=ctx.user, collection=self.collection, request=request.as_json(), waiting=True
         )
-        workers.enqueue(tasks.finish_run, str(run.pk))
+        workers.enqueue(runs.finish, str(run.pk))
         self.asked_id = run.pk
         return run
 
