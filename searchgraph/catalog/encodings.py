@@ -1,19 +1,11 @@
 """Reading a file into a catalog that may hold the same file, read in another encoding."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from samepage_core.files import decoding, rereading
 
 from . import files
 from .entries import Entry, Stored, parse
-
-
-class Contents(NamedTuple):
-    entries: list[Entry]
-    # The ids that these entries got from an import in another encoding.
-    garbled: set[str]
-    reading: decoding.Reading | None
 
 
 def _cells(value: object) -> Iterator[rereading.Texts]:
@@ -37,13 +29,10 @@ def _without_garbled_columns(stored: Stored, rows: list[files.Row], source: deco
     return cleaned
 
 
-def _garbled_records(stored: Stored, entries: list[Entry], source: decoding.Decoded) -> set[str]:
-    new = ((entry.id, entry.name, entry.description) for entry in entries)
-    old = ((key, data["name"], data.get("description", "")) for key, data in stored.items())
-    return {key for key, _, _ in rereading.twins(source, new, old)}
-
-
-def read(file_name: str, content: bytes, encoding: str, stored: Stored, replace: bool) -> Contents:
+def read(
+    file_name: str, content: bytes, encoding: str, stored: Stored, replace: bool
+) -> tuple[list[Entry], set[str], decoding.Reading | None]:
+    """The entries, the ids that they got from an import in another encoding, and how the text was read."""
     source = files.decoded(file_name, content, encoding)
     reading = decoding.reading([source])
     known = {} if replace else stored
@@ -51,9 +40,10 @@ def read(file_name: str, content: bytes, encoding: str, stored: Stored, replace:
         rows = list(files.read(file_name, content, encoding))
         if reading and encoding:
             entries = parse(rows, _without_garbled_columns(known, rows, source))
-            return Contents(entries, _garbled_records(known, entries, source), reading)
-        new, old = _cells([cells for _, cells in rows]), _cells(list(stored.values()))
-        earlier = rereading.chosen_before(source, new, old)
-        if not earlier:
-            return Contents(parse(rows, known), set(), reading)
+            new = ((entry.id, entry.name, entry.description) for entry in entries)
+            old = ((key, data["name"], data.get("description", "")) for key, data in known.items())
+            return entries, {key for key, _, _ in rereading.twins(source, new, old)}, reading
+        cells = _cells([cells for _, cells in rows])
+        if not (earlier := rereading.chosen_before(source, cells, _cells(list(stored.values())))):
+            return parse(rows, known), set(), reading
     return read(file_name, content, earlier, stored, replace)

@@ -139,8 +139,9 @@ def _fields(row: Cells, mark: str | None) -> Data:
     return fields
 
 
-def _entry(fields: Data, known: Stored) -> Entry:
-    key = fields["id"] if "id" in fields else fields.get("name")
+def _entry(row: Cells, mark: str | None, known: Stored) -> Entry:
+    fields = _fields(row, mark)
+    key = fields.get("id", fields.get("name"))
     if not key:
         raise ValueError("its id is empty")
     if len(key) > MAX_ID_CHARS:
@@ -151,7 +152,7 @@ def _entry(fields: Data, known: Stored) -> Entry:
     merged = old | fields | {"id": key, "attributes": attributes}
     # Some BEIR corpora have no titles.
     if not merged.get("name"):
-        if not fields.get("untitled") or not merged.get("description"):
+        if "_id" not in row or not merged.get("description"):
             raise ValueError("it has no name")
         merged["name"] = merged["description"][:80]
     entry = Entry.model_validate(merged)
@@ -172,7 +173,7 @@ def parse(rows: Iterable[tuple[str, Cells]], known: Stored) -> list[Entry]:
     errors = []
     for place, row in flat:
         try:
-            entry = _entry(_fields(row, mark) | {"untitled": "_id" in row}, known)
+            entry = _entry(row, mark, known)
             first, twin = entries.setdefault(entry.id, (place, entry))
             if twin != entry:
                 raise ValueError(f"its id “{entry.id}” is also that of {first.lower()}")

@@ -6,9 +6,9 @@ import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -19,9 +19,6 @@ from samepage_core.files import decoding
 from ..options import options
 from .entries import Cells, column
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
 # Where the row stands, as in "Row 7", and its cells by heading.
 Row = tuple[str, Cells]
 
@@ -31,7 +28,6 @@ HEADER_WITHIN = 30
 TOTALS = ("total", "grand total", "sum")
 # Around a table that was copied from a chat or a README.
 MARKDOWN_FENCE = re.compile(r"`{3,}|~{3,}")
-NO_HEADER = "No header row was found. It needs a name column, and usually id and description."
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 
@@ -80,8 +76,12 @@ def _require_end(numbered: Iterable[tuple[int, Sequence[object]]]) -> None:
             raise Refused(f"Row {number} comes after the Markdown fence that ends the table. Remove either.")
 
 
-def _table(rows: Iterable[Sequence[object]], header_at: int) -> Iterator[Row]:
-    numbered = islice(enumerate(rows, 1), header_at, None)
+def _table(rows: Iterator[Sequence[object]]) -> Iterator[Row]:
+    top = list(islice(rows, HEADER_WITHIN))
+    score, header_at = _find_header(top)
+    if not score:
+        raise Refused("No header row was found. It needs a name column, and usually id and description.")
+    numbered = islice(enumerate(chain(top, rows), 1), header_at, None)
     header = [str(cell).strip() for cell in next(numbered)[1]]
     if repeated := next((name for name in header if name and header.count(name) > 1), None):
         raise Refused(f"The header has “{repeated}” twice.")
@@ -103,23 +103,17 @@ def _table(rows: Iterable[Sequence[object]], header_at: int) -> Iterator[Row]:
 
 
 def _csv(text: str) -> Iterator[Row]:
-    def rows(separator: str, strict: bool = False) -> "Reader":
-        return csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-        )
-
+    split = partial(csv.reader, io.StringIO(text, newline="").readlines(), skipinitialspace=True)
     try:
-        (score, header_at), separator = max((_find_header(rows(mark)), mark) for mark in SEPARATORS)
+        (_, header_at), separator = max((_find_header(split(delimiter=mark)), mark) for mark in SEPARATORS)
     except csv.Error as error:
         raise Refused(f"The file is not valid CSV: {error}.") from None
-    if not score:
-        raise Refused(NO_HEADER)
-    if len(next(islice(rows(separator), header_at, None))) == 1:
+    if len(next(islice(split(delimiter=separator), header_at, None), [])) == 1:
         # With one column, a comma is part of the text.
         separator = "\x1f"
-    reader = rows(separator, strict=True)
+    reader = split(delimiter=separator, strict=True)
     try:
-        yield from _table(reader, header_at)
+        yield from _table(reader)
     except csv.Error:
         raise Refused(
             f"A quotation mark is misplaced or not closed, on or before line {reader.line_num}."
@@ -140,11 +134,7 @@ def _workbook(content: bytes) -> Iterator[Row]:
     if len(filled) > 1:
         listed = listing([f"“{name}”" for name in filled])
         raise Refused(f"The workbook has several sheets: {listed}. Hide or delete all but the one to import.")
-    rows = sheets[filled[0]] if filled else []
-    score, header_at = _find_header(rows)
-    if not score:
-        raise Refused(NO_HEADER)
-    return _table(rows, header_at)
+    return _table(iter(sheets[filled[0]] if filled else []))
 
 
 def _values(text: str) -> Iterator[tuple[int, object]]:

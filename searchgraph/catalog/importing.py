@@ -1,7 +1,6 @@
 """The one way in which catalogs are written."""
 
 import uuid
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from samepage_core.files import decoding
 
 from ..models import Collection, FacetVector, Record, RecordVector
 from ..options import options
-from . import encodings
+from . import encodings, vectors
 from .entries import Entry, Stored
 from .vectors import Progress, Update
 
@@ -56,24 +55,8 @@ def _stored(name: str) -> Stored:
     return dict(in_batches(Record.objects.filter(collection__name=name).values_list("key", "data")))
 
 
-def _updates(name: str, entries: Sequence[Entry], threads: int, progress: Progress) -> list[Update]:
-    updates = [Update(model) for model in embeddings.indexed_models()]
-    for update in updates:
-        update.plan(name, entries)
-        update.embed(threads, progress)
-    return updates
-
-
-def _publish(collection: Collection, updates: list[Update]) -> None:
-    pks = dict(collection.records.values_list("key", "pk"))
-    collection.size, collection.version = len(pks), uuid.uuid4()
-    collection.save()
-    for update in updates:
-        update.store(collection, pks)
-    if any(len(update.changed) >= ANALYZE_FROM for update in updates):
-        tables = ", ".join(model._meta.db_table for model in (Record, FacetVector, RecordVector))
-        with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {tables}")
+def _updates(name: str, entries: list[Entry], threads: int, progress: Progress) -> list[Update]:
+    return [vectors.embed(name, entries, model, threads, progress) for model in embeddings.indexed_models()]
 
 
 def import_file(
@@ -130,6 +113,18 @@ def _write(name: str, description: str, changed: list[Record], gone: set[str], u
         update_fields=["name", "data"],
     )
     _publish(collection, updates)
+
+
+def _publish(collection: Collection, updates: list[Update]) -> None:
+    pks = dict(collection.records.values_list("key", "pk"))
+    collection.size, collection.version = len(pks), uuid.uuid4()
+    collection.save()
+    for update in updates:
+        vectors.store(collection, update, pks)
+    if any(len(update.changed) >= ANALYZE_FROM for update in updates):
+        tables = ", ".join(model._meta.db_table for model in (Record, FacetVector, RecordVector))
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {tables}")
 
 
 def missing(collection: Collection, model: str) -> int:

@@ -2,8 +2,9 @@
 
 import hashlib
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
@@ -24,7 +25,7 @@ WEIGHTS = {"name": 0.25, "description": 0.75, "categories": 0.25, "features": 0.
 EMBEDDED_CHARS = 2000
 EMBEDDED_EXAMPLES = 50
 STORED_TOGETHER = 500
-FACET_COLUMNS = {"record_id": "int8", "model": "text", "facet": "text", "digest": "text"}
+FACET_COLUMNS = {"model": "text", "record_id": "int8", "facet": "text", "digest": "text"}
 RECORD_COLUMNS = {"collection_id": "int8", "record_id": "int8", "model": "text"}
 
 
@@ -52,59 +53,57 @@ def literal(vector: Vectors) -> str:
     return str(np.round(vector.astype(float), 5).tolist())
 
 
-@dataclass
-class Update:
+class Update(NamedTuple):
     """One model's vectors for what changed: computed first, and stored later in one transaction."""
 
     model: str
-    # By record id: the entry, and the names of its facets that need a new vector.
-    changed: dict[str, tuple[Entry, list[str]]] = field(default_factory=dict)
-    vectors: dict[str, Vectors] = field(default_factory=dict)
+    changed: list[Entry]
+    # By text. A facet that is as it was keeps its stored vector.
+    vectors: dict[str, Vectors]
 
-    def plan(self, collection: str, entries: Sequence[Entry]) -> None:
-        stored: dict[str, dict[str, str]] = {}
-        rows = FacetVector.objects.filter(record__collection__name=collection, model=self.model)
-        for key, facet, digest in in_batches(rows.values_list("record__key", "facet", "digest")):
-            stored.setdefault(key, {})[facet] = digest
-        for entry in entries:
-            old = stored.get(entry.id, {})
-            new = {name: _digest(texts) for name, texts in facets(entry).items()}
-            if old != new:
-                self.changed[entry.id] = entry, [name for name in new if old.get(name) != new[name]]
 
-    def embed(self, threads: int, progress: Progress) -> None:
-        texts = {
-            text for entry, names in self.changed.values() for name in names for text in facets(entry)[name]
-        }
-        for batch, vectors in embeddings.embed_many(list(texts), self.model, threads):
-            self.vectors.update(zip(batch, vectors.astype(np.float16), strict=True))
-            progress(len(self.vectors), len(texts))
+def embed(catalog: str, entries: list[Entry], model: str, threads: int, progress: Progress) -> Update:
+    stored: dict[str, dict[str, str]] = defaultdict(dict)
+    rows = FacetVector.objects.filter(record__collection__name=catalog, model=model)
+    for key, facet, digest in in_batches(rows.values_list("record__key", "facet", "digest")):
+        stored[key][facet] = digest
+    update, wanted = Update(model, [], {}), set()
+    for entry in entries:
+        old, new = stored[entry.id], facets(entry)
+        stale = [texts for name, texts in new.items() if old.get(name) != _digest(texts)]
+        if stale or old.keys() != new.keys():
+            update.changed.append(entry)
+            wanted.update(*stale)
+    for batch, vectors in embeddings.embed_many(list(wanted), model, threads):
+        update.vectors.update(zip(batch, vectors.astype(np.float16), strict=True))
+        progress(len(update.vectors), len(wanted))
+    return update
 
-    def store(self, collection: Collection, pks: dict[str, int]) -> None:
-        changes = [(pks[key], *change) for key, change in self.changed.items()]
-        for start in range(0, len(changes), STORED_TOGETHER):
-            self._store(collection, changes[start : start + STORED_TOGETHER])
-        _index(collection, self.model)
 
-    def _store(self, collection: Collection, changes: list[tuple[int, Entry, list[str]]]) -> None:
-        mine = {"model": self.model, "record__in": [pk for pk, _, _ in changes]}
-        old = FacetVector.objects.filter(**mine)
-        kept = {
-            (pk, name): np.array(vector) for pk, name, vector in old.values_list("record", "facet", "vector")
-        }
-        facet_rows, record_rows = [], []
-        for pk, entry, fresh in changes:
-            blend = []
-            for name, texts in facets(entry).items():
-                parts = [self.vectors[text] for text in texts] if name in fresh else [kept[pk, name]]
-                vector = unit(np.mean(parts, axis=0, dtype=np.float32))
-                facet_rows.append((pk, self.model, name, _digest(texts), vector))
-                blend.append(WEIGHTS[name] * vector)
-            record_rows.append((collection.pk, pk, self.model, unit(np.sum(blend, axis=0))))
-        old.delete()
-        RecordVector.objects.filter(**mine).delete()
-        _copy(FacetVector._meta.db_table, FACET_COLUMNS, facet_rows)
-        _copy(RecordVector._meta.db_table, RECORD_COLUMNS, record_rows)
+def store(collection: Collection, update: Update, pks: dict[str, int]) -> None:
+    for start in range(0, len(update.changed), STORED_TOGETHER):
+        batch = update.changed[start : start + STORED_TOGETHER]
+        _store(collection, update, {pks[entry.id]: entry for entry in batch})
+    _index(collection, update.model)
+
+
+def _store(collection: Collection, update: Update, entries: dict[int, Entry]) -> None:
+    old = FacetVector.objects.filter(model=update.model, record__in=entries)
+    kept = {(row.record_id, row.facet, row.digest): row.vector for row in old}
+    facet_rows, record_rows = [], []
+    for pk, entry in entries.items():
+        blend = []
+        for name, texts in facets(entry).items():
+            key = pk, name, _digest(texts)
+            parts = [kept[key]] if key in kept else [update.vectors[text] for text in texts]
+            vector = unit(np.mean(parts, axis=0, dtype=np.float32))
+            facet_rows.append((update.model, *key, vector))
+            blend.append(WEIGHTS[name] * vector)
+        record_rows.append((collection.pk, pk, update.model, unit(np.sum(blend, axis=0))))
+    old.delete()
+    RecordVector.objects.filter(model=update.model, record__in=entries).delete()
+    _copy(FacetVector._meta.db_table, FACET_COLUMNS, facet_rows)
+    _copy(RecordVector._meta.db_table, RECORD_COLUMNS, record_rows)
 
 
 def _copy(table: str, columns: dict[str, str], rows: Sequence[tuple]) -> None:
@@ -127,19 +126,19 @@ def _index_name(collection: int, model: str) -> str:
 def _index(collection: Collection, model: str) -> None:
     """A large catalog gets an HNSW index of its own, so that no scan wades through other catalogs."""
     sample = RecordVector.objects.filter(collection=collection, model=model).first()
+    if not (sample and is_large(collection.size)):
+        return
+    # PostgreSQL builds no index while checks of foreign keys are still deferred.
+    connection.check_constraints()
     with connection.cursor() as cursor:
-        if sample and is_large(collection.size):
-            statement = sql.SQL(
-                "CREATE INDEX IF NOT EXISTS {} ON searchgraph_recordvector"
-                " USING hnsw ((vector::halfvec({})) halfvec_ip_ops) WHERE collection_id = {} AND model = {}"
-            )
-            name = sql.Identifier(_index_name(collection.pk, model))
-            # PostgreSQL builds no index while checks of foreign keys are still deferred.
-            connection.check_constraints()
-            cursor.execute("SET LOCAL maintenance_work_mem = '192MB'")
-            # A parallel build takes that much shared memory, and a container has 64 MB by default.
-            cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
-            cursor.execute(statement.format(name, len(sample.vector), collection.pk, model).as_string())
+        cursor.execute("SET LOCAL maintenance_work_mem = '192MB'")
+        # A parallel build takes that much shared memory, and a container has 64 MB by default.
+        cursor.execute("SET LOCAL max_parallel_maintenance_workers = 0")
+        cursor.execute(
+            f"CREATE INDEX IF NOT EXISTS {_index_name(collection.pk, model)} ON searchgraph_recordvector"
+            f" USING hnsw ((vector::halfvec({len(sample.vector)})) halfvec_ip_ops)"
+            f" WHERE collection_id = {collection.pk} AND model = {sql.quote(model)}"
+        )
 
 
 def drop_indexes(collections: Iterable[int], models: Sequence[str]) -> None:

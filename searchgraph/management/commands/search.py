@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from samepage_core.errors import Refused
 from searchgraph import graph, runs, wording
 from searchgraph.models import PRIVATE
-from searchgraph.profiles import PROFILES, STARTER, SearchRequest, Settings
+from searchgraph.profiles import PROFILES, STARTER, SearchRequest
 
 from ..base import SearchCommand
 
@@ -32,7 +32,7 @@ class Command(SearchCommand):
         elif asked["collection"] in PRIVATE:
             raise Refused(f"Say whose {asked['collection']} to search, with --user.")
         else:
-            state = graph.run(None, SearchRequest.checked(**asked, overrides=Settings(personalization=False)))
+            state = graph.run(None, SearchRequest.checked(**asked))
         if json:
             return state.model_dump_json()
         lines = [
