@@ -18,9 +18,8 @@ from .profiles import SearchRequest
 from .stages import cache as recent
 from .stages import completion, context, execution, intent, planning, results, signals
 from .stages.work import Work, recovering
-from .state import STAGES, Checkpoint, Configuration, Log, Metadata, Query, SearchState, storage
+from .state import STAGES, Checkpoint, Configuration, Log, Metadata, Query, SearchState, Stopwatch, storage
 from .state.retrieval import CompletionMetadata, CompletionPerformance, Recovery
-from .state.timing import Stopwatch
 
 Stage = Callable[[SearchState, Work], Camel | None]
 
@@ -129,7 +128,7 @@ def _finish(state: SearchState, work: Work) -> None:
             bottleneck=max(performance.node_timings, key=performance.node_timings.__getitem__),
             optimizations=shortcuts,
         )
-        errors = [Recovery.model_validate(error) for error in state.errors]
+        errors = [Recovery(**dict(error)) for error in state.errors]
         done.metadata = CompletionMetadata(nodes_executed=path[1:], decisions=work.decisions, errors=errors)
     storage.fit(state)
 

@@ -1,17 +1,16 @@
 """A user's own clicks and preferences, and how they reorder results."""
 
 from collections import Counter
-from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from samepage_core.english import text
 from samepage_core.errors import NotFound
-from samepage_core.redaction import redact_text
-from samepage_core.schemas import Camel, Text
+from samepage_core.schemas import Camel
 from samepage_core.users import UserId
 
 from .models import Click, Preference, Record
+from .profiles import Label
 from .state.retrieval import Personalization, Result
 
 KEPT_CLICKS = 200
@@ -22,9 +21,7 @@ OPENED_BOOST, FAVORITE_BOOST, CATEGORY_BOOST = 0.15, 0.15, 0.05
 class Preferences(Camel):
     personalize: bool = True
     # Values to rank higher, such as a category, a deployment or a licence.
-    favorites: list[Annotated[Text, Field(max_length=100), AfterValidator(redact_text)]] = Field(
-        [], max_length=20
-    )
+    favorites: list[Label] = Field([], max_length=20)
 
 
 def preferences(user_id: UserId) -> Preferences:

@@ -1,6 +1,6 @@
 """What a search is asked, and the settings that its profile, overrides and hints come to."""
 
-from typing import Annotated, Self
+from typing import Annotated, Self, get_args
 
 from pydantic import AfterValidator, Field, ValidationError
 
@@ -15,8 +15,8 @@ from .state.understanding import SearchStrategy
 MAX_QUERY_CHARS = 2000
 MAX_RESULTS = 100
 STARTER = "starter"
-MERGINGS: tuple[Merging, ...] = ("reciprocal-rank-fusion", "weighted-average")
-STRATEGIES: tuple[SearchStrategy, ...] = ("vector", "hybrid", "traditional", "multi-vector")
+
+Label = Annotated[Text, Field(max_length=100), AfterValidator(redact_text)]
 
 
 class Settings(Camel, extra="forbid"):
@@ -49,12 +49,12 @@ class SearchRequest(Camel):
     query: Annotated[
         str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(storable), AfterValidator(redact_text)
     ]
-    collection: Annotated[Text, Field(max_length=100), AfterValidator(redact_text)] = STARTER
+    collection: Label = STARTER
     limit: int = Field(10, ge=1, le=MAX_RESULTS)
     profile: Profile = "advanced"
     overrides: Settings = Field(default_factory=Settings)
     hints: Hints = Field(default_factory=Hints)
-    session_id: Annotated[Text, Field(max_length=100), AfterValidator(redact_text)] | None = None
+    session_id: Label | None = None
 
     @classmethod
     def checked(cls, **fields: object) -> Self:
@@ -71,8 +71,8 @@ class SearchRequest(Camel):
         """An override beats a hint, and a hint beats the profile."""
         chosen = dict(PROFILES[self.profile])
         for strategy in reversed(self.hints.prefer_strategies):
-            if strategy in STRATEGIES:
+            if strategy in get_args(SearchStrategy):
                 chosen["searchStrategy"] = strategy
-            elif strategy in MERGINGS:
+            elif strategy in get_args(Merging):
                 chosen["mergingStrategy"] = strategy
         return Settings.model_validate(chosen | self.overrides.model_dump(exclude_unset=True))

@@ -9,6 +9,7 @@ from searchgraph import runs
 from searchgraph.models import Collection
 from searchgraph.profiles import SearchRequest
 from searchgraph.state import SearchState
+from searchgraph.wording import applied_filters
 
 MOST_CATALOGS = 4
 RESULTS = 5
@@ -21,10 +22,6 @@ class Found:
     state: SearchState
     # Scores are relative to one search, so the results' nearness to the subject is measured anew.
     relevance: float
-
-    @property
-    def constrained(self) -> bool:
-        return bool(self.state.signals and any(item.applied for item in self.state.signals.constraints))
 
     @property
     def names_a_tool(self) -> bool:
@@ -63,5 +60,7 @@ def search(user_id: UserId, query: str) -> Found | None:
         query = _mention(name).sub("", query).strip(" ,")
     found = [_search(user_id, query, name) for name in (named or catalogs)[:MOST_CATALOGS]]
     return max(
-        found, key=lambda one: one.relevance + (CONSTRAINED_BONUS if one.constrained else 0), default=None
+        found,
+        key=lambda one: one.relevance + (CONSTRAINED_BONUS if applied_filters(one.state) else 0),
+        default=None,
     )

@@ -49,10 +49,6 @@ def unit(vector: Vectors) -> Vectors:
     return vector / np.linalg.norm(vector)
 
 
-def literal(vector: Vectors) -> str:
-    return str(np.round(vector.astype(float), 5).tolist())
-
-
 class Update(NamedTuple):
     """One model's vectors for what changed: computed first, and stored later in one transaction."""
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
@@ -29,16 +28,6 @@ WHOLE = "meaning"
 # pgvector's most for `hnsw.ef_search`.
 MAX_NEIGHBORS = 1000
 INDEXED_CHARS = 100_000
-
-
-def _array(pks: Sequence[int]) -> str:
-    return f"{{{','.join(map(str, pks))}}}"
-
-
-def _rows(statement: str, **parameters: Any) -> list[tuple]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return cursor.fetchall()
 
 
 @dataclass
@@ -82,30 +71,25 @@ class Catalog:
         # The shorter of the two lists is the quicker to send.
         most = count > self.index.size / 2
         condition = "collection_id = %(collection)s AND record_id <> ALL" if most else "record_id = ANY"
-        found = _rows(
+        statement = (
             f"SELECT record_id FROM searchgraph_recordvector WHERE model = %(model)s"
             f" AND {condition}(%(pks)s::int8[])"
-            " ORDER BY vector <#> %(vector)s::halfvec, record_id LIMIT %(limit)s",
-            pks=_array(self.index.pks[~allowed if most else allowed].tolist()),
-            limit=limit,
-            **self._parameters(vector),
+            " ORDER BY vector <#> %(vector)s::halfvec, record_id LIMIT %(limit)s"
         )
-        return [pk for (pk,) in found], False
+        listed = self.index.pks[~allowed if most else allowed].tolist()
+        return [pk for (pk,) in self._rows(statement, vector, listed, limit)], False
 
     @transaction.atomic
     def _approximate(self, vector: Vectors, limit: int) -> list[int]:
-        _rows(
-            "SELECT set_config('hnsw.ef_search', %(n)s, true), set_config('enable_sort', 'off', true)",
-            n=str(limit),
-        )
-        found = _rows(
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET LOCAL hnsw.ef_search = {limit}")
+            cursor.execute("SET LOCAL enable_sort = off")
+        statement = (
             "SELECT record_id FROM searchgraph_recordvector"
             " WHERE collection_id = %(collection)s AND model = %(model)s"
-            f" ORDER BY vector::halfvec({len(vector)}) <#> %(vector)s::halfvec LIMIT %(limit)s",
-            limit=limit,
-            **self._parameters(vector),
+            f" ORDER BY vector::halfvec({len(vector)}) <#> %(vector)s::halfvec LIMIT %(limit)s"
         )
-        return [pk for (pk,) in found]
+        return [pk for (pk,) in self._rows(statement, vector, limit=limit)]
 
     def similarities(self, vector: Vectors, pks: Sequence[int], facets: bool) -> list[tuple[str, int, float]]:
         """Facet, record and cosine."""
@@ -113,13 +97,22 @@ class Catalog:
             "SELECT {}, record_id, -(vector <#> %(vector)s::halfvec) FROM {}"
             " WHERE record_id = ANY(%(pks)s::int8[]) AND model = %(model)s"
         )
-        parts = [select.format("%(whole)s", "searchgraph_recordvector")]
+        parts = [select.format(f"'{WHOLE}'", "searchgraph_recordvector")]
         if facets:
             parts.append(select.format("facet", "searchgraph_facetvector"))
-        return _rows(" UNION ALL ".join(parts), whole=WHOLE, pks=_array(pks), **self._parameters(vector))
+        return self._rows(" UNION ALL ".join(parts), vector, pks)
 
-    def _parameters(self, vector: Vectors) -> dict[str, int | str]:
-        return {"collection": self.collection.pk, "model": self.model, "vector": vectors.literal(vector)}
+    def _rows(self, statement: str, vector: Vectors, pks: Sequence[int] = (), limit: int = 0) -> list[tuple]:
+        parameters = {
+            "collection": self.collection.pk,
+            "model": self.model,
+            "vector": str(np.round(vector.astype(float), 5).tolist()),
+            "pks": f"{{{','.join(map(str, pks))}}}",
+            "limit": limit,
+        }
+        with connection.cursor() as cursor:
+            cursor.execute(statement, parameters)
+            return cursor.fetchall()
 
 
 @dataclass

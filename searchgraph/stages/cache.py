@@ -7,13 +7,13 @@ from cachetools import TTLCache
 from pydantic import TypeAdapter
 
 from .. import query
-from ..state import SearchState
+from ..state import STAGES, SearchState
 from ..state.retrieval import Decision
 from .work import Work
 
 MEGABYTES = 16
 SECONDS = 300
-PARTS = {"signals", "intent", "context", "planning", "execution", "results"}
+PARTS = STAGES[:-1]
 
 _Entry = TypeAdapter(tuple[SearchState, list[Decision]])
 _guard = threading.Lock()

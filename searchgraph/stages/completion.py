@@ -97,11 +97,11 @@ def run(state: SearchState, work: Work) -> Completion:
     suggestions = list(_suggestions(work, results))[:SUGGESTED]
     completion.suggested_queries = [query for _, query in suggestions if query]
     confidences = [
-        state.intent and state.intent.confidence.overall,
-        state.results and state.results.quality_assessment.confidence,
+        state.intent.confidence.overall if state.intent else None,
+        state.results.quality_assessment.confidence if state.results else None,
     ]
     completion.quality = CompletionQuality(
-        overall_score=mean([value for value in confidences if isinstance(value, float)]) if results else None,
+        overall_score=mean(confidences) if results else None,
         improvement_suggestions=[advice for advice, _ in suggestions],
     )
     return completion

@@ -6,8 +6,7 @@ from samepage_core.english import text
 
 from ..catalog.entries import Entry
 from ..catalog.vectors import unit
-from ..state import SearchState
-from ..state.timing import Stopwatch
+from ..state import SearchState, Stopwatch
 from ..state.understanding import Enrichment, RelatedRecord, Relationship
 from .quality import mean
 from .work import Work
@@ -31,18 +30,14 @@ def _related(entry: Entry, kind: str) -> RelatedRecord:
     )
 
 
-def _closest(work: Work) -> list[int]:
-    scores = work.source.index.keywords.scores(text.terms(work.corrected or work.reading.subject()))
-    return work.best_rows(scores, CLOSEST)
-
-
 def run(state: SearchState, work: Work) -> Enrichment:
     watch, reading = Stopwatch(), work.reading
-    named = reading.referenced or reading.pinned
-    kind = "named" if named else "related"
-    if reading.referenced:
-        kind = "reference"
-    pks = work.source.index.pks[(named or _closest(work))[:MOST_RECORDS]].tolist()
+    rows = named = reading.referenced or reading.pinned
+    kind = "reference" if reading.referenced else "named"
+    if not named:
+        scores = work.source.index.keywords.scores(text.terms(work.corrected or reading.subject()))
+        rows, kind = work.best_rows(scores, CLOSEST), "related"
+    pks = work.source.index.pks[rows[:MOST_RECORDS]].tolist()
     entries = list(work.source.entries(pks).values())
     enrichment = Enrichment(enriched=bool(entries), entities=[_related(entry, kind) for entry in entries])
     if entries:

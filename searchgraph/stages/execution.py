@@ -8,9 +8,8 @@ from samepage_core.english import text
 
 from ..index.bm25 import Scores
 from ..index.sources import WHOLE
-from ..state import SearchState
+from ..state import SearchState, Stopwatch
 from ..state.retrieval import ExecutedQuery, Execution, Plan, QueryResults
-from ..state.timing import Stopwatch
 from . import planning
 from .work import Ranking, Work, recovering
 

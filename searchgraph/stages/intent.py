@@ -47,7 +47,7 @@ def _confidence(signals: Signals, work: Work, rivals: int) -> Confidence:
         "semantic": signals.semantic_signals.semantic_score if signals.semantic_signals else None,
         "contextual": mean([float(term in work.source.index.keywords.terms) for term in terms]),
     }
-    return Confidence(overall=mean([part for part in parts.values() if part is not None]), **parts)
+    return Confidence(overall=mean(parts.values()), **parts)
 
 
 def _complexity(signals: Signals, work: Work) -> Literal["simple", "moderate", "complex"]:

@@ -1,6 +1,7 @@
 """Measures of a result list. One that the records give no evidence for is None."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from itertools import combinations
 from statistics import fmean
@@ -16,8 +17,9 @@ HALF_LIFE_DAYS = 365
 _CHANGED = re.compile(r"updated|modified|published|date", re.I)
 
 
-def mean(values: list[float]) -> float | None:
-    return round(fmean(values), 3) if values else None
+def mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), 3) if known else None
 
 
 def _diversity(results: list[Result]) -> float | None:
@@ -51,5 +53,5 @@ def assess(work: Work, rows: list[int], results: list[Result]) -> tuple[QualityA
     return assessment, QualityMetrics(
         relevance_score=mean([max(similarity[row], 0) for row in rows if row in similarity]),
         diversity_score=diversity,
-        freshness_score=mean([value for result in results if (value := _freshness(result)) is not None]),
+        freshness_score=mean(map(_freshness, results)),
     )

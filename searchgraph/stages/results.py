@@ -1,23 +1,55 @@
-"""The merged list without its duplicates, with the reason for each result."""
+"""The rankings merged into one list without duplicates, with the reason for each result."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from samepage_core.english import text
 
 from ..catalog.entries import Entry
 from ..index.sources import WHOLE
-from ..state import SearchState
-from ..state.retrieval import Deduplication, Result, Results
-from ..state.timing import Stopwatch
-from . import merging, planning, quality
+from ..state import SearchState, Stopwatch
+from ..state.retrieval import Deduplication, Merging, Result, Results
+from . import planning, quality
 from .execution import KEYWORDS, PHRASE
-from .work import Work
+from .work import Ranking, Work
 
 ENOUGH = 5
 DESCRIPTION_CHARS = 600
 PINNED_SCORE = 1.0
 CLOSE = 0.3
 SHOWN_WORDS = 6
+RRF_K = 60
+FUSION_SHARE = 0.15
+
+
+def _weighted_average(rankings: list[Ranking]) -> dict[int, float]:
+    """Scores are not rescaled to each query's best, so a retriever that found little counts for little."""
+    total = sum(ranking.weight for ranking in rankings) or 1
+    merged: dict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for row, score in ranking.scores.items():
+            merged[row] += ranking.weight * max(score, 0) / total
+    return merged
+
+
+def _fuse(rankings: list[Ranking]) -> dict[int, float]:
+    merged: dict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, row in enumerate(ranking.order(), 1):
+            merged[row] += (RRF_K + 1) / (RRF_K + rank) / len(rankings)
+    return merged
+
+
+def _merge(rankings: list[Ranking], method: Merging) -> dict[int, float]:
+    """Every score is between 0 and 1."""
+    if method == "reciprocal-rank-fusion":
+        return _fuse([ranking for ranking in rankings if ranking.weight and ranking.source != PHRASE])
+    merged = _weighted_average(rankings)
+    if method == "hybrid":
+        # Lifted where single facets agree on a record's rank.
+        for row, agreement in _fuse(rankings).items():
+            merged[row] *= 1 - FUSION_SHARE + FUSION_SHARE * agreement
+    return merged
 
 
 def _relevant(work: Work) -> set[int]:
@@ -96,7 +128,7 @@ def _distinct(work: Work, rows: list[int]) -> tuple[dict[int, Entry], int]:
 
 def run(state: SearchState, work: Work) -> Results:
     watch, method = Stopwatch(), work.settings.merging_strategy
-    merged = merging.METHODS[method](work.rankings)
+    merged = _merge(work.rankings, method)
     pinned = {row: PINNED_SCORE for row in work.reading.pinned if work.allowed[row]}
     order = sorted(_relevant(work) - pinned.keys(), key=lambda row: (-merged[row], row))
     entries, repeats = _distinct(work, [*pinned, *order])

@@ -19,9 +19,8 @@ from ..index.memory import Mask
 from ..index.sources import Source
 from ..profiles import SearchRequest, Settings
 from ..query.reading import Reading
-from ..state import SearchState, StageError
+from ..state import SearchState, StageError, Stopwatch
 from ..state.retrieval import Decision
-from ..state.timing import Stopwatch
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from samepage_core.schemas import Camel
 
-from .retrieval import Completion, Execution, Planning, Results
-from .understanding import Enrichment, Intent, Signals
+from .retrieval import Completion, Execution, Merging, Planning, PlanningStrategy, Recovery, Results
+from .understanding import Enrichment, Intent, SearchStrategy, Signals
 
 Profile = Literal["basic", "advanced", "expert"]
 STAGES = ("signals", "intent", "context", "planning", "execution", "results", "completion")
@@ -17,6 +17,18 @@ STAGES = ("signals", "intent", "context", "planning", "execution", "results", "c
 
 def now() -> int:
     return round(time.time() * 1000)
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.started = self.lapped = time.perf_counter()
+
+    def total(self) -> float:
+        return round((time.perf_counter() - self.started) * 1000, 2)
+
+    def lap(self) -> float:
+        previous, self.lapped = self.lapped, time.perf_counter()
+        return round((self.lapped - previous) * 1000, 2)
 
 
 class Query(Camel):
@@ -29,11 +41,8 @@ class Query(Camel):
     context: dict[str, Any] = {}
 
 
-class StageError(Camel):
-    node: str
-    error: str
+class StageError(Recovery):
     timestamp: int = Field(default_factory=now)
-    recovered: bool
     recovery_strategy: str | None = None
 
 
@@ -92,18 +101,11 @@ class ResourceLimits(Camel, extra="forbid"):
     max_execution_time: float | None = Field(None, ge=0)
 
 
-Strategy = Literal[
-    "vector", "hybrid", "traditional", "multi-vector",
-    "optimal", "multi-strategy", "fallback",
-    "reciprocal-rank-fusion", "weighted-average",
-]  # fmt: skip
-
-
 class Hints(Camel, extra="forbid"):
     use_cache: bool = True
     # Signals cannot be skipped, because stated constraints would go with them.
     skip_stages: list[Literal["intent", "context", "planning", "completion"]] = Field([], max_length=8)
-    prefer_strategies: list[Strategy] = Field([], max_length=16)
+    prefer_strategies: list[Literal[SearchStrategy, PlanningStrategy, Merging]] = Field([], max_length=16)
     resource_limits: ResourceLimits = Field(default_factory=ResourceLimits)
 
 

@@ -1,5 +1,6 @@
 """Conversion to and from the two older JSON shapes of a search state, "main" and "enhanced"."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
@@ -90,18 +91,18 @@ def _enhanced(state: SearchState) -> Json:
     return _main(state) | {name: part for name, part in added.items() if part not in (None, {})}
 
 
-def _restored(source: Json, converted: Json, current: Json) -> Json:
-    """The source, with the fields that have changed since it was converted."""
-    return source | {name: part for name, part in current.items() if part != converted.get(name)}
+def _to(
+    state: SearchState, write: Callable[[SearchState], Json], read: Callable[[Json], SearchState]
+) -> Json:
+    """A converted state gives its source, with the fields that have changed since."""
+    source = state.query.context.get(SOURCE) or {}
+    converted = write(read(source)) if source else {}
+    return source | {name: part for name, part in write(state).items() if part != converted.get(name)}
 
 
 def to_main(state: SearchState) -> Json:
-    if not (source := state.query.context.get(SOURCE)):
-        return _main(state)
-    return _restored(source, _main(from_main(source)), _main(state))
+    return _to(state, _main, from_main)
 
 
 def to_enhanced(state: SearchState) -> Json:
-    if not (source := state.query.context.get(SOURCE)):
-        return _enhanced(state)
-    return _restored(source, _enhanced(from_enhanced(source)), _enhanced(state))
+    return _to(state, _enhanced, from_enhanced)

@@ -8,9 +8,8 @@ from pydantic_core import to_json
 
 from samepage_core.schemas import Camel
 
-from . import STAGES, SearchState, now
+from . import STAGES, SearchState, Stopwatch, now
 from .storage import MAX_STATE_BYTES, check_memory, sizes
-from .timing import Stopwatch
 
 SLOW_SEARCH_MS = 5000
 SLOW_CREATION_MS = 100

@@ -8,6 +8,7 @@ from samepage_core.schemas import Camel
 
 from .understanding import SearchStrategy
 
+PlanningStrategy = Literal["optimal", "multi-strategy", "fallback"]
 Merging = Literal["reciprocal-rank-fusion", "weighted-average", "hybrid"]
 
 
@@ -28,7 +29,7 @@ class PlanValidation(Camel):
 
 
 class Planning(Camel):
-    chosen_strategy: Literal["optimal", "multi-strategy", "fallback"]
+    chosen_strategy: PlanningStrategy
     plans: list[Plan]
     validation_results: list[PlanValidation] = []
     estimated_execution_time: float | None = None

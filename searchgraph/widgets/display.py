@@ -34,22 +34,6 @@ class Row:
     excerpt: str
 
 
-@dataclass(frozen=True)
-class Step:
-    name: str
-    y: int
-    runs: int
-    failed: bool
-    milliseconds: float
-    percent: float
-
-
-@dataclass(frozen=True)
-class Edge:
-    path: str
-    taken: bool
-
-
 def price(result: Result) -> str:
     amount = result.metadata.get("price")
     if amount is None:
@@ -97,44 +81,36 @@ def _cells(result: Result) -> Iterator[tuple[str, str | list[str] | None]]:
 
 def comparison(results: list[Result]) -> list[tuple[str, list[str]]]:
     """A heading and a cell for each result, for whatever any of them states."""
-    columns = [
-        {
-            name: (", ".join(value) if isinstance(value, list) else value)[:CELL_CHARS]
-            for name, value in _cells(result)
-            if value
-        }
-        for result in results
-    ]
-    names = list(dict.fromkeys(name for result in results for name, _ in _cells(result)))
-    stated = [name for name in names if any(name in column for column in columns)][:COMPARED_ROWS]
-    return [(words(name).capitalize(), [column.get(name, "") for column in columns]) for name in stated]
+    table: dict[str, list[str]] = {}
+    for place, result in enumerate(results):
+        for name, value in _cells(result):
+            cells = table.setdefault(name, [""] * len(results))
+            if value:
+                cells[place] = (", ".join(value) if isinstance(value, list) else value)[:CELL_CHARS]
+    return [(words(name).capitalize(), cells) for name, cells in table.items() if any(cells)][:COMPARED_ROWS]
 
 
 def _y(node: str) -> int:
     return NODES.index(node) * ROW_HEIGHT + ROW_HEIGHT // 2
 
 
-def steps(state: SearchState) -> list[Step]:
-    timings, path = state.metadata.performance.node_timings, state.metadata.debug.execution_path
+def steps(state: SearchState) -> Iterator[dict[str, object]]:
+    timings = state.metadata.performance.node_timings
     slowest = max(timings.values(), default=0) or 1
-    failed = {error.node for error in state.errors}
-    return [
-        Step(
-            node,
-            _y(node),
-            path.count(node),
-            node in failed,
-            timings.get(node, 0),
-            round(100 * timings.get(node, 0) / slowest, 1),
-        )
-        for node in NODES
-    ]
+    for node in NODES:
+        yield {
+            "name": node,
+            "y": _y(node),
+            "runs": state.metadata.debug.execution_path.count(node),
+            "failed": any(error.node == node for error in state.errors),
+            "milliseconds": timings.get(node, 0),
+            "percent": round(100 * timings.get(node, 0) / slowest, 1),
+        }
 
 
-def edges(state: SearchState) -> list[Edge]:
+def edges(state: SearchState) -> Iterator[dict[str, object]]:
     """An edge that passes other nodes bows out: forwards to the left, and backwards to the right."""
     taken = set(pairwise(state.metadata.debug.execution_path))
-    drawn = []
     for source, target in sorted(EDGES | taken, key=lambda edge: (edge in taken, edge)):
         leap = NODES.index(target) - NODES.index(source)
         bow = SPINE
@@ -143,5 +119,4 @@ def edges(state: SearchState) -> list[Edge]:
         elif leap < 1:
             bow += 2 * BOW
         path = f"M{SPINE} {_y(source)} C{bow} {_y(source)} {bow} {_y(target)} {SPINE} {_y(target)}"
-        drawn.append(Edge(path, (source, target) in taken))
-    return drawn
+        yield {"path": path, "taken": (source, target) in taken}

@@ -211,9 +211,9 @@ class Search(
         return display.comparison([row.result for row in self.compared])
 
     @property
-    def steps(self) -> list[display.Step]:
-        return display.steps(self.search) if self.search else []
+    def steps(self) -> list[dict[str, object]]:
+        return list(display.steps(self.search)) if self.search else []
 
     @property
-    def edges(self) -> list[display.Edge]:
-        return display.edges(self.search) if self.search else []
+    def edges(self) -> list[dict[str, object]]:
+        return list(display.edges(self.search)) if self.search else []
