@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 from pgvector.django import MaxInnerProduct
 
 from samepage_core import upkeep
@@ -25,6 +25,9 @@ HISTORY = "history"
 # Small, so that a fresh summary waits for one batch of a bulk import at most.
 BATCH = 16
 EMBEDDED_CHARS = 2000
+
+# With `source` and `user_ids`, in the transaction that deletes passages: what was made from them must go too.
+removed = Signal()
 
 
 class Hit(NamedTuple):
@@ -64,7 +67,7 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
 def remove(user_id: UserId, source: str, keys: Iterable[str] | None = None) -> None:
     """Delete some or all of a source's passages, with their vectors."""
     passages = Passage.objects.filter(user_id=user_id, source=source)
-    _delete(passages if keys is None else passages.filter(key__in=list(keys)))
+    _delete(source, passages if keys is None else passages.filter(key__in=list(keys)))
 
 
 def remove_many(source: str, owned_keys: Iterable[tuple[UserId, int | None]]) -> None:
@@ -73,14 +76,15 @@ def remove_many(source: str, owned_keys: Iterable[tuple[UserId, int | None]]) ->
     for user_id, key in owned_keys:
         keys_by_user[user_id].append(str(key))
     if owned := [Q(user_id=user_id, source=source, key__in=keys) for user_id, keys in keys_by_user.items()]:
-        _delete(Passage.objects.filter(reduce(or_, owned)))
+        _delete(source, Passage.objects.filter(reduce(or_, owned)))
 
 
 @transaction.atomic
-def _delete(doomed: QuerySet[Passage]) -> None:
+def _delete(source: str, doomed: QuerySet[Passage]) -> None:
     # Locked first, or a worker could add a vector between the two deletes.
-    locked = list(doomed.select_for_update().values_list("id", flat=True))
-    Passage.objects.filter(pk__in=locked).only("id").delete()
+    if owners := dict(doomed.select_for_update().values_list("id", "user_id")):
+        Passage.objects.filter(pk__in=owners).only("id").delete()
+        removed.send(Passage, source=source, user_ids=set(owners.values()))
 
 
 def embedded_text(passage: Passage) -> str:

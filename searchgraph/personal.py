@@ -9,7 +9,7 @@ from samepage_core.errors import NotFound
 from samepage_core.schemas import Camel
 from samepage_core.users import UserId
 
-from .models import Click, Preference, Record
+from .models import Click, Preference, Record, Run
 from .profiles import Label
 from .state.retrieval import Personalization, Result
 
@@ -41,8 +41,15 @@ def click(user_id: UserId, collection: str, key: str) -> None:
         Click.objects.filter(pk__in=oldest).delete()
 
 
+def forget_searches(user_id: UserId) -> None:
+    """But for those that a widget is waiting for."""
+    Run.objects.filter(user_id=user_id, waiting=False).delete()
+
+
 def forget_clicks(user_id: UserId) -> None:
     Click.objects.filter(user_id=user_id).delete()
+    # Their reasons say what was opened.
+    forget_searches(user_id)
 
 
 def _listed(result: Result) -> set[str]:

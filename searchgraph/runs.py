@@ -1,5 +1,7 @@
 """Searching on a user's behalf, and keeping the runs. `search` needs the model, so call it in a worker."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import connection, transaction
@@ -47,60 +49,78 @@ def search(
     return run(user.pk, request)
 
 
+@contextmanager
+def _unflushed() -> Iterator[None]:
+    """A transaction that does not wait for the disk. A run that is lost can be made again."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL synchronous_commit = off")
+        yield
+
+
+def ask(user_id: UserId, request: SearchRequest, waiting: bool) -> Run:
+    """The row comes before its search, so that an erasure meanwhile has it to delete."""
+    return Run.objects.create(
+        user_id=user_id, collection=request.collection, request=request.as_json(), waiting=waiting
+    )
+
+
 def run(user_id: UserId, request: SearchRequest) -> SearchState:
-    state = _run_graph(user_id, request)
-    with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL synchronous_commit = off")
-        Run.objects.create(
-            id=state.query.query_id,
-            user_id=user_id,
-            collection=request.collection,
-            request=request.as_json(),
-            **_outcome(state),
-        )
-    return state
+    with _unflushed():
+        asked = ask(user_id, request, waiting=False)
+    try:
+        return _answer(asked, request)
+    except Refused:
+        asked.delete()
+        raise
 
 
 @workers.task(workers.Queue.SEARCH)
 def finish(run_id: str) -> None:
     """Do a widget's search, unless a later keystroke has replaced it."""
-    waiting = Run.objects.filter(pk=run_id, waiting=True)
-    if not (asked := waiting.first()):
-        return
-    try:
-        state = _run_graph(asked.user_id, SearchRequest(**asked.request))
-        state.query.query_id = run_id
-        outcome = _outcome(state)
-    except Refused as refusal:
-        outcome = {"refusal": str(refusal)}
-    if waiting.update(waiting=False, **outcome):
-        notify(asked.user_id, TOPIC)
+    if asked := Run.objects.filter(pk=run_id, waiting=True).first():
+        try:
+            _answer(asked, SearchRequest.checked(**asked.request))
+        except Refused as refusal:
+            close(asked, refusal=str(refusal))
 
 
-def _run_graph(user_id: UserId, request: SearchRequest) -> SearchState:
+def _answer(asked: Run, request: SearchRequest) -> SearchState:
     # Imported late, because the web process has no use for LangGraph or SciPy.
     from . import graph
 
-    state = graph.run(user_id, request)
+    state = graph.run(asked.user_id, request)
+    state.query.query_id = str(asked.pk)
     for alert in health.alerts(state):
         details = {"type": alert.type, "severity": alert.severity, "advice": " ".join(alert.recommendations)}
         row, _ = Alert.objects.get_or_create(
             collection=request.collection, message=alert.message, defaults=details
         )
         Alert.objects.filter(pk=row.pk).update(count=F("count") + 1, last_seen=timezone.now())
+    close(
+        asked,
+        result_count=len(results_of(state)),
+        milliseconds=state.metadata.performance.total_execution_time,
+        timings=state.metadata.performance.node_timings,
+        degraded=bool(state.errors),
+        compressed=storage.compress(state),
+    )
     return state
 
 
-def _outcome(state: SearchState) -> dict[str, object]:
-    performance = state.metadata.performance
-    return {
-        "result_count": len(results_of(state)),
-        "milliseconds": performance.total_execution_time,
-        "timings": performance.node_timings,
-        "degraded": bool(state.errors),
-        "compressed": storage.compress(state),
-    }
+@_unflushed()
+def close(asked: Run, **outcome: object) -> None:
+    """Stores nothing if the run was deleted or closed meanwhile."""
+    stored = Run.objects.filter(pk=asked.pk, waiting=asked.waiting).update(waiting=False, **outcome)
+    if stored and asked.waiting:
+        notify(asked.user_id, TOPIC)
+
+
+def forget(user_ids: Iterable[UserId], collection: str) -> None:
+    """Delete these users' searches of a collection. A widget that showed one searches again."""
+    doomed = Run.objects.filter(user__in=user_ids, collection=collection)
+    for user_id in set(doomed.values_list("user", flat=True)):
+        notify(user_id, TOPIC)
+    doomed.delete()
 
 
 def prune() -> None:

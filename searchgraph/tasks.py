@@ -4,25 +4,22 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
-from rag import embeddings
-from rag.passages import HISTORY
+from rag import embeddings, passages
 from samepage_core import upkeep
 from samepage_core.database import locks
 from samepage_core.database.paging import in_batches
 from samepage_core.messaging import workers
 from samepage_core.messaging.workers import Queue, awaitable_task, task
 from samepage_core.users import User, UserId
-from uistate.signals import history_erasing
-from widgets import notify
+from uistate.signals import history_erased
 
 from . import personal, reembedding, runs, wording
 from .catalog import uploads, vectors
-from .models import Click, Collection, Import, Run
+from .models import PRIVATE, Click, Collection, Import, Run
 from .options import options
 from .profiles import STARTER, SearchRequest
 
@@ -76,11 +73,11 @@ def sweep(**kwargs: object) -> None:
     now = timezone.now()
     patience = timedelta(seconds=3 * options().WORKER_TIMEOUT_SECONDS)
     late = Run.objects.filter(waiting=True, created_at__lt=now - timedelta(seconds=RESEND_SECONDS))
-    for run in late.only("user", "created_at"):
+    for run in late:
         if run.created_at > now - patience:
             workers.send(runs.finish, str(run.pk))
-        elif late.filter(pk=run.pk).update(waiting=False, refusal="The search did not finish. Try again."):
-            notify(run.user_id, runs.TOPIC)
+        else:
+            runs.close(run, refusal="The search did not finish. Try again.")
     if uploads.unfinished.exists():
         workers.send(uploads.work_off, expires=RESEND_SECONDS)
 
@@ -92,9 +89,17 @@ def prune(**kwargs: object) -> None:
     old.exclude(collection=STARTER).delete()
 
 
-@receiver(history_erasing)
-def forget_history(entries: QuerySet, **kwargs: object) -> None:
-    Run.objects.filter(collection=HISTORY, user__in=entries.values("user")).delete()
+@receiver(passages.removed)
+def forget_found(source: str, user_ids: set[UserId], **kwargs: object) -> None:
+    if source in PRIVATE:
+        runs.forget(user_ids, source)
+        # A search that starts before the commit still reads the passages.
+        transaction.on_commit(partial(runs.forget, user_ids, source))
+
+
+@receiver(history_erased)
+def forget_searches(user_id: UserId, **kwargs: object) -> None:
+    personal.forget_searches(user_id)
 
 
 @receiver(upkeep.exporting)

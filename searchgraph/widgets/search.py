@@ -3,6 +3,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from rag.passages import HISTORY
 from samepage_core.english import text
 from samepage_core.messaging import workers
 from widgets import Context, Loaded, Problem, Refused, Shared, Widget, action
@@ -88,9 +89,7 @@ class Search(
             profile=self.profile,
             session_id=str(ctx.tab),
         )
-        run = Run.objects.create(
-            user=ctx.user, collection=self.collection, request=request.as_json(), waiting=True
-        )
+        run = runs.ask(ctx.user.pk, request, waiting=True)
         workers.enqueue(runs.finish, str(run.pk))
         self.asked_id = run.pk
         return run
@@ -176,6 +175,9 @@ class Search(
         )
         if self.status == "idle":
             return f"Search of {place}, with nothing typed yet"
+        if self.collection == HISTORY:
+            # A summary becomes history, where it would outlive the entries that it repeats.
+            return f"Search of {place}"
         if self.status == "searching":
             return f"Searching {place} for “{self.query}”"
         names = text.listing([result["name"] for result in self.results[:5]])

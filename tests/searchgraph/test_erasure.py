@@ -1,0 +1,84 @@
+import uuid
+
+import pytest
+from django.db import transaction
+
+from rag import passages
+from rag.models import Passage
+from searchgraph import graph, personal, runs
+from searchgraph.models import Run
+from uistate import history
+from uistate.models import HistoryEntry
+from uistate.store import publishing
+
+from .test_widget import search, settled
+
+
+def add_note(user, key="1", title="Trip"):
+    passages.put([Passage(user=user, source="notes", key=key, title=title, text="Ferry to Naxos")])
+
+
+def stored(user):
+    return sorted(Run.objects.filter(user=user).values_list("collection", flat=True))
+
+
+def test_a_deleted_note_takes_its_owners_searches_of_notes_with_it(owner, stranger, tools):
+    for user in (owner, stranger):
+        add_note(user)
+        for collection in ("notes", tools):
+            runs.search(user, "ferry", collection)
+    passages.remove(owner.pk, "notes", ["1"])
+    assert (stored(owner), stored(stranger)) == ([tools], [tools, "notes"])
+
+
+def test_a_search_that_is_running_during_a_deletion_is_not_stored(owner, monkeypatch):
+    def overtaken(*args):
+        state = run(*args)
+        passages.remove(owner.pk, "notes", ["1"])
+        return state
+
+    run = graph.run
+    add_note(owner)
+    monkeypatch.setattr(graph, "run", overtaken)
+    assert runs.results_of(runs.search(owner, "ferry", "notes"))
+    assert stored(owner) == []
+
+
+def test_nor_is_one_that_starts_before_the_deletion_commits(owner):
+    add_note(owner)
+    with transaction.atomic():
+        passages.remove(owner.pk, "notes", ["1"])
+        runs.search(owner, "ferry", "notes")
+    assert stored(owner) == []
+
+
+@pytest.mark.parametrize("erase", [history.erase, personal.forget_clicks])
+def test_erasing_history_or_clicks_deletes_stored_searches(owner, stranger, tools, erase):
+    personal.click(owner.pk, tools, "zulip")
+    for user in (owner, stranger):
+        runs.search(user, "chat", tools)
+    erase(owner.pk)
+    assert (stored(owner), stored(stranger)) == ([], [tools])
+
+
+def test_an_open_widget_stops_sharing_a_deleted_note(open_tab, owner, worker):
+    add_note(owner)
+    add_note(owner, "2", "Affair")
+    tab = open_tab(owner, '{% widget "search" collection="notes" %}')
+    assert search(tab, "ferry")["result_count"] == 2
+    passages.remove(owner.pk, "notes", ["2"])
+    tab.wait_for(lambda: "Affair" not in tab.text)
+    assert settled(tab)["results"] == [{"name": "Trip"}]
+
+
+def test_erased_history_leaves_an_open_widget_and_does_not_come_back(open_tab, owner, worker, eventually):
+    publishing.publish(owner.pk, uuid.uuid4(), "a", "clinic", {}, summary="Appointment in Oslo")
+    eventually(Passage.objects.filter(user=owner, source="history").exists)
+    tab = open_tab(owner, '{% widget "search" collection="history" %}')
+    assert search(tab, "appointment")["top_result"] == "Clinic"
+    history.erase(owner.pk)
+    tab.wait_for(lambda: "Oslo" not in tab.text)
+    settled(tab)
+    assert "clinic" not in tab.screen.model_dump_json().lower()
+    assert "appointment" not in tab.seen("search").summary
+    assert not HistoryEntry.objects.filter(user=owner, summary__icontains="appointment").exists()
