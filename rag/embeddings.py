@@ -8,8 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
+from django.dispatch import receiver
 from numpy.typing import NDArray
+
+from samepage_core import upkeep
 
 from .models import EmbeddingModel
 from .options import options
@@ -21,10 +24,12 @@ Vectors = NDArray[np.float32]
 
 BATCH = 16
 BULK_BATCH = 64
+# For how long a worker's memory may hold a user's text, which they may have erased.
+KEPT_SECONDS = 600
 
 _loading = threading.Lock()
 _remembering = threading.Lock()
-_recent: LRUCache[tuple[str, str], Vectors] = LRUCache(10_000)
+_recent: TTLCache[tuple[str, str], Vectors] = TTLCache(10_000, KEPT_SECONDS)
 _encoders: dict[str, "SentenceTransformer"] = {}
 
 
@@ -82,12 +87,18 @@ def embed(texts: Sequence[str], model: str | None = None) -> Vectors:
     """
     name = model or options().EMBEDDING_MODEL
     with _remembering:
-        found = {text: _recent[name, text] for text in texts if (name, text) in _recent}
+        found = {text: vector for text in texts if (vector := _recent.get((name, text))) is not None}
     if missing := list(dict.fromkeys(text for text in texts if text not in found)):
         found.update(zip(missing, _encode(name, missing), strict=True))
         with _remembering:
             _recent.update({(name, text): found[text].copy() for text in missing})
     return np.array([found[text] for text in texts], dtype=np.float32)
+
+
+@receiver(upkeep.sweep)
+def expire(**kwargs: object) -> None:
+    with _remembering:
+        _recent.expire()
 
 
 def embed_many(texts: Sequence[str], model: str, threads: int = 1) -> Iterator[tuple[list[str], Vectors]]:

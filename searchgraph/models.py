@@ -173,7 +173,7 @@ class Click(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "record"], name="search_click_identity")]
 
     def __str__(self) -> str:
-        return f"Click on {self.record_id}"
+        return f"Search click of {self.user_id}"
 
 
 class Preference(models.Model):

@@ -5,11 +5,15 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
+from math import inf
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TLRUCache
+from django.dispatch import receiver
 from numpy.typing import NDArray
 
+from rag.embeddings import KEPT_SECONDS
+from samepage_core import upkeep
 from samepage_core.english import text
 
 from ..catalog.entries import Entry
@@ -19,6 +23,8 @@ from .measures import Measures
 from .vocabulary import Vocabulary
 
 Mask = NDArray[np.bool_]
+# A catalog's id, or a user's id and the source of their passages.
+Name = int | tuple[str, str]
 
 NAME_WEIGHT = 2
 EXAMPLE_WEIGHT = 0.5
@@ -89,18 +95,29 @@ _guard = threading.Lock()
 _building = [threading.Lock() for _ in range(64)]
 
 
+def _expiry(name: Name, kept: object, now: float) -> float:
+    return inf if isinstance(name, int) else now + KEPT_SECONDS
+
+
 @cache
-def _kept() -> LRUCache[Hashable, tuple[Hashable, Index]]:
+def _kept() -> TLRUCache[Name, tuple[Hashable, Index]]:
     budget = options().SEARCH_INDEX_MEGABYTES * 2**20
-    return LRUCache(budget, getsizeof=lambda item: min(item[1].estimated_bytes() + 10_000, budget))
+    return TLRUCache(budget, _expiry, getsizeof=lambda item: min(item[1].estimated_bytes() + 10_000, budget))
 
 
-def cached(name: Hashable, version: Hashable, records: Callable[[], Iterable[tuple[int, Entry]]]) -> Index:
+def cached(name: Name, version: Hashable, records: Callable[[], Iterable[tuple[int, Entry]]]) -> Index:
     with _building[hash(name) % len(_building)]:
         with _guard:
             kept = _kept().get(name)
         if kept is None or kept[0] != version:
             kept = (version, Index(records()))
-            with _guard:
-                _kept()[name] = kept
+        # Stored at each use, which starts its time anew.
+        with _guard:
+            _kept()[name] = kept
         return kept[1]
+
+
+@receiver(upkeep.sweep)
+def expire(**kwargs: object) -> None:
+    with _guard:
+        _kept().expire()

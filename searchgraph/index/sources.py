@@ -138,7 +138,7 @@ class Passages:
 
     @cached_property
     def index(self) -> Index:
-        return memory.cached((self.user_id, self.source), self.version, self._texts)
+        return memory.cached((str(self.user_id), self.source), self.version, self._texts)
 
     def _texts(self) -> Iterator[tuple[int, Entry]]:
         rows = self.passages.order_by("-at").values_list("pk", "key", "title", Left("text", INDEXED_CHARS))

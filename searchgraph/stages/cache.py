@@ -4,7 +4,10 @@ import threading
 from collections.abc import Hashable
 
 from cachetools import TTLCache
+from django.dispatch import receiver
 from pydantic import TypeAdapter
+
+from samepage_core import upkeep
 
 from .. import query
 from ..state import STAGES, SearchState
@@ -49,3 +52,9 @@ def keep(state: SearchState, work: Work) -> None:
     if len(entry) < _recent.maxsize:
         with _guard:
             _recent[_key(work)] = entry
+
+
+@receiver(upkeep.sweep)
+def expire(**kwargs: object) -> None:
+    with _guard:
+        _recent.expire()

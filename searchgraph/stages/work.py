@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from traceback import format_tb
 
 import numpy as np
 
@@ -99,9 +100,9 @@ def recovering(state: SearchState, node: str, strategy: str | None) -> Iterator[
     try:
         yield
     except Exception as error:
-        logger.exception("The %s stage of a search failed", node)
+        # Without its message, which may quote the query or a note.
+        kind, stack = type(error).__name__, "".join(format_tb(error.__traceback__))
+        logger.error("The %s stage of a search failed with %s\n%s", node, kind, stack)
         state.errors.append(
-            StageError(
-                node=node, error=type(error).__name__, recovered=bool(strategy), recovery_strategy=strategy
-            )
+            StageError(node=node, error=kind, recovered=bool(strategy), recovery_strategy=strategy)
         )

@@ -1,12 +1,15 @@
+import time
 import uuid
 
 import pytest
 from django.db import transaction
 
-from rag import passages
+from rag import embeddings, passages
 from rag.models import Passage
 from searchgraph import graph, personal, runs
+from searchgraph.index import memory
 from searchgraph.models import Run
+from searchgraph.stages import cache
 from uistate import history
 from uistate.models import HistoryEntry
 from uistate.store import publishing
@@ -82,3 +85,20 @@ def test_erased_history_leaves_an_open_widget_and_does_not_come_back(open_tab, o
     assert "clinic" not in tab.screen.model_dump_json().lower()
     assert "appointment" not in tab.seen("search").summary
     assert not HistoryEntry.objects.filter(user=owner, summary__icontains="appointment").exists()
+
+
+def test_a_workers_memory_lets_go_of_a_users_text_but_keeps_catalogs(owner, tools):
+    add_note(owner)
+    for collection in ("notes", tools):
+        runs.search(owner, "ferry", collection)
+    assert (str(owner.pk), "notes") in memory._kept()
+    for kept in (memory._kept(), cache._recent, embeddings._recent):
+        kept.expire(time.monotonic() + embeddings.KEPT_SECONDS)
+    assert not cache._recent and not embeddings._recent
+    assert {type(name) for name in memory._kept()} == {int}
+
+
+def test_a_failed_stage_is_logged_without_the_query(owner, tools, monkeypatch, caplog):
+    monkeypatch.setitem(graph.NODES, "intent", (lambda state, work: {}[work.request.query], "went on"))
+    runs.search(owner, "xylophone", tools)
+    assert "intent stage of a search failed with KeyError" in caplog.text and "xylophone" not in caplog.text
