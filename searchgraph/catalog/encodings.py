@@ -1,11 +1,21 @@
 """Reading a file into a catalog that may hold the same file, read in another encoding."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from samepage_core.files import decoding, rereading
 
 from . import files
-from .entries import Entry, Stored, parse
+from .entries import Entry, Row, Stored, parse
+
+
+class Contents(NamedTuple):
+    entries: list[Entry]
+    # The ids that these entries got from an import in another encoding.
+    garbled: set[str]
+    # The places of the rows that hold text but no record.
+    skipped: list[str]
+    reading: decoding.Reading | None
 
 
 def _cells(value: object) -> Iterator[rereading.Texts]:
@@ -18,8 +28,8 @@ def _cells(value: object) -> Iterator[rereading.Texts]:
             yield from _cells(item)
 
 
-def _without_garbled_columns(stored: Stored, rows: list[files.Row], source: decoding.Decoded) -> Stored:
-    headings = ((heading,) for _, cells in rows for heading in cells)
+def _without_garbled_columns(stored: Stored, rows: list[Row], source: decoding.Decoded) -> Stored:
+    headings = ((heading,) for _, cells in rows for heading in cells or ())
     columns = ((name,) for data in stored.values() for name in data.get("attributes", {}))
     garbled = rereading.twins(source, headings, columns)
     cleaned = {}
@@ -29,21 +39,21 @@ def _without_garbled_columns(stored: Stored, rows: list[files.Row], source: deco
     return cleaned
 
 
-def read(
-    file_name: str, content: bytes, encoding: str, stored: Stored, replace: bool
-) -> tuple[list[Entry], set[str], decoding.Reading | None]:
-    """The entries, the ids that they got from an import in another encoding, and how the text was read."""
+def read(file_name: str, content: bytes, encoding: str, stored: Stored, replace: bool) -> Contents:
     source = files.decoded(file_name, content, encoding)
     reading = decoding.reading([source])
     known = {} if replace else stored
     with decoding.explaining(reading):
         rows = list(files.read(file_name, content, encoding))
+        skipped = [place for place, cells in rows if cells is None]
         if reading and encoding:
             entries = parse(rows, _without_garbled_columns(known, rows, source))
             new = ((entry.id, entry.name, entry.description) for entry in entries)
             old = ((key, data["name"], data.get("description", "")) for key, data in known.items())
-            return entries, {key for key, _, _ in rereading.twins(source, new, old)}, reading
+            return Contents(
+                entries, {key for key, _, _ in rereading.twins(source, new, old)}, skipped, reading
+            )
         cells = _cells([cells for _, cells in rows])
         if not (earlier := rereading.chosen_before(source, cells, _cells(list(stored.values())))):
-            return parse(rows, known), set(), reading
+            return Contents(parse(rows, known), set(), skipped, reading)
     return read(file_name, content, earlier, stored, replace)

@@ -43,6 +43,8 @@ Data = dict[str, Any]
 Stored = dict[str, Data]
 # A row of a file, by heading.
 Cells = dict[str, object]
+# Where a row stands, as in "Row 7", and its cells. A title, a rule or a total has none.
+Row = tuple[str, Cells | None]
 
 
 class Entry(BaseModel):
@@ -101,9 +103,8 @@ def _flatten(row: Cells) -> Cells:
         del row["metadata"]
         taken = {column(heading) for heading in row} & {"id", "name", "description"}
         row |= {
-            f"metadata {key}" if column(key) in taken else key: value
+            f"metadata {key}" if key in row or column(key) in taken else key: value
             for key, value in lifted.items()
-            if key not in row
         }
     for heading, value in row.items():
         if isinstance(value, dict) and column(heading) in LISTS:
@@ -125,8 +126,7 @@ def _fields(row: Cells, mark: str | None) -> Data:
             items = _list(value, "|,;" if field in ("interface", "deployment") else "|")
             fields[field] = list(dict.fromkeys([*fields.get(field, []), *items]))
         elif field == "price" and fields.get("price") is None:
-            amount, currency = prices.lowest(value, mark)
-            fields["price"] = amount and money.monthly(amount, heading)
+            fields["price"], currency = prices.lowest(value, mark, heading)
             if currency := fields.get("currency") or currency or money.currency_in(heading):
                 fields["currency"] = currency
         elif field == "currency":
@@ -163,9 +163,9 @@ def _entry(row: Cells, mark: str | None, known: Stored) -> Entry:
     return entry
 
 
-def parse(rows: Iterable[tuple[str, Cells]], known: Stored) -> list[Entry]:
+def parse(rows: Iterable[Row], known: Stored) -> list[Entry]:
     """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id."""
-    flat = [(place, _flatten(row)) for place, row in rows]
+    flat = [(place, _flatten(row)) for place, row in rows if row is not None]
     mark = prices.decimal_mark(
         value for _, row in flat for heading, value in row.items() if column(heading) == "price"
     )

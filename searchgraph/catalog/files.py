@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import PurePath
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
@@ -17,10 +17,7 @@ from samepage_core.errors import Refused, TooLarge
 from samepage_core.files import decoding
 
 from ..options import options
-from .entries import Cells, column
-
-# Where the row stands, as in "Row 7", and its cells by heading.
-Row = tuple[str, Cells]
+from .entries import Row, column
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = ",;\t|"
@@ -70,9 +67,13 @@ def _find_header(rows: Iterable[Sequence[object]]) -> tuple[int, int]:
     return max(scores), scores.index(max(scores))
 
 
+def _has_text(cells: Sequence[object]) -> bool:
+    return any(str(cell).strip() for cell in cells)
+
+
 def _require_end(numbered: Iterable[tuple[int, Sequence[object]]]) -> None:
     for number, cells in numbered:
-        if any(str(cell).strip() for cell in cells):
+        if _has_text(cells):
             raise Refused(f"Row {number} comes after the Markdown fence that ends the table. Remove either.")
 
 
@@ -81,11 +82,15 @@ def _table(rows: Iterator[Sequence[object]]) -> Iterator[Row]:
     score, header_at = _find_header(top)
     if not score:
         raise Refused("No header row was found. It needs a name column, and usually id and description.")
-    numbered = islice(enumerate(chain(top, rows), 1), header_at, None)
-    header = [str(cell).strip() for cell in next(numbered)[1]]
-    if repeated := next((name for name in header if name and header.count(name) > 1), None):
+    header = [str(cell).strip() for cell in top[header_at]]
+    names = [name or f"Column {number}" for number, name in enumerate(header, 1)]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
         raise Refused(f"The header has “{repeated}” twice.")
     margin = next(place for place, name in enumerate(header) if name)
+    yield from (
+        (f"Row {number}", None) for number, cells in enumerate(top[:header_at], 1) if _has_text(cells)
+    )
+    numbered = enumerate(chain(top[header_at + 1 :], rows), header_at + 2)
     for number, cells in numbered:
         texts = [str(cell).strip() for cell in cells]
         if MARKDOWN_FENCE.fullmatch("".join(texts)):
@@ -98,8 +103,9 @@ def _table(rows: Iterator[Sequence[object]]) -> Iterator[Row]:
         label, beside = [*texts[margin:], "", ""][:2]
         is_total = len(texts) > margin + 1 and not beside and label.lower().rstrip(":") in TOTALS
         if any(text.strip("-=_") for text in texts) and texts != header and not is_total:
-            padded = [*cells, *[""] * len(header)]
-            yield f"Row {number}", {name: cell for name, cell in zip(header, padded, strict=False) if name}
+            yield f"Row {number}", dict(zip(names, chain(cells, repeat("")), strict=False))
+        elif any(texts):
+            yield f"Row {number}", None
 
 
 def _csv(text: str) -> Iterator[Row]:
@@ -130,7 +136,7 @@ def _workbook(content: bytes) -> Iterator[Row]:
         sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refused(f"The workbook cannot be read: {error}") from None
-    filled = [name for name, rows in sheets.items() if any(str(cell).strip() for row in rows for cell in row)]
+    filled = [name for name, rows in sheets.items() if any(map(_has_text, rows))]
     if len(filled) > 1:
         listed = listing([f"“{name}”" for name in filled])
         raise Refused(f"The workbook has several sheets: {listed}. Hide or delete all but the one to import.")

@@ -3,6 +3,7 @@
 import uuid
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from textwrap import shorten
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
@@ -10,7 +11,7 @@ from django.db import connection, transaction
 from rag import embeddings
 from samepage_core.database import locks
 from samepage_core.database.paging import in_batches
-from samepage_core.errors import Refused, TooLarge
+from samepage_core.errors import Conflict, Refused, TooLarge
 from samepage_core.files import decoding
 
 from ..models import Collection, FacetVector, Record, RecordVector
@@ -33,12 +34,16 @@ class Outcome:
     removed: int
     kept: int
     embedded: int
-    reading: decoding.Reading | None = None
+    skipped: list[str]
+    reading: decoding.Reading | None
 
     def __str__(self) -> str:
         counts = [f"{getattr(self, name):,} {name}" for name in ("added", "updated", "unchanged", "removed")]
-        kept = f" Kept {self.kept:,} that the file does not have; import with “replace” to remove them."
-        text = f"{', '.join(counts)}; {self.embedded:,} texts embedded.{kept if self.kept else ''}"
+        text = f"{', '.join(counts)}; {self.embedded:,} texts embedded."
+        if self.kept:
+            text += f" Kept {self.kept:,} that the file does not have; import with “replace” to remove them."
+        if self.skipped:
+            text += f" Skipped as a title, heading, rule or total: {shorten(', '.join(self.skipped), 500)}."
         return f"{text} {self.reading.message}" if self.reading else text
 
 
@@ -77,7 +82,7 @@ def import_file(
         raise Refused(f"That is no name for a collection. {' '.join(error.messages)}") from None
     with _turn(name):
         stored = _stored(name)
-        entries, garbled, reading = encodings.read(file_name, content, encoding, stored, replace)
+        entries, garbled, skipped, reading = encodings.read(file_name, content, encoding, stored, replace)
         absent = stored.keys() - {entry.id for entry in entries}
         gone = absent if replace else absent & garbled
         if len(entries) + len(absent) - len(gone) > (most := options().MAX_CATALOG_RECORDS):
@@ -90,18 +95,20 @@ def import_file(
         ]
         updates = _updates(name, entries, threads, progress)
         if changed or gone or description or any(update.changed for update in updates):
-            with _turn(ANY_CATALOG):
-                _write(name, description, changed, gone, updates)
+            with _turn(ANY_CATALOG), transaction.atomic():
+                collection, _ = Collection.objects.select_for_update().get_or_create(name=name)
+                if collection.records.count() != len(stored):
+                    raise Conflict("The catalog was renamed or deleted during the import. Import it again.")
+                collection.description = description or collection.description
+                _write(collection, changed, gone, updates)
     added = sum(record.key not in stored for record in changed)
     embedded = sum(len(update.vectors) for update in updates)
     unchanged = len(entries) - len(changed)
-    return Outcome(added, len(changed) - added, unchanged, len(gone), len(absent - gone), embedded, reading)
+    kept = len(absent - gone)
+    return Outcome(added, len(changed) - added, unchanged, len(gone), kept, embedded, skipped, reading)
 
 
-@transaction.atomic
-def _write(name: str, description: str, changed: list[Record], gone: set[str], updates: list[Update]) -> None:
-    collection, _ = Collection.objects.get_or_create(name=name)
-    collection.description = description or collection.description
+def _write(collection: Collection, changed: list[Record], gone: set[str], updates: list[Update]) -> None:
     collection.records.filter(key__in=gone).only("pk").delete()
     for record in changed:
         record.collection = collection
@@ -112,10 +119,6 @@ def _write(name: str, description: str, changed: list[Record], gone: set[str], u
         unique_fields=["collection", "key"],
         update_fields=["name", "data"],
     )
-    _publish(collection, updates)
-
-
-def _publish(collection: Collection, updates: list[Update]) -> None:
     pks = dict(collection.records.values_list("key", "pk"))
     collection.size, collection.version = len(pks), uuid.uuid4()
     collection.save()
@@ -140,4 +143,4 @@ def embed_missing(threads: int, progress: Progress) -> None:
                 updates = _updates(collection.name, entries, threads, progress)
                 with _turn(ANY_CATALOG), transaction.atomic():
                     for current in Collection.objects.filter(pk=collection.pk).select_for_update():
-                        _publish(current, updates)
+                        _write(current, [], set(), updates)

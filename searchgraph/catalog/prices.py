@@ -18,8 +18,11 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def lowest(cell: object, mark: str | None) -> tuple[float | None, str | None]:
-    """The price and its currency, from a number, from text such as `9,99 €/year`, or from a list of tiers."""
+def lowest(cell: object, mark: str | None, period: str) -> tuple[float | None, str | None]:
+    """The price and its currency, from a number, from text such as `9,99 €/year`, or from a list of tiers.
+
+    `period`, such as the column's heading, holds for a price that states none of its own.
+    """
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
         try:
             cell = json.loads(cell)
@@ -28,21 +31,22 @@ def lowest(cell: object, mark: str | None) -> tuple[float | None, str | None]:
     if isinstance(cell, str) and "|" in cell:
         cell = cell.split("|")
     if isinstance(cell, list):
-        known = [tier for tier in (lowest(item, mark) for item in cell) if tier[0] is not None]
+        known = [tier for tier in (lowest(item, mark, period) for item in cell) if tier[0] is not None]
         return min(known, key=lambda tier: tier[0] or 0, default=(None, None))
     if isinstance(cell, dict):
         if "price" not in cell:
-            return lowest([tier for tier in cell.values() if not isinstance(tier, str | bool)], mark)
-        amount, currency = lowest(cell["price"], mark)
-        period = str(cell.get("billingPeriod") or cell.get("billing_period") or cell.get("period") or "")
-        currency = money.code(str(cell.get("currency") or "")) or currency
-        return amount and money.monthly(amount, period), currency
+            return lowest([tier for tier in cell.values() if not isinstance(tier, str | bool)], mark, period)
+        period = str(cell.get("billingPeriod") or cell.get("billing_period") or cell.get("period") or period)
+        amount, currency = lowest(cell["price"], mark, period)
+        return amount, money.code(str(cell.get("currency") or "")) or currency
     text = "" if cell is None else str(cell).strip()
     if UNKNOWN.fullmatch(text):
         return None, None
     if FREE.fullmatch(text):
         return 0, None
-    return money.monthly(_amount(text, mark if isinstance(cell, str) else "."), text), money.currency_in(text)
+    amount = _amount(text, mark if isinstance(cell, str) else ".")
+    billed = text if re.search(money.PERIOD, text, re.I) else f"{text} {period}"
+    return money.monthly(amount, billed), money.currency_in(text)
 
 
 def _amount(text: str, mark: str | None) -> float:

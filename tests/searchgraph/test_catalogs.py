@@ -52,6 +52,19 @@ def test_a_failed_import_leaves_the_old_catalog_whole(load, monkeypatch):
     assert stored(load.name) == before
 
 
+def test_rows_that_are_taken_for_no_record_are_named(load):
+    outcome = load("Our apps\n\nname,description,price\nSum,,5\nZulip,Chat,6\n")
+    assert "1 added" in str(outcome) and str(outcome).endswith("total: Row 1, Row 4.")
+
+
+def test_a_catalog_that_is_renamed_during_an_import_does_not_come_back_in_part(load):
+    load()
+    catalog = Collection.objects.filter(name=load.name)
+    with pytest.raises(Refused, match="renamed or deleted"):
+        load(TOOLS + "new,New", progress=lambda *counts: catalog.update(name=f"{load.name}-old"))
+    assert not catalog.exists()
+
+
 def test_the_commands_import_and_search(tmp_path, load):
     (file := tmp_path / "tools.csv").write_text(TOOLS)
     assert "8 added" in command("import_catalog", file, "--collection", load.name)

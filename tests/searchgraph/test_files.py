@@ -187,3 +187,19 @@ def test_a_workbook_with_several_filled_sheets_is_refused_by_their_names():
     assert [entry.name for entry in read(workbook([], Tools=rows, Blank=[[" "]]), "a.xlsx")] == ["Zulip"]
     with pytest.raises(Refused, match="several sheets: “A” and “More”"):
         read(workbook(rows, Blank=[], More=rows), "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    "cell", [120, "$120/year", "$10 a month", [{"price": "120/yr", "period": "yearly"}], {"price": 120}]
+)
+def test_a_period_counts_once_wherever_it_is_stated(cell):
+    assert read(json.dumps({"name": "A", "Price (per year)": cell}), "a.json")[0].price == 10
+
+
+def test_a_cell_with_no_heading_or_with_a_taken_one_is_kept():
+    assert read("name,,city,\nA,closed on Mondays,Oslo,")[0].attributes == {
+        "Column 2": "closed on Mondays",
+        "city": "Oslo",
+    }
+    record = {"name": "A", "source": "shop", "metadata": {"source": "crawl"}}
+    assert read(json.dumps(record), "a.json")[0].attributes == {"source": "shop", "metadata source": "crawl"}
