@@ -69,7 +69,9 @@ class ImportForm(forms.ModelForm):
     class Meta:
         model = Import
         fields = ["file", "collection", "description", "replace", "encoding"]
-        widgets = {"encoding": forms.Select(choices={"": "Unicode or Western"} | decoding.ENCODINGS)}
+        widgets = {
+            "encoding": forms.Select(choices=[("", "Unicode or Western"), *decoding.ENCODINGS.items()])
+        }
         help_texts = {
             "encoding": "For text that is not Unicode. It can also be chosen afterwards, from samples."
         }
@@ -203,9 +205,10 @@ class SlowFilter(admin.SimpleListFilter):
 class RunAdmin(Ledger):
     """Timings only: what a user searched for and found is theirs."""
 
-    list_display = ["created_at", "user", "collection", "result_count", "milliseconds", "slowest", "degraded"]
+    columns = ("created_at", "user", "collection", "result_count", "milliseconds", "slowest", "degraded")
+    list_display = columns
     list_filter = ["degraded", "waiting", SlowFilter, "created_at"]
-    fields = [*list_display, "stages", "refusal"]
+    fields = [*columns, "stages", "refusal"]
     ordering = ["-created_at"]
     search_help_text = "The start of a user's name."
 

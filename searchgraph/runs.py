@@ -117,7 +117,7 @@ def close(asked: Run, **outcome: object) -> None:
 
 def forget(user_ids: Iterable[UserId], collection: str) -> None:
     """Delete these users' searches of a collection. A widget that showed one searches again."""
-    doomed = Run.objects.filter(user__in=user_ids, collection=collection)
+    doomed = Run.objects.filter(user_id__in=user_ids, collection=collection)
     for user_id in set(doomed.values_list("user", flat=True)):
         notify(user_id, TOPIC)
     doomed.delete()

@@ -84,7 +84,7 @@ def _table(rows: Iterator[Sequence[object]]) -> Iterator[Row]:
         raise Refused("No header row was found. It needs a name column, and usually id and description.")
     header = [str(cell).strip() for cell in top[header_at]]
     names = [name or f"Column {number}" for number, name in enumerate(header, 1)]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
+    if repeated := next((name for name in header if name and names.count(name) > 1), None):
         raise Refused(f"The header has “{repeated}” twice.")
     margin = next(place for place, name in enumerate(header) if name)
     yield from (

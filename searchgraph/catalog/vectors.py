@@ -63,7 +63,8 @@ def embed(catalog: str, entries: list[Entry], model: str, threads: int, progress
     rows = FacetVector.objects.filter(record__collection__name=catalog, model=model)
     for key, facet, digest in in_batches(rows.values_list("record__key", "facet", "digest")):
         stored[key][facet] = digest
-    update, wanted = Update(model, [], {}), set()
+    update = Update(model, [], {})
+    wanted: set[str] = set()
     for entry in entries:
         old, new = stored[entry.id], facets(entry)
         stale = [texts for name, texts in new.items() if old.get(name) != _digest(texts)]

@@ -103,7 +103,7 @@ class Catalog:
         return self._rows(" UNION ALL ".join(parts), vector, pks)
 
     def _rows(self, statement: str, vector: Vectors, pks: Sequence[int] = (), limit: int = 0) -> list[tuple]:
-        parameters = {
+        parameters: dict[str, int | str] = {
             "collection": self.collection.pk,
             "model": self.model,
             "vector": str(np.round(vector.astype(float), 5).tolist()),
