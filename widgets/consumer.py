@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -252,7 +253,8 @@ class TabConsumer(AsyncWebsocketConsumer):
 async def _renew_leases() -> None:
     """Of all the tabs whose sockets this process holds, in one statement."""
     while True:
-        sockets = [socket for socket in hub().listeners() if isinstance(socket, TabConsumer)]
+        listeners = chain.from_iterable(hub().members.values())
+        sockets = [listener for listener in listeners if isinstance(listener, TabConsumer)]
         try:
             if tab_ids := [socket.page.tab_id for socket in sockets if socket.page and not socket.closed]:
                 await in_thread(presence.renew_sockets, tab_ids)
