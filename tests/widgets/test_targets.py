@@ -193,3 +193,7 @@ def test_a_key_is_not_taken_from_whichever_list_has_it():
     state = {"tasks": [{"id": 1, "name": "Payroll"}], "people": [{"id": 1, "name": "Bob"}]}
     with pytest.raises(Refused):
         offer_of("remove", state, id=int).aim({"id": "Bob"})
+
+
+def test_the_order_of_fields_does_not_change_the_subject():
+    assert digest({}, {"a": 1, "b": 2}, [], whole=True) == digest({}, {"b": 2, "a": 1}, [], whole=True)

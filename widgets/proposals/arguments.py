@@ -54,7 +54,8 @@ class Controls:
         fixed = f"sp-value-{argument.replace('_', '-')}"
         calls = ", ".join(f'[{name}="{action}"]' for name in CALLERS)
         callers = f':is({calls}, form:has([sp-action="{action}"]))'
-        passed, self.typed = [], False
+        passed: list[object] = []
+        self.typed = False
         for element in page.select(f"{callers}, {callers} *"):
             if element.has_attr(fixed):
                 passed.append(element[fixed])

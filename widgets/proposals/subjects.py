@@ -25,8 +25,8 @@ _TICKING = re.compile(
 _CHOSEN = re.compile(r"(?:selected|selection|checked|chosen|ticked|active|current)\b")
 
 
-def _ticks(name: object, value: object) -> bool:
-    return isinstance(value, Cell) and bool(_TICKING.match(f"{last_word(str(name))} {value}"))
+def _ticks(name: str, value: object) -> bool:
+    return isinstance(value, Cell) and bool(_TICKING.match(f"{last_word(name)} {value}"))
 
 
 def _lasting(value: object) -> object:
@@ -36,7 +36,9 @@ def _lasting(value: object) -> object:
     if isinstance(value, QuerySet):
         value = list(value[:ROWS_READ])
     if isinstance(value, Mapping | BaseModel):
-        return {name: _lasting(item) for name, item in dict(value).items() if not _ticks(name, item)}
+        named = {str(name): item for name, item in dict(value).items()}
+        # Sorted, because each process has its own order for a set.
+        return {name: _lasting(named[name]) for name in sorted(named) if not _ticks(name, named[name])}
     if isinstance(value, list | tuple):
         return [_lasting(item) for item in value]
     if isinstance(value, Model):
