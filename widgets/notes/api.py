@@ -72,4 +72,4 @@ def export_workspace(request: Request, workspace_id: int) -> FileResponse:
 def export_note(request: Request, note_id: int) -> HttpResponse:
     note = get_object_or_404(queries.notes(request.auth).defer(None), pk=note_id)
     headers = {"Content-Disposition": content_disposition_header(True, note.title + note.suffix)}
-    return HttpResponse(transfer.file_of(note).data, content_type="text/markdown", headers=headers)
+    return HttpResponse(note.data, content_type="text/markdown", headers=headers)

@@ -47,7 +47,7 @@ class Note(Restorable):
     body = models.TextField(blank=True)
     # An imported file's own bytes, if they are not the body in UTF-8. Dropped at the first edit.
     original = models.BinaryField(null=True)
-    # The encoding that the user chose for them, if any.
+    # The encoding in which they were read, unless they were sound Unicode.
     encoding = models.CharField(max_length=40, blank=True)
     # How renames have changed its links since: for each, the new targets by the old ones.
     relinked = models.JSONField(default=list)
@@ -82,6 +82,19 @@ class Note(Restorable):
     def path(self) -> str:
         """Without the suffix, as a wiki link would give it."""
         return f"{self.folder}/{self.title}".lstrip("/")
+
+    @property
+    def file_path(self) -> str:
+        return self.path + self.suffix
+
+    @property
+    def data(self) -> bytes:
+        """The bytes of its file in an export."""
+        return bytes(self.original) if self.original and not self.relinked else self.body.encode()
+
+    def holds(self, data: bytes) -> bool:
+        """A note whose links a rename has changed is known by its imported bytes and by its exported ones."""
+        return data in (self.original, self.data)
 
 
 class Alias(models.Model):
@@ -123,3 +136,10 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return f"File {self.pk}"
+
+    @property
+    def file_path(self) -> str:
+        return self.path
+
+    def holds(self, data: bytes) -> bool:
+        return data == self.data

@@ -24,4 +24,4 @@ def export(user: User, **kwargs: object) -> Iterator[tuple[str, bytes]]:
     deleted = Note.deleted().filter(workspace__user=user)
     yield from ((f"notes/{file.path}", file.data) for file in kept)
     for note in in_batches(deleted, 200):
-        yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", transfer.file_of(note).data
+        yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", note.data

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from pydantic import BaseModel, Field
+from pydantic import Base64Str, BaseModel, BeforeValidator, Field, TypeAdapter
 
 from widgets import Context, Loaded, Shared, Widget, action
 from widgets.toolkit import bundle
@@ -13,12 +13,18 @@ from .display.panes import Pane
 from .models import Note
 from .options import options
 from .text import titles
-from .text.packing import Text, unpack
 
 MAX_TABS = 20
 # Each save stores the shared state whole, titles included.
 TITLES_SHARED = 100
 
+
+def _unpacked(sent: object) -> object:
+    """The page sends a note's text in base64 where JSON's escapes would make it longer."""
+    return TypeAdapter(Base64Str).validate_python(sent.get("base64")) if isinstance(sent, dict) else sent
+
+
+Text = Annotated[str, BeforeValidator(_unpacked)]
 View = Literal["edit", "split", "preview"]
 SaveName = Annotated[str, Field(max_length=40)]
 
@@ -66,7 +72,7 @@ class Workspace(
     tabs_of: int = 0
     active: int = 0
     query: str = ""
-    page: int = 0
+    page_number: int = 1
     browsing: bool = False
     just_deleted: int = 0
 
@@ -83,12 +89,12 @@ class Workspace(
         workspace = self._load_workspaces(ctx)
         if self.tabs_of != workspace.pk:
             self.tabs, self.active, self.tabs_of = workspace.tabs, workspace.active, workspace.pk
-            self.query, self.page, self.just_deleted, self.browsing = "", 0, 0, False
+            self.query, self.page_number, self.just_deleted, self.browsing = "", 1, 0, False
         if self.asked_for:
             self._activate(self.asked_for)
             self.asked_for = 0
             if ctx.tab:
-                self._remember_tabs()
+                writes.remember_tabs(self.workspace_id, self.tabs, self.active)
         self._load_tabs(workspace)
         self._load_note(workspace)
         if (workspace.pk, workspace.revision) != self.listing.key[:2]:
@@ -96,7 +102,9 @@ class Workspace(
             self.notes = [ListedNote(title=title) for title in first[:TITLES_SHARED]]
         opened = {note.title for note in self.open_notes}
         self.notes = [ListedNote(title=note.title, open=note.title in opened) for note in self.notes]
-        self.listing = panes.listing(self.listing, workspace, self.query.strip(), self.page, self.active)
+        self.listing = panes.listing(
+            self.listing, workspace, self.query.strip(), self.page_number, self.active
+        )
 
     def _load_workspaces(self, ctx: Context) -> models.Workspace:
         owned = models.Workspace.with_deleted.filter(user=ctx.user).order_by("id")
@@ -165,16 +173,12 @@ class Workspace(
             self.tabs = [*self.tabs[1 - MAX_TABS :], note_id]
         self.active, self.browsing = note_id, False
 
-    def _remember_tabs(self) -> None:
-        assert self.workspace
-        writes.remember_tabs(self.workspace, self.tabs, self.active)
-
     def _show(self, ctx: Context, note: Note) -> None:
         if note.workspace_id != self.workspace_id:
             return ctx.navigate(note.get_absolute_url())
         self._activate(note.pk)
         self.just_deleted = 0
-        self._remember_tabs()
+        writes.remember_tabs(self.workspace_id, self.tabs, self.active)
         if self.routed:
             ctx.push_url(note.get_absolute_url())
         writes.visit(ctx.user, note)
@@ -189,15 +193,9 @@ class Workspace(
         return Note.with_deleted.defer("body", "original").get(workspace__user=ctx.user, pk=note_id)
 
     @action
-    def open(self, ctx: Context, note_id: int) -> None:
+    def open(self, ctx: Context, note_id: int, view: View | None = None) -> None:
+        self.view_mode = view or self.view_mode
         self._show(ctx, self._own(ctx, note_id))
-
-    @action
-    def return_to(self, ctx: Context, note_id: int, view: View) -> None:
-        """Typing went on in this note, after a click that led away from it."""
-        note = self._own(ctx, note_id)
-        self.view_mode = view
-        self._show(ctx, note)
 
     @action(personas=True)
     def open_note(self, ctx: Context, title: str) -> None:
@@ -207,7 +205,7 @@ class Workspace(
     @action
     def follow(self, ctx: Context, note_id: int, target: str) -> None:
         source = self._own(ctx, note_id)
-        to = links.Destinations(source, {target}).find(target)
+        to = links.destinations(source, {target})[target]
         if isinstance(to, Note):
             self._show(ctx, to)
         elif to:
@@ -223,7 +221,7 @@ class Workspace(
         self.tabs.remove(note_id)
         if self.active == note_id:
             self.active = self.tabs[min(place, len(self.tabs) - 1)] if self.tabs else 0
-        self._remember_tabs()
+        writes.remember_tabs(self.workspace_id, self.tabs, self.active)
 
     @action
     def create(self, ctx: Context, title: str = "") -> None:
@@ -241,25 +239,24 @@ class Workspace(
         draft: SaveName,
         follows: tuple[SaveName, ...] = (),
     ) -> None:
-        writes.save(ctx.user, note_id, unpack(body), version, draft, follows)
+        writes.save(ctx.user, note_id, body, version, draft, follows)
 
     @action
     def keep_mine(self, ctx: Context, note_id: int, body: Text, base: Text | None) -> None:
-        common = None if base is None else unpack(base)
-        if replaced := writes.keep_mine(ctx.user, note_id, unpack(body), common):
+        if replaced := writes.keep_mine(ctx.user, note_id, body, base):
             ctx.toast(f"What yours replaced is in Recently deleted, as “{replaced.title}”.")
         else:
             ctx.toast("Both edits were kept.")
 
     @action
     def set_aside(self, ctx: Context, note_id: int, body: Text) -> None:
-        kept = writes.set_aside(ctx.user, note_id, unpack(body), "my version")
+        kept = writes.set_aside(ctx.user, note_id, body, "my version")
         ctx.toast(f"What you typed is in Recently deleted, as “{kept.title}”.")
 
     @action
     def save_copy(self, ctx: Context, title: str, body: Text) -> None:
         title = f"{titles.title_from(title)} (my version)"
-        self._start(ctx, writes.create(ctx.user, self.workspace_id, title, unpack(body)), "text")
+        self._start(ctx, writes.create(ctx.user, self.workspace_id, title, body), "text")
 
     @action
     def rename(self, ctx: Context, note_id: int, title: str, over: tuple[str, ...] = ()) -> None:
@@ -290,11 +287,11 @@ class Workspace(
 
     @action
     def filter(self, ctx: Context, query: Annotated[str, Field(max_length=titles.MAX_TITLE)]) -> None:
-        self.query, self.page = query, 0
+        self.query, self.page_number = query, 1
 
     @action
-    def turn_page(self, ctx: Context, page: Annotated[int, Field(ge=0)]) -> None:
-        self.page = page
+    def turn_page(self, ctx: Context, page: Annotated[int, Field(ge=1)]) -> None:
+        self.page_number = page
 
     @action
     def create_workspace(self, ctx: Context, name: str) -> None:

@@ -77,7 +77,7 @@ def first_workspace(user: User) -> Workspace:
             return create_workspace(user, "Notes")
         workspace = create_workspace(user, samples.NAME)
         notes = [Note(title=title, body=body) for title, body in (samples.OPEN | samples.CLOSED).items()]
-        add_notes(workspace, notes, bulk=True)
+        add_notes(workspace, notes)
         workspace.tabs = [note.pk for note in notes if note.title in samples.OPEN]
         workspace.active = workspace.tabs[0]
         workspace.save()
@@ -117,16 +117,16 @@ def restore_workspace(user: User, workspace_id: int) -> Workspace:
         workspace.name = names.unused(workspace.name, is_taken, titles.MAX_WORKSPACE_NAME)
         workspace.restore()
         index.add_place(workspace)
-        index.add(workspace, list(workspace.notes.defer("original")), bulk=True)
+        index.update(workspace, list(workspace.notes.defer("original")))
         notify(user.pk, TOPIC)
     return workspace
 
 
-def remember_tabs(workspace: Workspace, tabs: list[int], active: int) -> None:
+@transaction.atomic
+def remember_tabs(workspace_id: int, tabs: list[int], active: int) -> None:
     # Skipped while an import holds the lock: a click should not wait for it.
-    free = Workspace.with_deleted.filter(pk=workspace.pk).select_for_update(no_key=True, skip_locked=True)
-    with transaction.atomic():
-        Workspace.with_deleted.filter(pk__in=free).update(tabs=tabs, active=active)
+    free = Workspace.with_deleted.filter(pk=workspace_id).select_for_update(no_key=True, skip_locked=True)
+    Workspace.with_deleted.filter(pk__in=free).update(tabs=tabs, active=active)
 
 
 def visit(user: User, place: Workspace | Note) -> None:
@@ -149,11 +149,11 @@ def _measure(note: Note) -> None:
     check_size(len(note.body.encode()), f"“{note.title}”")
     if "\0" in note.body:
         raise Refused("A note cannot contain NUL characters.")
-    note.body = note.body.replace("\r\n", "\n").replace("\r", "\n")
+    note.body = syntax.with_lf(note.body)
     note.folded, note.words = names.fold(note.title), syntax.count_words(note.body)
 
 
-def add_notes(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> None:
+def add_notes(workspace: Workspace, notes: Sequence[Note]) -> None:
     """The caller holds the workspace's lock, and has made sure that the titles are free."""
     if workspace.deleted_at:
         raise Refused(f"The workspace “{workspace.name}” was deleted. Restore it first.")
@@ -161,7 +161,7 @@ def add_notes(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False
     for note in notes:
         note.workspace = workspace
         _measure(note)
-    index.add(workspace, Note.objects.bulk_create(notes, batch_size=500), bulk=bulk)
+    index.update(workspace, Note.objects.bulk_create(notes, batch_size=500))
 
 
 def _is_taken(workspace_id: int, folder: str, title: str, without: int = 0) -> bool:
@@ -197,7 +197,7 @@ def create_linked(user: User, source: Note, target: str) -> Note:
     return create(user, source.workspace_id, title, folder=titles.folder(folders))
 
 
-def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> None:
+def store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> None:
     for note in notes:
         note.draft = draft
         note.version, note.edited_at = note.version + 1, timezone.now()
@@ -208,7 +208,7 @@ def _store_text(workspace: Workspace, notes: list[Note], draft: str = "") -> Non
         batch_size=500,
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=["body", "original", "relinked", "draft", "version", "edited_at", "words"],
+        update_fields=["body", "original", "encoding", "relinked", "draft", "version", "edited_at", "words"],
     )
     index.update(workspace, notes)
 
@@ -226,7 +226,7 @@ def save(
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
         note.body = body
         note.original, note.relinked = None, []
-        _store_text(note.workspace, [note], draft)
+        store_text(note.workspace, [note], draft)
         notify(user.pk, TOPIC)
     return note
 
@@ -254,6 +254,12 @@ def keep_mine(user: User, note_id: int, body: str, base: str | None) -> Note | N
     return set_aside(user, note_id, note.body, "replaced version") if merged.overwrites else None
 
 
+def store_name(user: User, note: Note) -> None:
+    note.folded = names.fold(note.title)
+    note.save(update_fields=["folder", "title", "suffix", "folded"])
+    signals.changed.send(Note, user=user, key=note.key, title=note.title)
+
+
 @transaction.atomic
 def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> None:
     """Links to the note follow it, and links to another note of the new title stay with that one.
@@ -269,8 +275,8 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
     if _is_taken(note.workspace_id, note.folder, title, without=note_id):
         raise Conflict(f"There is already a note titled “{title}” here.")
     meant = links.meanings(note, title)
-    note.title, note.folded = title, names.fold(title)
-    note.save(update_fields=["title", "folded"])
+    note.title = title
+    store_name(user, note)
     index.update(note.workspace, [note])
     repairs = links.repairs(note, meant)
     sources = list(Note.with_deleted.filter(pk__in=repairs).select_for_update(no_key=True))
@@ -280,8 +286,7 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
         check_size(len(source.body.encode()), what)
         if source.original:
             source.relinked.append(repairs[source.pk])
-    _store_text(note.workspace, sources)
-    signals.changed.send(Note, user=user, key=note.key, title=title)
+    store_text(note.workspace, sources)
     _list_changed(note.workspace)
 
 

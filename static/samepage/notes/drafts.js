@@ -113,7 +113,7 @@ export async function stay(event) {
   event.preventDefault();
   if (returning) return;
   returning = true;
-  if (partOf(control)) await Samepage.send(root, "return_to", { note_id: id, view }, "input");
+  if (partOf(control)) await Samepage.send(root, "open", { note_id: id, view }, "input");
   else await Samepage.send(root, "browse", { shown: true }, "input");
   returning = false;
 }

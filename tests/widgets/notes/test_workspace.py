@@ -25,7 +25,7 @@ def tabs_of(tab):
 
 
 def crowd(workspace, count):
-    writes.add_notes(workspace, [Note(title=f"Entry {number:03}") for number in range(count)], bulk=True)
+    writes.add_notes(workspace, [Note(title=f"Entry {number:03}") for number in range(count)])
 
 
 def test_a_new_account_finds_the_sample_notes_open(tab):

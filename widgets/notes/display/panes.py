@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.core.paginator import Paginator
 from django.template.loader import render_to_string
 
 from .. import queries
@@ -24,21 +25,9 @@ def listing(before: Pane, workspace: Workspace, query: str, page: int, active: i
     key = (workspace.pk, workspace.revision, query, page, active)
     if key == before.key:
         return before
-    found = queries.matching(queries.listed(workspace.pk), query)
-    total = found.count() if query else workspace.note_count
-    page = min(page, max(0, total - 1) // PAGE)
-    start, end = page * PAGE, min(total, (page + 1) * PAGE)
+    notes = Paginator(queries.matching(queries.listed(workspace.pk), query), PAGE).get_page(page)
     deleted = Note.deleted().filter(workspace=workspace).values("id", "title")
-    values = {
-        "notes": found[start:end],
-        "deleted": deleted[:DELETED_SHOWN],
-        "query": query,
-        "page": page,
-        "active": active,
-        "range": f"{start + 1:,}–{end:,} of {total:,}" if total > PAGE else "",
-        "previous": str(page - 1) if page else "",
-        "next": str(page + 1) if end < total else "",
-    }
+    values = {"notes": notes, "deleted": deleted[:DELETED_SHOWN], "query": query, "active": active}
     return Pane(key, render_to_string("samepage/notes/list.html", values))
 
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 from markdown_it.rules_core import StateCore
 
-from ..links import Destinations
+from .. import links
 from ..models import Attachment, Note
 from ..text import parsing, syntax
 from ..text.parsing import LocalLink
@@ -36,10 +36,10 @@ def _connect(state: StateCore) -> None:
     note: Note = state.env["note"]
     tokens = (token for block in state.tokens for token in block.children or ())
     found = [(token, link) for token in tokens if (link := parsing.link_of(token))]
-    destinations = Destinations(note, {link.target for _, link in found})
+    destinations = links.destinations(note, {link.target for _, link in found})
     home = reverse("samepage:workspace", args=[note.workspace_id])
     for token, link in found:
-        token.attrs = {**_attributes(link, destinations.find(link.target), home)}
+        token.attrs = {**_attributes(link, destinations[link.target], home)}
 
 
 def _number_tasks(state: StateCore) -> None:

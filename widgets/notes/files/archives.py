@@ -58,31 +58,32 @@ def _path(name: str) -> str:
     return "/".join(parts)
 
 
-def _is_folder(name: str, entry: zipfile.ZipInfo) -> bool:
+def _is_folder(entry: zipfile.ZipInfo) -> bool:
     marked = entry.external_attr & DOS_FOLDER and not entry.file_size
-    return bool(marked) or name.endswith("/") or not _path(name)
+    return bool(marked) or entry.filename.endswith("/") or not _path(entry.filename)
 
 
 def _is_litter(path: str) -> bool:
     return any(part.lower() in LITTER or part.startswith("._") for part in path.split("/"))
 
 
-def _members(
-    name: str, archive: zipfile.ZipFile, entries: list[tuple[zipnames.Name, zipfile.ZipInfo]], packed: int
-) -> Iterator[File]:
+def _check(name: str, entries: list[zipfile.ZipInfo], packed: int) -> None:
     _check_count(name, len(entries))
-    size = sum(entry.file_size for _, entry in entries)
+    size = sum(entry.file_size for entry in entries)
     check_total(size, f"“{name}” is too large. It unpacks to")
     if size > max(ALWAYS_UNPACKED, MAX_RATIO * packed):
         raise TooLarge(f"“{name}” unpacks to over {MAX_RATIO} times its size, as notes never do.")
-    for (path, legacy_name), entry in entries:
-        if entry.flag_bits & ENCRYPTED:
-            raise Refused(f"“{name}” is protected by a password. Zip the notes without one.")
-        # Only these two can be unpacked a bounded amount at a time.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Refused(f"“{name}” uses an unusual compression. Zip the notes with the standard one.")
-        with archive.open(entry) as member:
-            yield File(_path(path), member.read(entry.file_size + 1), legacy_name=legacy_name)
+    if any(entry.flag_bits & ENCRYPTED for entry in entries):
+        raise Refused(f"“{name}” is protected by a password. Zip the notes without one.")
+    # Only these two can be unpacked a bounded amount at a time.
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+        raise Refused(f"“{name}” uses an unusual compression. Zip the notes with the standard one.")
+
+
+def _file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, names: decoding.Decoded) -> File:
+    legacy_name = zipnames.legacy_name(entry) if names.legacy else None
+    with archive.open(entry) as member:
+        return File(_path(entry.filename), member.read(entry.file_size + 1), legacy_name=legacy_name)
 
 
 def unpack(name: str, data: bytes, encoding: str = "") -> Unpacked:
@@ -90,11 +91,11 @@ def unpack(name: str, data: bytes, encoding: str = "") -> Unpacked:
     _check_count(name, data.count(DIRECTORY_ENTRY) // ENTRIES_PER_FILE)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            paths, decoded = zipnames.read(archive.infolist(), encoding)
-            listed = zip(paths, archive.infolist(), strict=True)
-            files = [(path, entry) for path, entry in listed if not _is_folder(path.text, entry)]
-            kept = [(path, entry) for path, entry in files if not _is_litter(path.text)]
-            return Unpacked(list(_members(name, archive, kept, len(data))), decoded, len(files) - len(kept))
+            names = zipnames.decode(archive.infolist(), encoding)
+            listed = [entry for entry in archive.infolist() if not _is_folder(entry)]
+            kept = [entry for entry in listed if not _is_litter(entry.filename)]
+            _check(name, kept, len(data))
+            return Unpacked([_file(archive, entry, names) for entry in kept], names, len(listed) - len(kept))
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError):
         raise Refused(f"“{name}” is damaged, or is not a zip archive.") from None
 

@@ -5,7 +5,6 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from widgets.toolkit import decoding
 
@@ -15,12 +14,6 @@ FIELD_HEADER = struct.Struct("<HH")
 # In Japanese and Chinese code pages, the byte of a backslash is also the second half of many letters.
 DOUBTFUL_BACKSLASH = re.compile(r"(?<=[^\0-\x7f])\\")
 WIDE_BACKSLASH = "\uff3c"
-
-
-class Name(NamedTuple):
-    text: str
-    # The name's bytes, if they are not Unicode.
-    legacy: bytes | None = None
 
 
 def _raw(entry: zipfile.ZipInfo) -> bytes:
@@ -44,8 +37,13 @@ def _stated(entry: zipfile.ZipInfo) -> str:
     return ""
 
 
-def read(entries: Sequence[zipfile.ZipInfo], encoding: str) -> tuple[list[Name], decoding.Decoded]:
-    """Each entry's name with "/" between its folders. Raises ValueError for names that cannot be."""
+def legacy_name(entry: zipfile.ZipInfo) -> bytes | None:
+    """The bytes of a name whose letters depend on the encoding."""
+    return None if _stated(entry) or _raw(entry).isascii() else _raw(entry)
+
+
+def decode(entries: Sequence[zipfile.ZipInfo], encoding: str) -> decoding.Decoded:
+    """Set each entry's `filename`, with "/" between its folders. Raises ValueError for one that cannot be."""
     stated = [_stated(entry) for entry in entries]
     if any("\0" in name for name in stated):
         raise ValueError("NUL in a name")
@@ -57,8 +55,6 @@ def read(entries: Sequence[zipfile.ZipInfo], encoding: str) -> tuple[list[Name],
     text = decoded.text
     if decoded.legacy and not decoded.chosen:
         text = DOUBTFUL_BACKSLASH.sub(WIDE_BACKSLASH, text)
-    names = []
-    for known, raw, unstated in zip(stated, raws, text.split("\0")[1:], strict=True):
-        legacy = raw if decoded.legacy and not raw.isascii() else None
-        names.append(Name((known or unstated).replace("\\", "/"), legacy))
-    return names, decoded
+    for entry, known, unstated in zip(entries, stated, text.split("\0")[1:], strict=True):
+        entry.filename = (known or unstated).replace("\\", "/")
+    return decoded

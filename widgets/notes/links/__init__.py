@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from posixpath import basename, commonpath, dirname, join, normpath, relpath, splitext
 
 from widgets.toolkit import names
@@ -70,36 +69,30 @@ class Resolver:
         return min((note for note in found if _reaches(path, here, path_to(note))), key=rank, default=None)
 
 
-class Destinations:
+def _files(source: Note, targets: list[str]) -> dict[str, Attachment]:
+    """The imported files that links in `source` mean."""
+    named = defaultdict(list)
+    for file in Attachment.objects.filter(workspace_id=source.workspace_id).defer("data"):
+        named[names.fold(basename(file.path))].append(file)
+    found, here = {}, names.fold(source.folder)
+    for target in targets:
+        path = names.fold(target)
+        if reached := [file for file in named[basename(path)] if _reaches(path, here, names.fold(file.path))]:
+            found[target] = min(reached, key=lambda file: _distance(path, here, names.fold(file.path)))
+    return found
+
+
+def destinations(source: Note, targets: set[str]) -> dict[str, Note | Attachment | None]:
     """Where links in `source` lead: to a note, or else to an imported file, or else to a deleted note."""
-
-    def __init__(self, source: Note, targets: set[str]) -> None:
-        self.source, self.targets = source, targets
-        self.notes = Resolver(source.workspace_id, targets)
-
-    @cached_property
-    def deleted(self) -> Resolver:
-        return Resolver(self.source.workspace_id, self.targets, deleted=True)
-
-    @cached_property
-    def files(self) -> dict[str, list[Attachment]]:
-        named = defaultdict(list)
-        for file in Attachment.objects.filter(workspace_id=self.source.workspace_id).defer("data"):
-            named[names.fold(basename(file.path))].append(file)
-        return named
-
-    def _file(self, target: str) -> Attachment | None:
-        path, here = names.fold(target), names.fold(self.source.folder)
-        named = self.files.get(basename(path), []) if "." in path else []
-        found = (file for file in named if _reaches(path, here, names.fold(file.path)))
-        return min(found, key=lambda file: _distance(path, here, names.fold(file.path)), default=None)
-
-    def find(self, target: str) -> Note | Attachment | None:
-        if not target:
-            return self.source
-        folder = self.source.folder
-        found = self.notes.resolve(target, folder) or self._file(target)
-        return found or self.deleted.resolve(target, folder)
+    live = Resolver(source.workspace_id, targets)
+    found: dict[str, Note | Attachment | None] = {"": source}
+    found |= {target: live.resolve(target, source.folder) for target in targets if target}
+    dangling = [target for target in targets if not found[target]]
+    deleted = Resolver(source.workspace_id, dangling, deleted=True)
+    found |= {target: deleted.resolve(target, source.folder) for target in dangling}
+    if suffixed := [target for target in dangling if "." in target]:
+        found |= _files(source, suffixed)
+    return found
 
 
 def _resolved(workspace_id: int, wanted: Iterable[str], limit: int | None = None) -> list[tuple[Link, Note]]:
@@ -123,7 +116,7 @@ def meanings(note: Note, new_title: str) -> list[tuple[Link, Note]]:
 
 def _new_target(resolver: Resolver, link: Link, to: Note) -> NewTarget:
     """For each kind of link, the plainest form that leads to the note."""
-    folder, file = link.note.folder, to.path + to.suffix
+    folder, file = link.note.folder, to.file_path
 
     def first_of(*forms: str) -> str:
         return next((form for form in forms if resolver.resolve(form, folder) == to), forms[-1])

@@ -13,7 +13,7 @@ NOTES = "notes"
 PLACES = "places"
 
 
-def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> None:
+def update(workspace: Workspace, notes: Sequence[Note]) -> None:
     links: list[Link] = []
     aliases: list[Alias] = []
     for note in notes:
@@ -22,15 +22,11 @@ def add(workspace: Workspace, notes: Sequence[Note], *, bulk: bool = False) -> N
             raise TooLarge(f"“{note.title}” links to more than {limit:,} notes.")
         links += [Link(**owners, target=target, name=syntax.name_of(target)) for target in targets]
         aliases += [Alias(**owners, name=name) for name in syntax.aliases(syntax.split(note.body)[0])]
-    Link.objects.bulk_create(links, batch_size=2000)
-    Alias.objects.bulk_create(aliases, batch_size=2000)
-    passages.put([_passage(workspace, note) for note in notes if not note.deleted_at], bulk=bulk)
-
-
-def update(workspace: Workspace, notes: Sequence[Note]) -> None:
     for derived in (Link, Alias):
         derived.objects.filter(note__in=notes).delete()
-    add(workspace, notes, bulk=len(notes) > 1)
+    Link.objects.bulk_create(links, batch_size=2000)
+    Alias.objects.bulk_create(aliases, batch_size=2000)
+    passages.put([_passage(workspace, note) for note in notes if not note.deleted_at], bulk=len(notes) > 1)
 
 
 def remove(note: Note) -> None:
@@ -51,8 +47,6 @@ def add_place(workspace: Workspace) -> None:
 
 
 def remove_place(workspace: Workspace) -> None:
-    for derived in (Link, Alias):
-        derived.objects.filter(workspace=workspace).delete()
     passages.remove(workspace.user_id, PLACES, [workspace.key])
     passages.remove(workspace.user_id, NOTES, map(str, workspace.notes.values_list("id", flat=True)))
 

@@ -1,1 +1,1 @@
-"""A note's text and title: parsing, naming, merging and sending them."""
+"""A note's text and title: parsing, naming and merging them."""

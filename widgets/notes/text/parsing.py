@@ -1,7 +1,7 @@
 """The links in a note's text. The parser that shows them also finds them, so the two cannot disagree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from posixpath import splitext
@@ -17,7 +17,7 @@ from markdown_it.utils import EnvType
 from widgets.markdown import SCHEME, Markdown
 
 from . import syntax
-from .syntax import WIKI_LINK
+from .syntax import WIKI_LINK, Span
 
 # A "#" that ends a word, as in "C# basics", belongs to the title. In a table, the bar is escaped.
 PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<label>.*))?")
@@ -92,9 +92,8 @@ def note_markdown() -> Markdown:
 def link_of(token: Token) -> LocalLink | None:
     if "link" in token.meta:
         return token.meta["link"]
-    if token.type == "link_open":
-        return LocalLink.from_address(str(token.attrs["href"]))
-    return LocalLink.from_address(str(token.attrs["src"])) if token.type == "image" else None
+    address = token.attrs.get("href", token.attrs.get("src"))
+    return None if address is None else LocalLink.from_address(str(address))
 
 
 _markdown = note_markdown()
@@ -133,45 +132,35 @@ def targets(body: str) -> set[str]:
     return {link.target for text in texts for link in _links(text)} - {""}
 
 
-class Replacement(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-
-def _wiki_replacement(body: str, opening: int, changes: dict[str, NewTarget]) -> Replacement | None:
-    found = WIKI_LINK.match(body, opening)
-    if not found or (target := LocalLink.from_wiki(found["inside"]).target) not in changes:
-        return None
-    start = body.index(target, found.start("inside"))
-    return Replacement(start, start + len(target), changes[target].wiki)
-
-
-def _path_replacement(body: str, start: int, changes: dict[str, NewTarget]) -> Replacement | None:
-    found = parseLinkDestination(body, start, min(len(body), start + MAX_DESTINATION))
-    link = LocalLink.from_address(found.str) if found.ok else None
-    if not link or link.target not in changes:
-        return None
-    end = found.pos
-    if body[start] == "<":
-        start, end = start + 1, end - 1
-    path = UNSAFE_IN_DESTINATION.sub(lambda unsafe: quote(unsafe[0]), changes[link.target].path)
-    return Replacement(start, start + len(body[start:end].partition("#")[0]), path)
-
-
-def _candidates(body: str, changes: dict[str, NewTarget]) -> Iterator[Replacement]:
-    reached = 0
-    for opening in OPENING.finditer(body):
+def _possible_links(text: str) -> Iterator[tuple[LocalLink, int, int]]:
+    """All that is written like a link, in code too, with where its target starts and ends."""
+    for opening in OPENING.finditer(text):
         if opening[0] == "[[":
-            found = _wiki_replacement(body, opening.start(), changes)
-        else:
-            found = _path_replacement(body, opening.end(), changes)
-        if found and found.start >= reached:
-            reached = found.end
-            yield found
+            if found := WIKI_LINK.match(text, opening.start()):
+                link = LocalLink.from_wiki(found["inside"])
+                start = text.index(link.target, found.start("inside"))
+                yield link, start, start + len(link.target)
+            continue
+        destination = parseLinkDestination(
+            text, opening.end(), min(len(text), opening.end() + MAX_DESTINATION)
+        )
+        if destination.ok and (addressed := LocalLink.from_address(destination.str)):
+            start, end = opening.end(), destination.pos
+            if text[start] == "<":
+                start, end = start + 1, end - 1
+            yield addressed, start, start + len(text[start:end].partition("#")[0])
 
 
-def _replace(body: str, replacements: list[Replacement]) -> str:
+def _candidates(text: str, changes: dict[str, NewTarget]) -> Iterator[Span]:
+    reached = 0
+    for link, start, end in _possible_links(text):
+        if (new := changes.get(link.target)) and start >= reached:
+            reached = end
+            path = UNSAFE_IN_DESTINATION.sub(lambda unsafe: quote(unsafe[0]), new.path)
+            yield Span(start, end, new.wiki if link.is_wiki else path)
+
+
+def _replace(body: str, replacements: Iterable[Span]) -> str:
     pieces, position = [], 0
     for start, end, text in replacements:
         pieces += [body[position:start], text]
@@ -192,11 +181,11 @@ def _retarget_front_matter(front_matter: str, changes: dict[str, NewTarget]) -> 
     """In place, unless YAML would then read it wrongly: then the values that change are put in quotes."""
     scalars = syntax.scalars(front_matter)
     wanted = [_retarget_markdown(scalar.text, changes) for scalar in scalars]
-    in_place = _replace(front_matter, list(_candidates(front_matter, changes)))
+    in_place = _replace(front_matter, _candidates(front_matter, changes))
     if [scalar.text for scalar in syntax.scalars(in_place)] == wanted:
         return in_place
     requoted = [
-        Replacement(scalar.start, scalar.end, syntax.quoted(text))
+        scalar._replace(text=syntax.quoted(text))
         for scalar, text in zip(scalars, wanted, strict=True)
         if text != scalar.text
     ]

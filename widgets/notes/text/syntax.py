@@ -1,6 +1,7 @@
 """What a note's text holds besides Markdown: front matter, and the names in links."""
 
 import re
+from posixpath import splitext
 from typing import NamedTuple
 
 import yaml
@@ -25,6 +26,16 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 FRONT_MATTER = re.compile(rf"---[ \t]*\n(.{{0,{MAX_FRONT_MATTER}}}?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 # Marks such as "#" and "-" are not words. Chinese and Japanese are counted by the character.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_][^\s\u3040-\u30ff\u3400-\u9fff]*")
+
+
+def is_note(path: str) -> bool:
+    *folders, name = path.split("/")
+    # Hidden folders hold an editor's settings, templates and trash.
+    return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def path_of(target: str) -> str:
@@ -56,20 +67,20 @@ def split(body: str) -> tuple[dict[str, list[str]], str]:
     return listed, body[found.end() :]
 
 
-class Scalar(NamedTuple):
-    """A key or a value in front matter: where it is written, and its text without quotes or escapes."""
+class Span(NamedTuple):
+    """A stretch of a note, with the text that it stands for or is to become."""
 
     start: int
     end: int
     text: str
 
 
-def scalars(front_matter: str) -> list[Scalar]:
-    """None are found in what `split` does not take for front matter."""
+def scalars(front_matter: str) -> list[Span]:
+    """Its keys and values, without quotes or escapes. None in what `split` does not take for front matter."""
     found = FRONT_MATTER.match(front_matter)
     if not found or not split(front_matter)[0]:
         return []
-    result: list[Scalar] = []
+    result: list[Span] = []
     source = front_matter[: found.end(1)]
     for token in yaml.scan(source, yaml.BaseLoader):
         assert token.start_mark and token.end_mark
@@ -78,10 +89,10 @@ def scalars(front_matter: str) -> list[Scalar]:
             continue
         if isinstance(token, yaml.ScalarToken):
             written = source[start:end].rstrip()
-            result.append(Scalar(start, start + len(written), UNSTORABLE.sub("", token.value)))
+            result.append(Span(start, start + len(written), UNSTORABLE.sub("", token.value)))
         # To YAML, a wiki link without quotes is a list in a list.
         elif isinstance(token, yaml.FlowSequenceStartToken) and (link := WIKI_LINK.match(source, start)):
-            result.append(Scalar(start, link.end(), link[0]))
+            result.append(Span(start, link.end(), link[0]))
     return result
 
 

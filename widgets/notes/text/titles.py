@@ -1,6 +1,7 @@
 """Titles and workspace names, which are also file names and the targets of wiki links."""
 
 import re
+from posixpath import splitext
 
 from widgets import Refused
 from widgets.toolkit import names
@@ -29,6 +30,15 @@ def folder(parts: list[str]) -> str:
     if len(path := "/".join(parts)) > MAX_FOLDER:
         raise Refused(f"The folder “{path[:40]}…” has a path of over {MAX_FOLDER} characters.")
     return path
+
+
+def of_file(path: str) -> tuple[str, str, str]:
+    """The folder, title and suffix of an imported note, which need not be one that a link can name."""
+    stem, suffix = splitext(path)
+    *folders, name = stem.split("/")
+    if len(name) > MAX_TITLE:
+        raise Refused(f"The name of “{name[:40]}…” is over {MAX_TITLE} characters.")
+    return folder(folders), name, suffix
 
 
 def title_from(text: str) -> str:
