@@ -9,8 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from . import limits
-from .footnotes import footnotes
+from . import footnotes, limits
 
 SCHEMES = {"http", "https", "mailto", "tel"}
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.IGNORECASE)
@@ -100,8 +99,12 @@ class Markdown(MarkdownIt):
         assert self.linkify
         # Otherwise a file name such as notes.md is taken for a host.
         self.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
-        self.use(limits.limit_repetition)
-        self.use(footnotes)
+        self.block.ruler.at("reference", limits.reference)
+        self.block.ruler.at("table", limits.table, {"alt": ["paragraph", "reference"]})
+        self.block.ruler.before(
+            "reference", "footnote", footnotes.definition, {"alt": ["paragraph", "reference"]}
+        )
+        self.inline.ruler.before("link", "footnote_mark", footnotes.mark)
         self.core.ruler.push("adapt", _adapt)
 
     def validateLink(self, url: str) -> bool:
@@ -109,10 +112,10 @@ class Markdown(MarkdownIt):
         return True
 
     def html(self, text: str, **env: object) -> SafeString:
-        tokens = self.parse(text, env)
-        if limits.html_size(tokens) > limits.MAX_HTML_CHARS:
+        html = self.render(text, env)
+        if len(html) > limits.MAX_HTML_CHARS:
             return format_html('<p>This has too much markup to format.</p><pre tabindex="0">{}</pre>', text)
-        return mark_safe(_cleaner.clean(self.renderer.render(tokens, self.options, env)))
+        return mark_safe(_cleaner.clean(html))
 
 
 _markdown = Markdown()

@@ -2,7 +2,6 @@
 
 import re
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
@@ -12,7 +11,7 @@ REFERENCE = re.compile(LABEL)
 CONTINUATION_INDENT = 4
 
 
-def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+def definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     found = DEFINITION.match(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
     if not found or state.is_code_block(line):
         return False
@@ -33,7 +32,7 @@ def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
-def _reference(state: StateInline, silent: bool) -> bool:
+def mark(state: StateInline, silent: bool) -> bool:
     found = REFERENCE.match(state.src, state.pos, state.posMax)
     if not found or found[1] not in state.env.get("footnotes", ()):
         return False
@@ -43,8 +42,3 @@ def _reference(state: StateInline, silent: bool) -> bool:
         state.push("footnote_mark_close", "sup", -1)
     state.pos = found.end()
     return True
-
-
-def footnotes(markdown: MarkdownIt) -> None:
-    markdown.block.ruler.before("reference", "footnote", _definition, {"alt": ["paragraph", "reference"]})
-    markdown.inline.ruler.before("link", "footnote_mark", _reference)

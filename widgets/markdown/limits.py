@@ -6,15 +6,12 @@ row of a table is padded with cells. Past an allowance, further ones stay text.
 
 from collections import UserDict
 
-from markdown_it import MarkdownIt, rules_block
+from markdown_it import rules_block
 from markdown_it.rules_block import StateBlock
-from markdown_it.token import Token
 
 MAX_HTML_CHARS = 10_000_000
 BASE_ALLOWANCE = 100_000
 ALLOWANCE_PER_CHAR = 2
-# The brackets, quotes and spaces around a tag's name or an attribute.
-PUNCTUATION = 4
 
 
 def _allowance(state: StateBlock) -> int:
@@ -32,7 +29,7 @@ class References(UserDict[str, dict[str, str]]):
         return found if self.allowance >= 0 else {}
 
 
-def _reference(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+def reference(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     found = rules_block.reference(state, line, end, silent)
     if isinstance(first := state.env.get("references"), dict):
         state.env["references"] = References(_allowance(state))
@@ -40,22 +37,5 @@ def _reference(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return found
 
 
-def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+def table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return len(state.tokens) < _allowance(state) and rules_block.table(state, line, end, silent)
-
-
-def limit_repetition(markdown: MarkdownIt) -> None:
-    markdown.block.ruler.at("reference", _reference)
-    markdown.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
-
-
-def html_size(tokens: list[Token]) -> int:
-    """About how long their HTML would be."""
-    size = 0
-    for token in tokens:
-        if token.children:
-            size += html_size(token.children)
-        else:
-            size += len(token.tag) + len(token.content) + PUNCTUATION
-            size += sum(len(name) + len(str(value)) + PUNCTUATION for name, value in token.attrs.items())
-    return size
