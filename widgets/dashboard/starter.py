@@ -7,36 +7,28 @@ from widgets.toolkit import User
 
 from . import links
 from .layout import writes
-from .models import Dashboard, Width
+from .models import Dashboard
 from .options import options
 
-# Each kind's width and rows. Three cards stack beside the board, so that all four are in view on a laptop.
-HOME = {
-    "recent": (Width.HALF, 1),
-    "chess": (Width.HALF, 3),
-    "quick-links": (Width.HALF, 1),
-    "settings": (Width.HALF, 1),
-}
-EXPLORE = {"search": (Width.HALF, 1), "inspector": (Width.HALF, 1)}
+# Each kind's rows. Three cards stack beside the board, so that all four are in view on a laptop.
+HOME = {"recent": 1, "chess": 3, "quick-links": 1, "settings": 1}
+EXPLORE = {"search": 1, "inspector": 1}
 
 
-def _furnish(user: User, name: str, sizes: dict[str, tuple[Width, int]]) -> Dashboard:
+def _furnish(user: User, name: str, heights: dict[str, int]) -> Dashboard:
     dashboard = writes.create(user, name)
-    for kind, size in sizes.items():
+    for kind, rows in heights.items():
         if kind in registry:
-            writes.add(user, dashboard.pk, kind, *size)
+            writes.add(user, dashboard.pk, kind, rows=rows)
     return dashboard
 
 
 def _add_samples(user: User) -> None:
     if EXPLORE.keys() & registry.keys():
         _furnish(user, "Explore", EXPLORE)
-    for title, url in {
-        "Django documentation": "https://docs.djangoproject.com/",
-        "Chess puzzles": "https://lichess.org/training",
-        "Samepage API": reverse("samepage:api:openapi-view"),
-    }.items():
-        links.save(user, "quick-links", title, url)
+    links.save(user, "quick-links", "Django documentation", "https://docs.djangoproject.com/")
+    links.save(user, "quick-links", "Chess puzzles", "https://lichess.org/training")
+    links.save(user, "quick-links", "Samepage API", reverse("samepage:api:openapi-view"))
 
 
 def first_dashboard(user: User) -> Dashboard:

@@ -8,7 +8,7 @@ def addable(dashboard: Dashboard) -> list[Placement]:
     """An unsaved placement of every kind that users may add."""
     kinds = (widget.declared for widget in registry.values() if widget.declared.addable)
     offers = (Placement(dashboard=dashboard, instance=k.kind, kind=k.kind, title=k.label) for k in kinds)
-    return sorted(offers, key=str)
+    return sorted(offers, key=lambda offer: offer.title)
 
 
 def openable(user: User, dashboard: Dashboard) -> list[Placement]:

@@ -7,14 +7,14 @@ from django.db import transaction
 from django.db.models import F
 
 from widgets import Conflict, NotFound, Refused, TooLarge, notify, registry
-from widgets.toolkit import User, lock_user, names, passages
+from widgets.toolkit import Passage, User, lock_user, names, passages
 
 from .. import recent
 from ..models import MAX_NAME, Dashboard, Placement, Width
 from ..options import options
-from . import places
 
 TOPIC = "dashboards"
+PLACES = "places"
 
 
 @contextmanager
@@ -32,8 +32,27 @@ def _free_name(user: User, name: str, dashboard_id: int = 0) -> str:
     return name
 
 
+def _passage(place: Dashboard | Placement, text: str, type_: str) -> Passage:
+    meta = {"url": place.get_absolute_url(), "type": type_}
+    return Passage(
+        user_id=place.user_id, source=PLACES, key=place.key, title=place.title, text=text, meta=meta
+    )
+
+
+def _index(dashboard: Dashboard) -> None:
+    """So that it and its widgets can be found by name or meaning."""
+    placements = [placed for placed in dashboard.cards if placed.installed]
+    contents = ", ".join(placed.title for placed in placements) or "no widgets"
+    found = [_passage(dashboard, f"{dashboard.name}, a dashboard with {contents}", "dashboard")]
+    for placed in placements:
+        what = registry[placed.kind].declared.label
+        text = f"{placed.title}, a {what} widget on the dashboard {dashboard.name}"
+        found.append(_passage(placed, text, "widget"))
+    passages.put(found)
+
+
 def _forget(user: User, keys: list[str]) -> None:
-    passages.remove(user.pk, places.SOURCE, keys)
+    passages.remove(user.pk, PLACES, keys)
     recent.forget(user, keys)
 
 
@@ -46,7 +65,7 @@ def create(user: User, name: str) -> Dashboard:
     with changing(user):
         _require_room(user)
         dashboard = Dashboard.objects.create(user=user, name=_free_name(user, name))
-        places.put(dashboard)
+        _index(dashboard)
     return dashboard
 
 
@@ -55,7 +74,7 @@ def rename(user: User, dashboard_id: int, name: str) -> None:
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
         dashboard.name = _free_name(user, name, dashboard_id)
         dashboard.save()
-        places.put(dashboard)
+        _index(dashboard)
         recent.revise(user, dashboard.key, title=dashboard.name)
 
 
@@ -79,7 +98,7 @@ def restore(user: User, dashboard_id: int) -> Dashboard:
             taken = Dashboard.objects.filter(user=user).values_list("name", flat=True)
             dashboard.name = names.unused(dashboard.name, names.among(taken), MAX_NAME)
             dashboard.restore()
-            places.put(dashboard)
+            _index(dashboard)
     return dashboard
 
 
@@ -98,7 +117,7 @@ def _place(placement: Placement, dashboard: Dashboard, position: int | None = No
     placement.position = len(titles) if position is None else min(position, len(titles))
     dashboard.cards.filter(position__gte=placement.position).update(position=F("position") + 1)
     placement.restore()
-    places.put(dashboard)
+    _index(dashboard)
 
 
 def add(user: User, dashboard_id: int, kind: str, width: Width = Width.HALF, rows: int = 1) -> Placement:
@@ -121,7 +140,7 @@ def remove(user: User, instance: str) -> None:
         placement.discard()
         placement.dashboard.cards.filter(position__gt=placement.position).update(position=F("position") - 1)
         _forget(user, [placement.key])
-        places.put(placement.dashboard)
+        _index(placement.dashboard)
 
 
 def put_back(user: User, dashboard_id: int, instance: str) -> None:
@@ -150,7 +169,7 @@ def retitle(user: User, instance: str, title: str) -> None:
         placement = Placement.objects.get(user=user, instance=instance)
         placement.title = names.tidy(title, "widget", MAX_NAME)
         placement.save()
-        places.put(placement.dashboard)
+        _index(placement.dashboard)
         recent.revise(user, placement.key, title=placement.title)
 
 

@@ -46,7 +46,7 @@ def _command(title: str, icon: str, attributes: dict[str, str]) -> Entry:
 
 def _commands(dashboard_id: int) -> list[Entry]:
     commands = [_command("New dashboard", "plus", {"data-open-dialog": "new-dashboard"})]
-    if notebook.installed():
+    if notebook.INSTALLED:
         commands.append(_command("New workspace", "plus", {"data-open-dialog": "new-workspace"}))
         commands.append(_command("Capture a note", "square-pen", {"data-open-dialog": "capture"}))
     offers = queries.addable(Dashboard(pk=dashboard_id)) if dashboard_id else []
@@ -62,7 +62,7 @@ def _commands(dashboard_id: int) -> list[Entry]:
     ]
 
 
-def _pages(user: User) -> Iterator[Entry]:
+def pages(user: User) -> Iterator[Entry]:
     for board in Dashboard.objects.filter(user=user):
         yield Entry(board.name, "dashboard", ICONS["dashboard"], board.key, board.get_absolute_url())
     for space in notebook.workspaces(user):
@@ -99,8 +99,8 @@ def _notes(user: User) -> Iterator[Entry]:
 def _starting_points(user: User, places: list[Entry]) -> list[Entry]:
     by_key = {place.key: place for place in places}
     visited = [by_key[visit.key] for visit in Visit.objects.filter(user=user) if visit.key in by_key]
-    pages = [place for place in places if place.type in ("dashboard", "workspace")]
-    return list({entry.key: entry for entry in visited[:RECENT] + pages}.values())[:SHOWN]
+    homes = [place for place in places if place.type in ("dashboard", "workspace")]
+    return list({entry.key: entry for entry in visited[:RECENT] + homes}.values())[:SHOWN]
 
 
 def _holds(entry: Entry, words: list[str]) -> bool:
@@ -126,7 +126,7 @@ def _near_spellings(entries: list[Entry], words: list[str]) -> list[Entry]:
 
 def search(user: User, query: str, dashboard_id: int = 0) -> list[Entry]:
     """Titles that hold every word, those that start with them first. Failing that, near spellings."""
-    places = [*_pages(user), *_widgets(user), *_links(user), *_notes(user)]
+    places = [*pages(user), *_widgets(user), *_links(user), *_notes(user)]
     if not (words := query[:MAX_QUERY].casefold().split()[:MAX_WORDS]):
         return _starting_points(user, places) + _commands(dashboard_id)
     entries, phrase = places + _commands(dashboard_id), " ".join(words)

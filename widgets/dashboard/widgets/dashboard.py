@@ -140,8 +140,8 @@ class Dashboard(
     @action(personas=True)
     def open_in_drawer(self, ctx: Context, title: str) -> None:
         """Open a widget in the drawer on the right, given the widget's title."""
-        meant = pick(title, queries.openable(ctx.user, self._row(ctx)), "widget")
-        self.open_drawer(ctx, meant.instance)
+        titles = {placed.instance: placed.title for placed in queries.openable(ctx.user, self._row(ctx))}
+        self.open_drawer(ctx, pick(title, titles, "widget"))
 
     @action(personas=True)
     def close_drawer(self, ctx: Context) -> None:

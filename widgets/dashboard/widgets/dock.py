@@ -22,7 +22,7 @@ class Dock(
     entries: Loaded[list[palette.Entry] | None] = None
 
     def load(self, ctx: Context) -> None:
-        self.items = ["Navigator", "Capture"] if notebook.installed() else ["Navigator"]
+        self.items = ["Navigator", "Capture"] if notebook.INSTALLED else ["Navigator"]
 
     def summary(self) -> str:
         state = "open" if self.open else "closed"

@@ -1,20 +1,9 @@
-from dataclasses import dataclass
-
 from widgets import Context, Loaded, Shared, Widget, action
 
 from ..layout import writes
 from ..models import Dashboard
-from ..navigator import notebook
-from ..navigator.palette import ICONS
+from ..navigator import notebook, palette
 from ..navigator.picking import pick
-
-
-@dataclass(frozen=True)
-class Stop:
-    name: str
-    url: str
-    icon: str
-    current: bool
 
 
 class Navigation(
@@ -28,25 +17,16 @@ class Navigation(
     dashboards: Shared[list[str]] = []
     workspaces: Shared[list[str]] = []
     path: str = ""
-    stops: Loaded[list[Stop]] = []
+    stops: Loaded[list[palette.Entry]] = []
+    here: Loaded[palette.Entry | None] = None
     deleted: Loaded[list[Dashboard]] = []
 
     def load(self, ctx: Context) -> None:
-        rows = Dashboard.with_deleted.filter(user=ctx.user)
-        self.deleted = [row for row in rows if row.deleted_at]
-        dashboards = [row for row in rows if not row.deleted_at]
-        workspaces = notebook.workspaces(ctx.user)
-        self.dashboards = [row.name for row in dashboards]
-        self.workspaces = [row.name for row in workspaces]
-        self.stops = [self._stop(row.name, row.get_absolute_url(), "dashboard") for row in dashboards]
-        self.stops += [self._stop(row.name, row.get_absolute_url(), "workspace") for row in workspaces]
-
-    @property
-    def here(self) -> str:
-        return next((stop.name for stop in self.stops if stop.current), "")
-
-    def _stop(self, name: str, url: str, type_: str) -> Stop:
-        return Stop(name, url, ICONS[type_], self.path.startswith(url))
+        self.stops = list(palette.pages(ctx.user))
+        self.here = next((stop for stop in self.stops if self.path.startswith(str(stop.url))), None)
+        self.deleted = list(Dashboard.deleted().filter(user=ctx.user))
+        self.dashboards = [stop.title for stop in self.stops if stop.type == "dashboard"]
+        self.workspaces = [stop.title for stop in self.stops if stop.type == "workspace"]
 
     @action
     def create_dashboard(self, ctx: Context, name: str) -> None:
@@ -63,9 +43,11 @@ class Navigation(
     @action(personas=True)
     def go_to_dashboard(self, ctx: Context, name: str) -> None:
         """Go to one of the user's dashboards, given its name."""
-        ctx.navigate(pick(name, Dashboard.objects.filter(user=ctx.user), "dashboard").get_absolute_url())
+        titles = {row.get_absolute_url(): row.name for row in Dashboard.objects.filter(user=ctx.user)}
+        ctx.navigate(pick(name, titles, "dashboard"))
 
     @action(personas=True)
     def open_note(self, ctx: Context, title: str) -> None:
         """Open one of the user's notes in its workspace, given the note's title."""
-        ctx.navigate(pick(title, notebook.notes_like(ctx.user, title), "note").get_absolute_url())
+        titles = {note.get_absolute_url(): note.title for note in notebook.notes_like(ctx.user, title)}
+        ctx.navigate(pick(title, titles, "note"))
