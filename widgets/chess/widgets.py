@@ -9,7 +9,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from widgets import Context, Loaded, Refused, Shared, Widget, action
-from widgets.toolkit import Text
+from widgets.toolkit import Text, decoding
 
 from . import diagram, library, wording
 from .library import pgn
@@ -83,6 +83,7 @@ class Chess(
     now_ms: Loaded[int] = 0
     page: Loaded[Page | None] = None
     pgn_text: Loaded[str] = ""
+    encodings: Loaded[dict[str, str]] = decoding.ENCODINGS
 
     def load(self, ctx: Context) -> None:
         game, now = ctx.once(play.current, ctx.user.pk), timezone.now()

@@ -26,7 +26,7 @@ TOKEN = re.compile(
     | (?P<ignored>^%.*|\d*+[.…]++|e\.p\.|(?!0000)\d++(?=\s|$)|[+\#\ufeff\x1a])
     | (?P<result>1[-–]0|0[-–]1|1/2[-–]1/2|½[-–]½|\*)
     | (?P<glyph>\$\d++|[!?]{1,2}|[-+=/]{2,3}(?<!--)|[=±∓∞⩲⩱])
-    | (?P<open>\() | (?P<close>\))
+    | (?P<nesting>[()])
     | (?P<word>[^\s(){};$!?\[*+\#]++|\S)
     """,
     re.VERBOSE | re.MULTILINE,
@@ -39,6 +39,7 @@ ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White"
 KNOWN_TAGS = {name.lower(): name for name in [*ROSTER, "Result", "FEN", "SetUp", "Variant"]}
 STANDARD = {"", "standard", "normal", "chess", "classical", "from position"}
 UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the form [Name "value"].'}
+NESTING = {"(": 1, ")": -1}
 NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
 TAG_LINE = re.compile(r'\n\[\w++ "')
 
@@ -76,9 +77,8 @@ class Reader:
             self.note("{" + text[1:].replace("}", "") + "}")
         elif kind == "glyph":
             self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
-        elif self.depth or kind in ("open", "close"):
-            if kind in ("open", "close"):
-                self.depth += 1 if kind == "open" else -1
+        elif self.depth or text in NESTING:
+            self.depth += NESTING.get(text, 0)
             if self.depth < 0:
                 raise Refused("A ) closes no variation.")
             self.note(text)
