@@ -26,6 +26,10 @@ class Restorable(models.Model):
     class Meta:
         abstract = True
 
+    def __str__(self) -> str:
+        """The admin prints this, even when a user is deleted, so it holds nothing that the user wrote."""
+        return f"{type(self).__name__} {self.pk}"
+
     @classmethod
     def deleted(cls) -> models.QuerySet[Self]:
         return cls.with_deleted.exclude(deleted_at=None).order_by("-deleted_at")

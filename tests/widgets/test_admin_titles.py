@@ -4,11 +4,14 @@ from django.urls import reverse
 from tests.guarantees.test_access import admin_pages
 from widgets.chess import library
 from widgets.dashboard import links
+from widgets.dashboard.layout import writes as layout
 from widgets.notes import writes
 
 
-def test_the_admin_shows_no_title_of_a_note_link_or_game(owner, make_user):
-    workspace = writes.create_workspace(owner, "Desk")
+def test_the_admin_shows_no_name_that_a_user_gave(owner, make_user):
+    workspace = writes.create_workspace(owner, "Quokka desk")
+    card = layout.add(owner, layout.create(owner, "Quokka board").pk, "recent")
+    layout.retitle(owner, card.instance, "Quokka card")
     body = "---\nalias: Quokka alias\n---\n[[Quokka target]]"
     writes.visit(owner, writes.create(owner, workspace.pk, "Quokka note", body, "Quokka folder"))
     workspace.attachments.create(path="quokka.pdf", data=b"")

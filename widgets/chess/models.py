@@ -65,10 +65,6 @@ class Game(Restorable):
             ),
         ]
 
-    def __str__(self) -> str:
-        # The admin prints this, and is not to learn who played.
-        return f"Game {self.pk}"
-
     @property
     def title(self) -> str:
         return f"{self.player(chess.WHITE)} vs {self.player(chess.BLACK)}"
@@ -154,6 +150,3 @@ class Seat(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     game = models.ForeignKey(Game, models.SET_NULL, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return f"Seat {self.pk}"

@@ -7,12 +7,12 @@ from .models import Dashboard, Link, Placement, Visit
 
 @admin.register(Dashboard)
 class DashboardAdmin(Ledger):
-    list_display = ["name", "user"]
+    fields = list_display = ("__str__", "user", "deleted_at")
 
 
 @admin.register(Placement)
 class PlacementAdmin(Ledger):
-    list_display = ["title", "user", "dashboard", "kind", "width", "collapsed"]
+    fields = list_display = ("__str__", "user", "dashboard", "kind", "width", "collapsed", "deleted_at")
     list_filter = ["width", "collapsed"]
 
 

@@ -1,5 +1,3 @@
-"""The admin prints `str()` of any row, so that gives no title of a link or a note."""
-
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -21,9 +19,6 @@ class Dashboard(Restorable):
 
     class Meta:
         ordering = ["id"]
-
-    def __str__(self) -> str:
-        return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("samepage:dashboard", args=[self.pk])
@@ -66,9 +61,6 @@ class Placement(Restorable):
         ordering = ["position", "id"]
         constraints = [models.UniqueConstraint(fields=["user", "instance"], name="placement_identity")]
 
-    def __str__(self) -> str:
-        return self.title
-
     def get_absolute_url(self) -> str:
         return f"{reverse('samepage:dashboard', args=[self.dashboard_id])}?drawer={self.instance}"
 
@@ -96,9 +88,6 @@ class Link(Restorable):
     class Meta:
         ordering = ["id"]
         indexes = [models.Index(fields=["user", "instance"], name="quick_link_list")]
-
-    def __str__(self) -> str:
-        return f"Link {self.pk}"
 
     def get_absolute_url(self) -> str:
         return self.url
@@ -129,9 +118,6 @@ class Visit(models.Model):
     class Meta:
         ordering = ["-at"]
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="visit_identity")]
-
-    def __str__(self) -> str:
-        return f"Visit {self.pk}"
 
     @property
     def type(self) -> str:

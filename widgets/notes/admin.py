@@ -9,7 +9,7 @@ from .models import Note, Workspace
 
 @admin.register(Workspace)
 class WorkspaceAdmin(Ledger):
-    list_display = ["name", "user", "note_count", "created_at", "deleted_at"]
+    fields = list_display = ("__str__", "user", "note_count", "created_at", "deleted_at")
     list_filter = ["created_at", ("deleted_at", admin.EmptyFieldListFilter)]
 
 

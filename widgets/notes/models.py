@@ -1,5 +1,3 @@
-"""The admin prints `str()` of any row, even when a user is deleted, so that gives no note's title."""
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -19,9 +17,6 @@ class Workspace(Restorable):
     tabs = models.JSONField(default=list)
     active = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("samepage:workspace", args=[self.pk])
@@ -68,9 +63,6 @@ class Note(Restorable):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"Note {self.pk}"
-
     def get_absolute_url(self) -> str:
         return reverse("samepage:note", args=[self.workspace_id, self.pk])
 
@@ -107,9 +99,6 @@ class Alias(models.Model):
     class Meta:
         indexes = [models.Index(fields=["workspace", "name"], name="note_alias_name")]
 
-    def __str__(self) -> str:
-        return f"Alias {self.pk}"
-
 
 class Link(models.Model):
     """A link in a note. It holds a name, not a note, since that note may not exist yet."""
@@ -122,9 +111,6 @@ class Link(models.Model):
     class Meta:
         indexes = [models.Index(fields=["workspace", "name"], name="note_link_name")]
 
-    def __str__(self) -> str:
-        return f"Link {self.pk}"
-
 
 class Attachment(models.Model):
     """A file in an imported archive that is not a note. It is kept so that an export loses nothing."""
@@ -133,9 +119,6 @@ class Attachment(models.Model):
     path = models.TextField()
     data = models.BinaryField()
     legacy_name = models.BinaryField(null=True)
-
-    def __str__(self) -> str:
-        return f"File {self.pk}"
 
     @property
     def file_path(self) -> str:
