@@ -49,6 +49,7 @@ ENCODINGS = {
 ESCAPES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7"}
 # A word with a byte outside ASCII. The later bytes of a letter may be inside it.
 TELLING_WORD = re.compile(rb"[A-Za-z]{0,20}+[\x80-\xff][0-9\x40-\xff]{0,40}")
+BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 WORDS_PER_FILE = 50
 SAMPLE_WORDS = 6
 SAMPLE_CHARS = 60
@@ -120,6 +121,13 @@ def decode(data: bytes, chosen: str = "", *, usual: str = "cp1252", what: str = 
     return Decoded(read.markup, text, used, bool(chosen))
 
 
+def is_mostly_unicode(data: bytes) -> bool:
+    """Whether it has a byte order mark, or most of its letters outside ASCII are sound UTF-8."""
+    text = data.decode(errors="replace")
+    outside_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return data.startswith(BYTE_ORDER_MARKS) or outside_ascii > 2 * text.count(REPLACEMENT)
+
+
 def _choice(encoding: str, text: str) -> Choice:
     sample = "".join(letter if letter.isprintable() else REPLACEMENT for letter in text[:SAMPLE_CHARS])
     return Choice(encoding=encoding, label=label(encoding), sample=sample)
@@ -151,8 +159,8 @@ def reading(files: Sequence[Decoded], subject: str = "Text", field: str = "encod
     legacy = [file for file in files if file.legacy]
     if not legacy:
         return None
-    # Those whose encoding was only assumed come first, since they are the ones to check.
-    legacy.sort(key=lambda file: (file.chosen, file.damaged))
+    # The ones to check come first: those that are not Unicode at all, and whose encoding was only assumed.
+    legacy.sort(key=lambda file: (bool(file.damaged), file.chosen))
     first = legacy[0]
     words = _telling_words([file for file in legacy if file.legacy == first.legacy])
     if first.damaged:

@@ -119,6 +119,17 @@ def test_a_byte_order_mark_holds_despite_a_bad_byte(send, body, data):
     assert body("a") == "Привет\ufffd"
 
 
+@pytest.mark.parametrize("choices", [["cp1251"], ["", "cp1251", ""]])
+@pytest.mark.parametrize("unicode", ["utf-8", "utf-16"])
+def test_a_choice_for_several_files_leaves_damaged_unicode_alone(send, empty, body, unicode, choices):
+    files = {"List.md": SHOPPING, "Hello.md": "Привет".encode(unicode) + b"\xff"}
+    for encoding in choices:
+        reply = send(zipped(files), encoding=encoding)
+    assert "“Молоко хлеб”. Replaced 1 damaged letter" in reply["message"]
+    assert (body("List"), body("Hello")) == ("Молоко, хлеб\n", "Привет\ufffd")
+    assert stored(empty) == sorted(files.items())
+
+
 def test_a_choice_corrects_a_note_whose_links_a_rename_has_changed(send, owner, empty, body):
     data = "Привет [[Plan]]".encode("cp1251")
     send(zipped({"Plan.md": b"x", "ru.md": data}))

@@ -85,11 +85,15 @@ def _read(
     return files
 
 
-def _text(file: File, encoding: str, shelf: Shelf) -> decoding.Decoded:
+def _text(file: File, chosen: str, shelf: Shelf, alone: bool) -> decoding.Decoded:
     writes.check_size(len(file.data), f"“{file.path}”")
-    if not encoding and isinstance(stored := shelf.find(file), Note):
-        encoding = stored.encoding
-    decoded = decoding.decode(file.data, encoding, what=f"“{file.path}”")
+    usual = "cp1252"
+    # One choice cannot be meant for every file of several, and the sample does not show them all.
+    if not alone and decoding.is_mostly_unicode(file.data):
+        chosen, usual = "", "utf-8"
+    if not chosen and isinstance(stored := shelf.find(file), Note):
+        chosen = stored.encoding
+    decoded = decoding.decode(file.data, chosen, usual=usual, what=f"“{file.path}”")
     if "\0" in decoded.text:
         raise Refused(f"“{file.path}” is not text: it contains NUL characters.")
     return decoded
@@ -135,7 +139,8 @@ def import_files(
     names_encoding = names_encoding or encoding
     files = _read(uploads, names_encoding, workspace, result)
     shelf = Shelf(workspace, files)
-    texts = {file: _text(file, encoding, shelf) for file in files if syntax.is_note(file.path)}
+    notes = [file for file in files if syntax.is_note(file.path)]
+    texts = {file: _text(file, encoding, shelf, alone=len(notes) == 1) for file in notes}
     if reading := decoding.reading(list(texts.values())):
         result.readings.append(reading)
     moved = correcting.names(user, shelf, files) if names_encoding else set()
