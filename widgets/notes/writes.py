@@ -279,13 +279,17 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
     store_name(user, note)
     index.update(note.workspace, [note])
     repairs = links.repairs(note, meant)
-    sources = list(Note.with_deleted.filter(pk__in=repairs).select_for_update(no_key=True))
-    for source in sources:
-        source.body = parsing.retarget(source.body, repairs[source.pk])
+    sources = []
+    for source in Note.with_deleted.filter(pk__in=repairs).select_for_update(no_key=True):
+        body = parsing.retarget(source.body, repairs[source.pk])
+        if body == source.body:
+            continue
         what = f"The title is not changed. With its links to the new one, “{source.title}”"
-        check_size(len(source.body.encode()), what)
+        check_size(len(body.encode()), what)
+        source.body = body
         if source.original:
             source.relinked.append(repairs[source.pk])
+        sources.append(source)
     store_text(note.workspace, sources)
     _list_changed(note.workspace)
 

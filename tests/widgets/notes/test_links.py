@@ -6,7 +6,7 @@ from widgets import TooLarge
 from widgets.notes import links, writes
 from widgets.notes.display import preview
 from widgets.notes.models import Attachment, Note
-from widgets.notes.text import syntax
+from widgets.notes.text import parsing, syntax
 
 
 @pytest.fixture
@@ -61,6 +61,26 @@ def test_a_rename_names_the_note_that_it_would_make_too_large(owner, add, body, 
     with pytest.raises(TooLarge, match=r"not changed\. With its links to the new one, “Source” is too large"):
         writes.rename(owner, budget.pk, "Budget for the year")
     assert body("Budget") == ""
+
+
+def test_a_long_note_is_saved_without_the_parser_and_keeps_its_rows(owner, add, monkeypatch):
+    budget, source = add("Budget"), add("Source", "[[Budget]] [a](Gone.md)")
+    row = source.links.get(target="Budget")
+    monkeypatch.setattr(parsing, "_markdown", None)
+    writes.save(owner, source.pk, "- [[Budget]] [a](New.md)\n" * 3000, source.version)
+    assert {link.target: link == row for link in source.links.all()} == {"Budget": True, "New.md": False}
+    assert links.backlinks(budget) == [source]
+
+
+def test_a_rename_leaves_the_code_in_a_long_note_alone(owner, add, settings):
+    settings.SAMEPAGE = settings.SAMEPAGE | {"MAX_NOTES_PER_WORKSPACE": 10}
+    budget, code = add("Budget"), "```\n" + "[[Budget]]\n" * 5000 + "```\n"
+    plain, linking = add("Plain", code), add("Linking", code + "[[Budget]]")
+    add("Data", "```\n" + "".join(f"[[{number}]]" for number in range(9000)))
+    writes.rename(owner, budget.pk, "Costs")
+    for note in (plain, linking):
+        note.refresh_from_db()
+    assert (plain.body, plain.version, linking.body) == (code, 1, code + "[[Costs]]")
 
 
 def test_a_path_keeps_its_folders_and_its_suffix(owner, empty, add, body):

@@ -69,3 +69,4 @@ def test_retargeting_changes_targets_and_nothing_else(text):
     changed = parsing.retarget(text, {"A": parsing.NewTarget("Z", "Z")})
     assert changed.replace("Z", "A") == text
     assert parsing.targets(changed) == {"Z" if target == "A" else target for target in parsing.targets(text)}
+    assert parsing.possible_targets(text) >= parsing.targets(text)

@@ -11,20 +11,34 @@ from ..text import parsing, syntax
 
 NOTES = "notes"
 PLACES = "places"
+PARSED_CHARS = 50_000
+
+
+def _targets(note: Note) -> set[str]:
+    """A long note's include what is in code. A rename does parse it, and so changes only real links."""
+    limit = options().MAX_NOTES_PER_WORKSPACE
+    if len(note.body) > PARSED_CHARS and len(possible := parsing.possible_targets(note.body)) <= limit:
+        return possible
+    if len(targets := parsing.targets(note.body)) > limit:
+        raise TooLarge(f"“{note.title}” links to more than {limit:,} notes.")
+    return targets
 
 
 def update(workspace: Workspace, notes: Sequence[Note]) -> None:
+    """Only the links that have changed are written, since a note may have thousands."""
+    stored = Link.objects.filter(note__in=notes).values_list("pk", "note_id", "target")
+    unmatched = {(note_id, target): pk for pk, note_id, target in stored}
     links: list[Link] = []
     aliases: list[Alias] = []
     for note in notes:
         owners = {"workspace_id": workspace.pk, "note_id": note.pk}
-        if len(targets := parsing.targets(note.body)) > (limit := options().MAX_NOTES_PER_WORKSPACE):
-            raise TooLarge(f"“{note.title}” links to more than {limit:,} notes.")
-        links += [Link(**owners, target=target, name=syntax.name_of(target)) for target in targets]
+        for target in _targets(note):
+            if not unmatched.pop((note.pk, target), None):
+                links.append(Link(**owners, target=target, name=syntax.name_of(target)))
         aliases += [Alias(**owners, name=name) for name in syntax.aliases(syntax.split(note.body)[0])]
-    for derived in (Link, Alias):
-        derived.objects.filter(note__in=notes).delete()
+    Link.objects.filter(pk__in=unmatched.values()).delete()
     Link.objects.bulk_create(links, batch_size=2000)
+    Alias.objects.filter(note__in=notes).delete()
     Alias.objects.bulk_create(aliases, batch_size=2000)
     passages.put([_passage(workspace, note) for note in notes if not note.deleted_at], bulk=len(notes) > 1)
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from posixpath import splitext
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -25,7 +24,6 @@ PARTS = re.compile(r"(?P<target>.*?)(?:#(?P<heading>[^\s|#\\].*?))?(?:\\?\|(?P<l
 # Of several "]:" in one word only the last is tried, since each try reads to the word's end.
 OPENING = re.compile(r"\[\[(?!\[)|\](?:\(|:(?!\S*?\]:))[ \t]*(?:\n[ \t>]*)?")
 MAX_DESTINATION = 6000
-MAX_REMEMBERED_PASSAGE = 2000
 # What would end a destination, or change its meaning. Other letters stay readable.
 UNSAFE_IN_DESTINATION = re.compile(r"""[\s%()<>#?&:"'\\]""")
 
@@ -99,16 +97,6 @@ def link_of(token: Token) -> LocalLink | None:
 _markdown = note_markdown()
 
 
-def _inline_links(passage: str, env: EnvType) -> tuple[LocalLink, ...]:
-    return tuple(filter(None, map(link_of, _markdown.inline.parse(passage, _markdown, env, []))))
-
-
-@lru_cache(maxsize=4096)
-def _remembered_links(passage: str) -> tuple[LocalLink, ...]:
-    """From one save to the next, all passages but one are the same."""
-    return _inline_links(passage, {})
-
-
 def _links(text: str) -> Iterator[LocalLink]:
     # This runs at every save, so only the passages that could hold a link are parsed in full.
     if not OPENING.search(text):
@@ -117,19 +105,8 @@ def _links(text: str) -> Iterator[LocalLink]:
     env: EnvType = {}
     _markdown.block.parse(text, _markdown, env, blocks)
     for passage in (block.content for block in blocks if block.type == "inline"):
-        if not ("](" in passage or WIKI_LINK.search(passage) or ("references" in env and "[" in passage)):
-            continue
-        # Definitions elsewhere in the note can change what a passage means.
-        if env or len(passage) > MAX_REMEMBERED_PASSAGE:
-            yield from _inline_links(passage, env)
-        else:
-            yield from _remembered_links(passage)
-
-
-def targets(body: str) -> set[str]:
-    text = syntax.split(body)[1]
-    texts = [text, *(scalar.text for scalar in syntax.scalars(body.removesuffix(text)))]
-    return {link.target for text in texts for link in _links(text)} - {""}
+        if "](" in passage or WIKI_LINK.search(passage) or ("references" in env and "[" in passage):
+            yield from filter(None, map(link_of, _markdown.inline.parse(passage, _markdown, env, [])))
 
 
 def _possible_links(text: str) -> Iterator[tuple[LocalLink, int, int]]:
@@ -149,6 +126,20 @@ def _possible_links(text: str) -> Iterator[tuple[LocalLink, int, int]]:
             if text[start] == "<":
                 start, end = start + 1, end - 1
             yield addressed, start, start + len(text[start:end].partition("#")[0])
+
+
+def _texts(body: str) -> list[str]:
+    text = syntax.split(body)[1]
+    return [text, *(scalar.text for scalar in syntax.scalars(body.removesuffix(text)))]
+
+
+def targets(body: str) -> set[str]:
+    return {link.target for text in _texts(body) for link in _links(text)} - {""}
+
+
+def possible_targets(body: str) -> set[str]:
+    """The `targets` and perhaps more, without the parser, which takes seconds for a megabyte."""
+    return {link.target for text in _texts(body) for link, _, _ in _possible_links(text)} - {""}
 
 
 def _candidates(text: str, changes: dict[str, NewTarget]) -> Iterator[Span]:
