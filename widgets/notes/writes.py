@@ -256,7 +256,7 @@ def keep_mine(user: User, note_id: int, body: str, base: str | None) -> Note | N
 
 def store_name(user: User, note: Note) -> None:
     note.folded = names.fold(note.title)
-    note.save(update_fields=["folder", "title", "suffix", "folded"])
+    note.save(update_fields=["folder", "title", "suffix", "folded", "legacy_name"])
     signals.changed.send(Note, user=user, key=note.key, title=note.title)
 
 
@@ -275,7 +275,8 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
     if _is_taken(note.workspace_id, note.folder, title, without=note_id):
         raise Conflict(f"There is already a note titled “{title}” here.")
     meant = links.meanings(note, title)
-    note.title = title
+    # No longer the archive's name, so no later choice of encoding may change it.
+    note.title, note.legacy_name = title, None
     store_name(user, note)
     index.update(note.workspace, [note])
     repairs = links.repairs(note, meant)
@@ -308,7 +309,9 @@ def delete(user: User, note_id: int) -> None:
 def restore(user: User, note_id: int) -> Note:
     note = _lock_both(user, note_id)
     if note.deleted_at and not note.workspace.deleted_at:
-        note.title = _free_title(note.workspace_id, note.folder, note.title)
+        # An import may have given it a namesake in another suffix or letter case, which is no clash.
+        if queries.listed(note.workspace_id).filter(folder=note.folder, title=note.title, suffix=note.suffix):
+            note.title = _free_title(note.workspace_id, note.folder, note.title)
         note.folded = names.fold(note.title)
         note.restore()
         index.update(note.workspace, [note])

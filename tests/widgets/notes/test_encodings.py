@@ -87,6 +87,14 @@ def test_names_in_a_code_page_are_reported_and_a_choice_corrects_them(send, empt
     assert empty.note_count == queries.listed(empty.pk).count()
 
 
+def test_a_choice_never_undoes_a_rename(send, owner, empty):
+    data = legacy_zip({"Привет.md": b"x"}, "cp866")
+    send(data)
+    writes.rename(owner, empty.notes.get().pk, "Mine")
+    send(data, namesEncoding="cp866")
+    assert stored(empty) == [("Mine.md", b"x"), ("Привет.md", b"x")]
+
+
 def test_a_garbled_twin_of_a_file_that_was_already_here_goes(send, empty):
     send(zipped(WESTERN))
     send(legacy_zip(WESTERN, "cp850"))

@@ -75,6 +75,21 @@ def test_files_that_differ_only_in_suffix_or_case_keep_their_names(upload, expor
     assert exported() == files
 
 
+def test_a_restored_note_keeps_its_name_beside_a_namesake(owner, empty, upload, exported):
+    files = {"todo.md": b"1", "todo.txt": b"2", "TODO.md": b"3"}
+    upload(files)
+    for note in empty.notes.all():
+        writes.delete(owner, note.pk)
+        writes.restore(owner, note.pk)
+    assert exported() == files
+
+
+def test_a_numbered_file_takes_no_other_files_name(upload, exported):
+    upload({"A.md": b"old"})
+    assert upload({"A.md": b"new", "A 2.md": b"second"}).json()["renamed"] == 1
+    assert exported() == {"A.md": b"old", "A 2.md": b"second", "A 3.md": b"new"}
+
+
 def test_a_loose_file_keeps_the_name_that_is_sent_with_it(upload, exported):
     name = "Tips&notes\u202f1.md"
     upload({name: b"x"}, names=[name])

@@ -109,7 +109,8 @@ def _note(path: str, file: File, text: decoding.Decoded) -> Note:
 
 def _add(shelf: Shelf, files: list[File], texts: dict[File, decoding.Decoded], result: ImportOut) -> None:
     workspace, notes, others = shelf.workspace, [], []
-    for file in files:
+    # Those that need a number come last, so as not to take another file's name.
+    for file in sorted(files, key=lambda file: file.path in shelf.by_path):
         if shelf.find(file):
             continue
         if (path := shelf.path_for(file)) != file.path:
