@@ -28,4 +28,7 @@ def prune(**kwargs: object) -> None:
 
 @receiver(upkeep.exporting)
 def export(user: User, **kwargs: object) -> dict[str, str]:
-    return {"chess.pgn": library.as_pgn(in_batches(library.games_of(user.pk)))}
+    files = {"chess.pgn": library.as_pgn(in_batches(library.games_of(user.pk)))}
+    if deleted := library.as_pgn(in_batches(Game.deleted().filter(user=user))):
+        files["deleted-chess.pgn"] = deleted
+    return files

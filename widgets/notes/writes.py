@@ -240,6 +240,7 @@ def set_aside(user: User, note_id: int, body: str, label: str) -> Note:
     kept.deleted_at = timezone.now()
     _measure(kept)
     kept.save()
+    index.update(note.workspace, [kept])
     _list_changed(note.workspace)
     return kept
 

@@ -135,7 +135,10 @@ const choices = {
     const fits = new Blob([JSON.stringify([base, pack(text)])]).size < config.maxBytes - ROOM_FOR_OTHER_ARGUMENTS;
     if (await handOver(draft, "keep_mine", { note_id: draft.id, base: fits ? base : null })) draft.base = text;
   },
-  theirs: (draft) => (draft.large ? drop(draft) : handOver(draft, "set_aside", { note_id: draft.id })),
+  theirs(draft) {
+    if (!draft.large) return handOver(draft, "set_aside", { note_id: draft.id });
+    if (confirm("What you typed is too large to keep in Recently deleted. Discard it for good?")) drop(draft);
+  },
   both: (draft) => handOver(draft, "save_copy", { title: draft.title }),
   discard: drop,
   review: (draft) => Samepage.send(root, "open", { note_id: draft.id }),

@@ -106,6 +106,7 @@ def test_a_deleted_game_is_restored_by_its_owner_until_it_is_pruned(sit, owner, 
     with pytest.raises(Refused, match="not yours"):
         sit(stranger).send("chess", "restore_game", game_id=game.pk)
     receivers.prune()
+    assert receivers.export(owner) == {"chess.pgn": "", "deleted-chess.pgn": pgn.write(game)}
     tab.click("Deleted games")
     tab.click("Restore Müller vs Ruiz")
     assert pgn.write(play.current(owner.pk)) == pgn.write(game)

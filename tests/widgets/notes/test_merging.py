@@ -41,3 +41,9 @@ def test_what_mine_replaces_can_be_restored(owner, plan, body, base):
     replaced = writes.keep_mine(owner, plan.pk, "Mine", base)
     writes.restore(owner, replaced.pk)
     assert (body("Project Plan"), body("Project Plan (replaced version)")) == ("Mine", "Theirs")
+
+
+def test_links_in_a_text_that_was_set_aside_follow_a_rename(owner, plan):
+    kept = writes.set_aside(owner, plan.pk, "[[Project Plan]]", "my version")
+    writes.rename(owner, plan.pk, "Roadmap")
+    assert writes.restore(owner, kept.pk).body == "[[Roadmap]]"

@@ -90,6 +90,17 @@ def test_a_deletion_can_be_undone(tab):
     assert "Recently deleted" not in tab.text
 
 
+def test_the_filter_finds_a_deleted_note_behind_a_hundred_later_ones(open_tab, owner, empty):
+    crowd(empty, 100)
+    writes.delete(owner, writes.create(owner, empty.pk, "Kiln log").pk)
+    Note.objects.filter(workspace=empty).update(deleted_at=timezone.now())
+    tab = open_tab(owner, empty.get_absolute_url())
+    tab.fill("[name=query]", "kiln")
+    tab.click("Kiln log")
+    tab.click("Restore note")
+    assert queries.find(owner, "Kiln log")
+
+
 def test_deleted_notes_are_erased_after_a_month(owner, studio, plan):
     for note in (plan, queries.find(owner, "Budget")):
         writes.delete(owner, note.pk)

@@ -26,8 +26,9 @@ def listing(before: Pane, workspace: Workspace, query: str, page: int, active: i
     if key == before.key:
         return before
     notes = Paginator(queries.matching(queries.listed(workspace.pk), query), PAGE).get_page(page)
-    deleted = Note.deleted().filter(workspace=workspace).values("id", "title")
-    values = {"notes": notes, "deleted": deleted[:DELETED_SHOWN], "query": query, "active": active}
+    deleted = queries.matching(Note.deleted().filter(workspace=workspace), query).order_by("-deleted_at")
+    latest = deleted.values("id", "title")[:DELETED_SHOWN]
+    values = {"notes": notes, "deleted": latest, "query": query, "active": active}
     return Pane(key, render_to_string("samepage/notes/list.html", values))
 
 
