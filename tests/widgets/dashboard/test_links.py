@@ -72,6 +72,12 @@ def test_links_are_added_edited_and_removed(owner, desk, open_tab):
     other.wait_for("No links yet")
 
 
+def test_a_token_before_the_host_is_not_shared(owner, open_tab):
+    links.save(owner, "quick-links", "Repo", "https://quokka@git.example/@me#x")
+    seen = open_tab(owner, '{% widget "quick-links" %}').seen("quick-links")
+    assert seen.state["links"] == [{"title": "Repo", "address": "https://git.example/@me"}]
+
+
 def test_links_come_back_with_their_widget(owner, desk, open_tab):
     links.save(owner, "quick-links", "Inbox", "example.com")
     tab = open_tab(owner, desk)

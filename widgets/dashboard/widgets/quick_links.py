@@ -10,6 +10,8 @@ from ..layout import queries
 from ..models import Link
 
 SHARED_ADDRESS = 200
+# Where addresses keep their tokens: before the host, and in the query and fragment.
+PRIVATE_PARTS = re.compile(r"(?<=//)[^/?#]*@|[?#].*")
 
 
 class SharedLink(BaseModel):
@@ -18,8 +20,7 @@ class SharedLink(BaseModel):
 
     @classmethod
     def of(cls, link: Link) -> "SharedLink":
-        """Without the query and fragment, which is where addresses keep their tokens."""
-        return cls(title=link.title, address=re.split("[?#]", link.url)[0][:SHARED_ADDRESS])
+        return cls(title=link.title, address=PRIVATE_PARTS.sub("", link.url)[:SHARED_ADDRESS])
 
 
 class QuickLinks(
