@@ -185,6 +185,11 @@ def test_annotations_and_a_set_up_position_survive_export():
     assert chess.pgn.read_game(io.StringIO(pgn.write(game))).variations[1].san() == "Kd8"
 
 
+def test_a_check_in_a_variation_stays_with_its_move():
+    (game,) = pgn.read("1. e4 f5 2. d4 (2. Qh5+ g6) *")
+    assert pgn.write(game).endswith("2. d4 ( 2. Qh5+ g6 ) *\n")
+
+
 def test_games_are_listed_searched_reopened_and_deleted(sit, owner):
     tab = sit(side="both", moves="d4")
     tab.click("Import PGN or FEN")

@@ -77,6 +77,8 @@ class Reader:
             self.note("{" + text[1:].replace("}", "") + "}")
         elif kind == "glyph":
             self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
+        elif self.depth and text in "+#":
+            self.notes[len(self.game.moves)][-1] += text
         elif self.depth or text in NESTING:
             self.depth += NESTING.get(text, 0)
             if self.depth < 0:
