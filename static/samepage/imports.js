@@ -2,8 +2,8 @@
 import { post } from "./engine/bindings.js";
 
 const sent = new WeakMap();
-// In a corner and not modal, so that what was imported can be looked at meanwhile.
-const CORNER = { position: "fixed", inset: "auto 12px 12px auto", margin: 0, overflow: "auto", zIndex: 1000 };
+// In a corner and not modal, so that what was imported can be looked at meanwhile. On a phone it leaves the title in view.
+const CORNER = { position: "fixed", inset: "auto 12px 12px auto", maxHeight: "max(50dvh, 100dvh - 260px)", margin: 0, overflow: "auto", zIndex: 1000 };
 let card;
 
 function make(tag, properties, ...children) {

@@ -1,3 +1,4 @@
+import "../imports.js";
 import { Board } from "./board.js";
 import { Clock } from "./clock.js";
 

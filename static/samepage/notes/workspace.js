@@ -1,4 +1,5 @@
 // The workspace's links, keys and address. Typing is in drafts.js.
+import "../imports.js";
 import { chosen, finishTitle, refresh, revertTitle, stay, typed } from "./drafts.js";
 import { $, findRoot, root } from "./root.js";
 import { startSaving } from "./saving.js";

@@ -126,8 +126,11 @@ def test_a_broken_pgn_keeps_the_draft_and_a_file_is_imported(board, owner, axe):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("white's move 2")
     expect(draft).to_have_value("1. e4 e5 2. Ke3")
-    file = {"name": "a.pgn", "mimeType": "text/plain", "buffer": b"1. f3 e5 2. g4 Qh4# 0-1"}
+    file = {"name": "a.pgn", "mimeType": "text/plain", "buffer": b"1. f3 e5 2. g4 Qh4# 0-1 1. e5 *"}
     page.locator(".sp-chess [type=file]").set_input_files(file)
+    card = page.get_by_role("dialog", name="Not everything was imported")
+    expect(card).to_contain_text("“e5” is illegal")
+    card.get_by_role("button", name="Close").click()
     expect(status(page).get_by_text("Black won by checkmate")).to_be_visible()
     choose(page, "Your games")
     expect(page.get_by_text("1–1 of 1")).to_be_visible()
