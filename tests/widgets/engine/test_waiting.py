@@ -14,6 +14,7 @@ from django.test import Client
 
 from samepage.models import Token
 from samepage_core.database import locks, turns
+from samepage_core.messaging import loops
 from samepage_core.services.outages import LOCKED
 from uistate import history
 from uistate.models import Tab
@@ -261,3 +262,15 @@ def test_a_lone_statement_has_the_limit_and_leaves_none_behind(owner, many):
         assert cursor.rowcount == 1
         cursor.execute("SHOW lock_timeout")
         assert cursor.fetchone() == ("0",)
+
+
+def test_the_lease_of_an_open_socket_is_renewed(open_tab, owner, eventually):
+    open_tab(owner, BASKET)
+    tabs = Tab.objects.filter(user=owner)
+    first = tabs.get().expires_at
+    # The process's own task may be asleep for a quarter of a lease.
+    renewing = loops.start(consumer._renew_leases())
+    try:
+        eventually(lambda: tabs.get().expires_at > first)
+    finally:
+        renewing.cancel()
