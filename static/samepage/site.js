@@ -1,6 +1,7 @@
 // The standalone site's frame: the theme, the chat panel and signing out.
-import { keepOnlyFor, keysOf } from "./engine/store.js";
+import { forget, keysOf } from "./engine/store.js";
 
+const LEAVING = "samepage.leaving";
 const root = document.documentElement;
 const chat = document.getElementById("chat-panel");
 
@@ -37,17 +38,21 @@ chat?.addEventListener("sp:updated", () => {
   seen = newest();
 });
 
-// Empty for a visitor, and missing from a page that cannot tell who is signed in.
-const draftOwner = document.querySelector("[data-draft-owner]")?.dataset.draftOwner;
-// Going back may show a copy from before someone signed in.
-const isCurrent = performance.getEntriesByType("navigation")[0]?.type !== "back_forward";
-if (draftOwner !== undefined && isCurrent) keepOnlyFor(draftOwner);
+const draftOwner = document.getElementById("account-menu")?.dataset.draftOwner;
 
-// Drafts go only once the user is out, because an erasure can be refused.
 document.addEventListener("submit", (event) => {
-  if (!event.target.hasAttribute("data-discards-drafts") || !keysOf(draftOwner).length) return;
-  if (!confirm("This browser has text of yours that is not saved or sent. Discard it?")) event.preventDefault();
+  if (!event.target.hasAttribute("data-discards-drafts")) return;
+  const agreed = !keysOf(draftOwner).length || confirm("This browser has text of yours that is not saved or sent. Discard it?");
+  if (agreed) sessionStorage.setItem(LEAVING, draftOwner);
+  else event.preventDefault();
 });
+
+// Drafts go only once the user is out, because an erasure can be refused and a closing page still stores its own.
+const leaver = sessionStorage.getItem(LEAVING);
+sessionStorage.removeItem(LEAVING);
+if (leaver && !draftOwner) keysOf(leaver).forEach(forget);
+const erased = document.querySelector("[data-erased-owner]")?.dataset.erasedOwner;
+if (erased) keysOf(erased).forEach(forget);
 
 addEventListener("resize", reflect);
 reflect();

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms, template
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY, get_user_model
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.templatetags.static import static
@@ -126,6 +127,13 @@ def registered(kind: str) -> bool:
 def draft_owner(user: User) -> str:
     """The name under which a browser keeps this user's drafts."""
     return salted_hmac("samepage.drafts", str(user.pk)).hexdigest()
+
+
+@register.filter
+def erased_draft_owner(request: HttpRequest) -> str:
+    """That name, if this browser was signed in to an account that no longer exists."""
+    users, pk = get_user_model(), request.session.get(SESSION_KEY)
+    return draft_owner(users(pk=pk)) if pk and not users._base_manager.filter(pk=pk).exists() else ""
 
 
 @register.simple_tag(takes_context=True)

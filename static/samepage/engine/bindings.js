@@ -1,7 +1,6 @@
 // From sp-* attributes to commands. Listeners are on the document, so morphing cannot double them.
 import { dismissErrors, toast } from "./notices.js";
-import { config, enqueue, isOnline, settled, signedOut, unsettled, wouldLoseCommands } from "./socket.js";
-import { hasDrafts } from "./store.js";
+import { config, enqueue, isOnline, settled, unsettled, wouldLoseCommands } from "./socket.js";
 import { clearOnceSent, clearWhileSending, whileSending, wouldLoseText } from "./unsent.js";
 import { instanceOf } from "./widgets.js";
 
@@ -153,8 +152,7 @@ document.addEventListener("change", async ({ target }) => {
 });
 
 // A socket that looks open may have been dead for a while, so only an acknowledgement counts.
-// Drafts do not outlast a visit to the sign-in page.
 addEventListener("beforeunload", (event) => {
   flush();
-  if (wouldLoseCommands() || wouldLoseText() || (signedOut && hasDrafts())) event.preventDefault();
+  if (wouldLoseCommands() || wouldLoseText()) event.preventDefault();
 });

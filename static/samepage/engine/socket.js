@@ -1,7 +1,6 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
 import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
-import { keepOnlyFor } from "./store.js";
 import { edits, startReply, typingOn } from "./typing.js";
 import { currentView } from "./view.js";
 import { elementOf, isBroken } from "./widgets.js";
@@ -29,7 +28,7 @@ const page = uuid();
 const queue = [];
 let socket, retry, askedAt, sentView, lastError, outage;
 let mounted = false;
-export let signedOut = false;
+let signedOut = false;
 let fresh = true;
 let sequence = 0;
 let failures = 0;
@@ -192,7 +191,6 @@ function receive(reply) {
     fresh = false;
     failures = 0;
     signedOut = false;
-    keepOnlyFor(config.draftOwner);
     sequence = Math.max(sequence, reply.command);
     document.dispatchEvent(new CustomEvent("sp:mounted"));
   }

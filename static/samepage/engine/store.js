@@ -4,7 +4,6 @@ const CLOSING_PAGE_MS = 3000;
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const PREFIX = "samepage.drafts.";
 const releases = new Map();
-const own = new Map();
 
 const prefixOfOwner = (owner) => `${PREFIX}${owner}.`;
 const prefixOf = (kind) => `${prefixOfOwner(document.querySelector("meta[name=samepage]").dataset.draftOwner)}${kind}/`;
@@ -26,7 +25,6 @@ const keysFrom = (prefix) => (attempt(Object.keys) ?? []).filter((key) => key.st
 const read = (key) => attempt((storage) => JSON.parse(storage.getItem(key)));
 const isOld = (draft) => Date.now() - draft?.keptAt > KEPT_MS;
 
-export const hasDrafts = () => own.size > 0;
 export const keysOf = (owner) => keysFrom(prefixOfOwner(owner));
 
 // Says whether the draft is now stored.
@@ -35,7 +33,6 @@ export function keep(key, draft) {
     const released = new Promise((release) => releases.set(key, release));
     navigator.locks?.request(key, () => released);
   }
-  own.set(key, draft);
   const stored = attempt((storage) => {
     storage.setItem(key, JSON.stringify({ ...draft, keptAt: Date.now() }));
     return true;
@@ -47,24 +44,16 @@ export function forget(key) {
   attempt((storage) => storage.removeItem(key));
   releases.get(key)?.();
   releases.delete(key);
-  own.delete(key);
 }
 
-// For when the server has just said who is signed in, or that no one is. The drafts of anyone else go, and so do old ones.
-// This page's own are stored again, since they went too if its user had to sign in again in another tab.
-export function keepOnlyFor(owner) {
-  for (const [key, draft] of own) keep(key, draft);
-  for (const key of keysFrom(PREFIX)) {
-    if (!key.startsWith(prefixOfOwner(owner)) || isOld(read(key))) forget(key);
-  }
-}
+keysFrom(PREFIX).filter((key) => isOld(read(key))).forEach(forget);
 
 // Calls `found(draft, key)` for each draft left behind. To take one over, keep it under a new key and forget the old.
 export function findAbandoned(kind, found) {
   for (const key of keysFrom(prefixOf(kind))) {
     const offer = () => {
       const draft = read(key);
-      if (draft && !isOld(draft)) found(draft, key);
+      if (draft) found(draft, key);
     };
     // Pages served over plain HTTP have no locks. An open page's draft is then offered too, which loses nothing.
     if (!navigator.locks) {

@@ -215,11 +215,10 @@ def test_erasing_an_account_discards_its_drafts_unless_it_is_refused(visit, owne
         assert page.evaluate("localStorage.length") == drafts
 
 
-def test_drafts_go_when_old_or_when_the_site_is_reached_without_their_user(visit):
+def test_drafts_outlast_a_session_but_neither_their_account_nor_a_month(visit, owner):
     page = visit("/test/review/?product=1")
     page.get_by_label("Text").fill("Too dim")
     page.evaluate("""() => {
-        localStorage.setItem("samepage.drafts.bob.form/1", JSON.stringify({text: "x", keptAt: Date.now()}));
         const owner = document.querySelector("meta[name=samepage]").dataset.draftOwner;
         localStorage.setItem(`samepage.drafts.${owner}.form/2`, JSON.stringify({text: "x", keptAt: 0}));
     }""")
@@ -232,11 +231,15 @@ def test_drafts_go_when_old_or_when_the_site_is_reached_without_their_user(visit
     page.context.clear_cookies()
     other = page.context.new_page()
     other.goto(page.url.partition("/test/")[0] + "/accounts/")
-    assert other.evaluate("localStorage.length") == 0
+    assert other.evaluate("localStorage.length") == 1
     page.evaluate("dispatchEvent(new Event('offline'))")
     expect(page.locator(".sp-connection")).to_contain_text("signed out")
-    assert network.would_ask(page)
 
     page.context.add_cookies(session)
     page.evaluate("dispatchEvent(new Event('focus'))")
     assert online(page).evaluate("localStorage.length") == 1
+
+    page.close()
+    owner.delete()
+    other.reload()
+    assert other.evaluate("localStorage.length") == 0
