@@ -99,6 +99,7 @@ def test_games_keep_their_moves_comments_and_variations(http):
     exported = get(http, "/api/chess/export").text
     assert exported.count("[Event ") == 3
     for game in pgn.read(sample.PGN):
+        game.source = ""  # That release did not keep it.
         assert pgn.write(game) in exported
 
 

@@ -38,6 +38,7 @@ class Game(Restorable):
 
     tags = models.JSONField(default=dict, help_text="Of an imported game.")
     notes = models.JSONField(default=dict, help_text="Imported comments and variations, by half-move.")
+    source = models.TextField(blank=True, default="", help_text="An imported game's own text.")
     digest = models.CharField(max_length=64, blank=True, help_text="Set while a game is as it was imported.")
     copy_of = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 

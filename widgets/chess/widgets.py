@@ -101,7 +101,7 @@ class Chess(
         self.pgn_text = pgn.write(game) if self.panel == "export" else ""
 
     def _list(self, games: QuerySet[Game]) -> None:
-        self.page = Paginator(games.defer("notes"), PAGE_SIZE).get_page(self.page_number)
+        self.page = Paginator(games.defer("notes", "source"), PAGE_SIZE).get_page(self.page_number)
 
     def _follow(self, game: Game) -> None:
         if self.game_id != game.pk:

@@ -49,7 +49,7 @@ def upload(user, data, **fields):
         BOTH.replace("Nc6", "nc6 {a (solid) move} (2... d6 $2 (2... f6)) ; aside\n"),
         BOTH.replace("[White", "[white"),
         BOTH.replace(" 0-1", "").replace(" 1-0", ""),
-        "Games of the club\n\n" + BOTH,
+        f"{FIRST}\x1a\ufeff{SECOND}",
     ],
 )
 def test_a_pgn_as_people_write_it_reads_like_a_clean_one(text):
@@ -179,15 +179,57 @@ def test_an_export_is_read_back_the_same_here_and_by_python_chess(chance, name):
     assert chess.pgn.read_game(io.StringIO(pgn.write(game))).end().board() == board
 
 
-def test_annotations_and_a_set_up_position_survive_export():
+def test_annotations_and_a_set_up_position_survive_in_a_copy():
     (game,) = pgn.read('[FEN "4k3/8/8/8/8/8/4P3/4K3 b - - 0 7"]\n7... Ke7! {best} (7... Kd8 8. e4) 8. e4 *')
+    game.source = ""
     assert pgn.write(game).endswith("7... Ke7 $1 {best} ( 7... Kd8 8. e4 ) 8. e4 *\n")
     assert chess.pgn.read_game(io.StringIO(pgn.write(game))).variations[1].san() == "Kd8"
 
 
-def test_a_check_in_a_variation_stays_with_its_move():
-    (game,) = pgn.read("1. e4 f5 2. d4 (2. Qh5+ g6) *")
-    assert pgn.write(game).endswith("2. d4 ( 2. Qh5+ g6 ) *\n")
+@pytest.mark.parametrize(
+    ("moves", "written"),
+    [
+        ("(2. Qh5+ g6)", "( 2. Qh5+ g6 )"),
+        ("+= (2. Bc4 +-) (2. d3 +/-) -+", "{+=} ( 2. Bc4 {+-} ) ( 2. d3 {+/-} ) {-+}"),
+        ("{one\n\n  two}", "{one\n\n  two}"),
+    ],
+)
+def test_a_copy_is_exported_with_its_new_move_and_the_old_remarks(sit, owner, moves, written):
+    sit(fen=f"1. e4 f5 2. d4 {moves} *").submit(move="e6")
+    assert pgn.write(library.games_of(owner.pk)[0]).endswith(f"2. d4 {written} 2... e6 *\n")
+
+
+AS_WRITTEN = [
+    "{Start} 1. e4 e5 2. Nf3 +- Nc6 +/- (2... d6 +=) *\n",
+    "1 e4 e5 2 nf3 {one\n\ntwo} ; a } b\n1-0 (on time)\n",
+    '{By my coach}\n[Annotator "X"]\n[Annotator "Y"]\n\n1. d4 *\n',
+    '{By my coach}\n[Annotator "Z"]\n[Annotator "Y"]\n\n1. d4 *\n',
+    '% From the club\n[Result "1-0"]\n\n1. f3 e5 2. g4 Qh4# 1-0\n{Disputed}\n',
+    '[Event "Adjourned"]\n\n1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 *\n',
+]
+
+
+@pytest.mark.parametrize("first", range(3))
+def test_each_game_is_exported_as_it_was_written(owner, first):
+    texts = AS_WRITTEN[first:] + AS_WRITTEN[:first]
+    assert library.take_in(owner.pk, "\n".join(texts)).message == "Imported 6 games."
+    games = library.games_of(owner.pk)
+    assert [pgn.write(game) for game in games] == texts
+    assert not games.get(tags__Event="Adjourned").over
+
+
+def test_games_stay_apart_in_an_export(owner):
+    for text in ("1. e4 ; no result", "1. d4 *\n\n{The end}", '[Event "No moves"]', "1. c4"):
+        library.take_in(owner.pk, text)
+    exported = library.as_pgn(library.games_of(owner.pk))
+    assert "{The end}" in exported
+    assert library.take_in(owner.pk, exported).message == "Imported 0 games. Skipped 4 that you already have."
+
+
+def test_a_title_is_named_as_left_out(owner):
+    message = library.take_in(owner.pk, f"1) Club games\n[2020]\n\n{BOTH}").message
+    assert message == "Imported 2 games. Left out 2 lines above the first tag: “1) Club games [2020]”."
+    assert library.as_pgn(library.games_of(owner.pk)) == BOTH
 
 
 def test_games_are_listed_searched_reopened_and_deleted(sit, owner):

@@ -47,7 +47,7 @@ def take_in_file(user_id: UserId, data: bytes, encoding: str = "") -> Imported:
         if FEN.fullmatch(source.text):
             game = play.begin(user_id, rules.read_position(source.text))
             return Imported(ids=[game.pk], message="Position set up.")
-        games, skipped = _read(source.text)
+        games, skipped, title = _read(source.text)
     with play.seated(user_id) as seat:
         stored = twins.with_same_moves(user_id, games)
         if earlier := rereading.chosen_before(source, map(twins.texts, games), map(twins.texts, stored)):
@@ -56,24 +56,30 @@ def take_in_file(user_id: UserId, data: bytes, encoding: str = "") -> Imported:
         seat.game_id = ids[0]
     if skipped:
         parts.append(f"Skipped {_games(len(skipped))} that cannot be read. {_named(skipped)}")
+    if title:
+        lines = title.count("\n") + 1
+        start = rules.quoted(" ".join(title.split()))
+        parts.append(f"Left out {lines:,} line{pluralize(lines)} above the first tag: {start}.")
     if reading:
         parts.append(reading.message)
     return Imported(ids=ids, message=" ".join(parts), skipped=skipped, readings=[reading] if reading else [])
 
 
-def _read(text: str) -> tuple[list[Game], list[str]]:
-    """The games that can be played through, and why each of the others cannot."""
+def _read(text: str) -> tuple[list[Game], list[str], str]:
+    """The games that can be played through, why each of the others cannot, and the title."""
     if "\0" in text:
         raise Refused("That is not PGN or FEN text: it holds binary data.")
     limit = options().MAX_CHESS_GAMES
-    found = list(islice(pgn.read(text), limit + 1))
-    if len(found) > limit:
-        raise TooLarge(f"You can keep at most {limit:,} games, and that holds more.")
+    # Enough for a title and one game too many.
+    found = list(islice(pgn.read(text), limit + 2))
     games = [game for game in found if isinstance(game, Game)]
     skipped = [game.reason for game in found if isinstance(game, pgn.Skipped)]
+    title = "".join(piece.text for piece in found if isinstance(piece, pgn.Title))
+    if len(games) + len(skipped) > limit:
+        raise TooLarge(f"You can keep at most {limit:,} games, and that holds more.")
     if not games:
         raise Refused(_named(skipped) or "There is no game in that. Give a PGN or a FEN.")
-    return games, skipped
+    return games, skipped, title
 
 
 def _games(count: int) -> str:

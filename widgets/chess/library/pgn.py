@@ -1,11 +1,10 @@
 """Reading and writing PGN.
 
 `chess.pgn` skips what it does not recognise, so it reads Sf3 as the pawn move f3, and it ends a game at a
-blank line. This reader accounts for every word.
+blank line. This reader accounts for every word, and each game keeps its own text to be exported again.
 """
 
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ import chess
 from widgets import Refused
 
 from .. import wording
-from ..models import DRAW, UNFINISHED, WINS, Ending, Game
+from ..models import DRAW, WINS, Ending, Game
 from ..options import options
 from ..playing import rules
 from ..playing.pacing import Pace
@@ -22,8 +21,9 @@ from ..playing.pacing import Pace
 TOKEN = re.compile(
     r"""
       (?P<tag>\[\s*+(?P<name>\w++)\s*+["“](?P<value>(?:\\.|[^\\\n"”]|["”](?![ \t]*+\]))*+)["”][ \t]*+\])
-    | (?P<comment>\{[^}]*+\}|;.*)
-    | (?P<ignored>^%.*|\d*+[.…]++|e\.p\.|(?!0000)\d++(?=\s|$)|[+\#\ufeff\x1a])
+    | (?P<comment>\{[^}]*+\}|;.*|^%.*)
+    | (?P<number>\d*+[.…]++|(?!0000)\d++(?=\s|$))
+    | (?P<suffix>e\.p\.|\#|\+(?![-=/]))
     | (?P<result>1[-–]0|0[-–]1|1/2[-–]1/2|½[-–]½|\*)
     | (?P<glyph>\$\d++|[!?]{1,2}|[-+=/]{2,3}(?<!--)|[=±∓∞⩲⩱])
     | (?P<nesting>[()])
@@ -31,8 +31,8 @@ TOKEN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-# Prose above the first tag, such as a title. Moves there would have a number.
-TITLE = re.compile(r"\A(?:(?![ \t]*+(?:\[|\d++\.)).*+\n)++(?=[ \t]*+\[)")
+# Byte order marks and end-of-file marks, which remain where files were joined.
+FILE_MARKS = str.maketrans("", "", "\ufeff\x1a")
 GLYPHS = {"!": "$1", "?": "$2", "!!": "$3", "??": "$4", "!?": "$5", "?!": "$6"}
 RESULT_SPELLING = str.maketrans({"–": "-", "½": "1/2"})
 ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?"}
@@ -41,7 +41,8 @@ STANDARD = {"", "standard", "normal", "chess", "classical", "from position"}
 UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the form [Name "value"].'}
 NESTING = {"(": 1, ")": -1}
 NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
-TAG_LINE = re.compile(r'\n\[\w++ "')
+TAG_LINE = re.compile(r'\n[ \t]*+\[[ \t]*+\w++[ \t]*+["“]')
+LINE_LENGTH = 79
 
 
 class Skipped(NamedTuple):
@@ -50,25 +51,38 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Title(NamedTuple):
+    """Prose above the first tag, which belongs to no game."""
+
+    text: str
+
+
 class Reader:
-    """One game. Comments, glyphs and variations are kept as text, to be written out again."""
+    """One game. Its comments, glyphs and variations are also kept by half-move, for a copy to export."""
 
     def __init__(self, number: int, line: int) -> None:
         self.number, self.line = number, line
         self.game, self.board = Game(), chess.Board()
         self.notes: dict[int, list[str]] = {}
+        self.source: list[str] = []
         self.depth = 0
         self.begun = self.closed = False
         # The first fault, with its place. The rest of the game is then read only to find its end.
         self.fault = ""
 
-    def ends_before(self, token: re.Match[str]) -> bool:
-        if token.lastgroup == "tag":
-            return self.closed or self.begun or token["name"] in self.game.tags
-        return self.closed and token.lastgroup == "word"
+    def ends_before(self, token: re.Match[str], gap: str) -> bool:
+        """`gap` is the white space before the token."""
+        kind, set_apart = token.lastgroup, gap.count("\n") > 1
+        if kind == "tag":
+            return self.closed or self.begun or (set_apart and token["name"] in self.game.tags)
+        if not self.closed or self.depth:
+            return False
+        return kind in ("word", "number") or (kind == "comment" and set_apart)
 
-    def take(self, token: re.Match[str]) -> None:
+    def take(self, token: re.Match[str], gap: str) -> None:
         kind, text = token.lastgroup, token[0]
+        # In an export, a blank line after the result would give what follows to the next game.
+        self.source += ["\n" if self.closed and "\n" in gap else gap, text]
         if text in UNCLOSED:
             raise Refused(UNCLOSED[text])
         if kind == "tag":
@@ -77,7 +91,7 @@ class Reader:
             self.note("{" + text[1:].replace("}", "") + "}")
         elif kind == "glyph":
             self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
-        elif self.depth and text in "+#":
+        elif self.depth and text in ("+", "#"):
             self.notes[len(self.game.moves)][-1] += text
         elif self.depth or text in NESTING:
             self.depth += NESTING.get(text, 0)
@@ -101,7 +115,9 @@ class Reader:
         self.fault = self.fault or f"{self.place()}: {reason}"
 
     def tag(self, name: str, value: str) -> None:
-        self.game.tags[name] = value = re.sub(r'\\(["\\])', r"\1", value)
+        value = re.sub(r'\\(["\\])', r"\1", value)
+        earlier = self.game.tags.get(name, value)
+        self.game.tags[name] = value if earlier == value else f"{earlier}, {value}"
         if name == "Variant" and value.lower() not in STANDARD:
             # Said in place of any fault in its FEN, of which it is the cause.
             reason = f"The variant {rules.quoted(value)} is not supported, only standard chess."
@@ -145,27 +161,53 @@ class Reader:
         stated = game.tags.get("Result", "").strip().translate(RESULT_SPELLING)
         if not game.over and stated in (*WINS.values(), DRAW):
             game.result = stated
+        if not self.closed:
+            # Without a result, it would run into the next game of an export.
+            self.source += ["\n", game.result]
+        game.source = "".join(self.source).lstrip() + "\n"
         if found := rules.verdict(self.board):
             result, ending = found
-            # A draw that could have been claimed does not overrule a recorded result.
-            if game.result in (UNFINISHED, result) or ending in (Ending.CHECKMATE, Ending.STALEMATE):
+            # A draw that could have been claimed counts only if it was.
+            if game.result == result or ending in (Ending.CHECKMATE, Ending.STALEMATE):
                 game.result, game.ending = found
         return game
 
 
-def read(text: str) -> Iterator[Game | Skipped]:
-    """Unsaved games. A fault that hides where a game ends is refused, with its game, move and line."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    title = TITLE.match(text)
-    reader, pace, offset = Reader(number=1, line=1), Pace(), 0
+def _tags_and_words(text: str) -> Iterator[re.Match[str]]:
+    return (token for token in TOKEN.finditer(text) if token.lastgroup in ("tag", "word"))
+
+
+def _title(text: str) -> str:
+    """What stands above the first tag, if its first word is not a move."""
+    first = next(_tags_and_words(text), None)
+    if not first or first.lastgroup == "tag" or first[0] in UNCLOSED:
+        return ""
     try:
-        for token in TOKEN.finditer(text, title.end() if title else 0):
-            if reader.ends_before(token):
+        rules.read_move(chess.Board(), first[0])
+    except Refused:
+        if tag := TAG_LINE.search(text, first.end()):
+            return text[: tag.start()]
+    return ""
+
+
+def read(text: str) -> Iterator[Game | Skipped | Title]:
+    """Unsaved games. A fault that hides where a game ends is refused, with its game, move and line."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").translate(FILE_MARKS)
+    if title := _title(text):
+        yield Title(title.rstrip())
+    reader, pace = Reader(number=1, line=1), Pace()
+    # No game begins after this, so closing remarks stay with the last one.
+    last_word = max((token.start() for token in _tags_and_words(text)), default=0)
+    start, end = 0, len(title)
+    try:
+        for token in TOKEN.finditer(text, end):
+            gap = text[end : token.start()]
+            if token.start() <= last_word and reader.ends_before(token, gap):
                 yield reader.finish()
                 reader = Reader(reader.number + 1, reader.line)
-            reader.line += text.count("\n", offset, token.start())
-            offset = token.start()
-            reader.take(token)
+            reader.line += text.count("\n", start, token.start())
+            start, end = token.span()
+            reader.take(token, gap)
             pace()
         if reader.begun or reader.game.tags:
             yield reader.finish()
@@ -187,12 +229,24 @@ def _tags(game: Game) -> dict[str, str]:
     return tags
 
 
+def _wrapped(words: list[str]) -> str:
+    """A comment is one word, so that its own line breaks are the only ones in it."""
+    lines: list[str] = []
+    for word in filter(None, words):
+        if lines and len(lines[-1]) + len(word) < LINE_LENGTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return "\n".join(lines)
+
+
 def write(game: Game) -> str:
+    if game.source:
+        return game.source
     escaped = {name: re.sub(r'(["\\])', r"\\\1", value) for name, value in _tags(game).items()}
     head = "".join(f'[{name} "{value}"]\n' for name, value in escaped.items())
     words = [game.notes.get("0", "")]
     for move in wording.score(game):
         numbered = move.white or move.ply == 1 or words[-1]
         words += [move.numbered if numbered else move.san, game.notes.get(str(move.ply), "")]
-    text = " ".join(" ".join([*words, game.result]).split())
-    return f"{head}\n{textwrap.fill(text, 79, break_long_words=False, break_on_hyphens=False)}\n"
+    return f"{head}\n{_wrapped([*words, game.result])}\n"

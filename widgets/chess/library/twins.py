@@ -61,4 +61,4 @@ def correct(games: list[Game], stored: list[Game], ids: dict[str, int], source: 
         else:
             game.pk = row.pk
             corrected.append(game)
-    return Game.objects.bulk_update(corrected, ["tags", "notes", "digest"], batch_size=200)
+    return Game.objects.bulk_update(corrected, ["tags", "notes", "source", "digest"], batch_size=200)

@@ -94,7 +94,7 @@ def call_engine(game: Game, now: datetime) -> None:
 def _commit(game: Game, now: datetime) -> None:
     """Save a new position, which outdates any hint or engine result for the last one."""
     game.revision += 1
-    game.hint = game.digest = ""
+    game.hint = game.digest = game.source = ""
     game.hint_ply = None
     game.engine_due, game.engine_attempts = None, 0
     game.updated_at, game.clock_due = now, clocks.next_due(game, now)
