@@ -4,6 +4,7 @@ import { chosen, finishTitle, refresh, revertTitle, stay, typed } from "./drafts
 import { $, findRoot, root } from "./root.js";
 import { startSaving } from "./saving.js";
 
+const BOX = /\[[ x]\]/i;
 const slug = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const positions = new Map();
 let shown, titleSuffix, wasEditing;
@@ -28,9 +29,12 @@ async function follow(link) {
 function tick(line) {
   const editor = $(".sp-note-editor");
   const lines = editor.value.split("\n");
-  // A preview that lags behind the text may give another task's line.
-  if (lines.length !== $("[data-note]").dataset.body.split("\n").length) return;
-  lines[line] = lines[line].replace(/\[([ x])\]/i, (_, mark) => (mark === " " ? "[x]" : "[ ]"));
+  const previewed = $("[data-note]").dataset.body.split("\n");
+  // The preview may lag behind the editor. Its line is the same task only if nothing but ticks has changed down to there.
+  const unticked = (text) => text?.replace(BOX, "[ ]");
+  const lags = previewed.slice(0, line + 1).some((text, index) => unticked(text) !== unticked(lines[index]));
+  if (lags) return Samepage.toast("The preview is behind your text. Tick the task in the editor.");
+  lines[line] = lines[line].replace(BOX, previewed[line].match(BOX)[0] === "[ ]" ? "[x]" : "[ ]");
   editor.value = lines.join("\n");
   editor.dispatchEvent(new Event("input", { bubbles: true }));
   Samepage.flush();
@@ -86,7 +90,7 @@ function clicked(event) {
   }
   target.closest(".sp-menu-item")?.closest(":popover-open")?.hidePopover();
   if (target.matches(".sp-footnote-mark")) showFootnote(target);
-  if (target.matches("[data-line]")) tick(target.dataset.line);
+  if (target.matches("[data-line]")) tick(Number(target.dataset.line));
   if (target.closest("[data-import]")) $("input[type=file]").click();
   if (target.closest("[data-rename]")) focusOn("title");
 }

@@ -134,6 +134,19 @@ def test_a_click_ticks_a_task(visit, owner, plan, body):
     assert body("Project Plan").endswith("- [x] One\n- [x] Two")
 
 
+def test_a_preview_that_lags_ticks_no_other_task(visit, owner, plan):
+    writes.save(owner, plan.pk, "- [ ] One\n- [ ] Two\n- [ ] Three\n- [ ] Four", plan.version)
+    page = visit()
+    page.evaluate(
+        """() => {
+            const editor = document.querySelector(".sp-note-editor");
+            editor.value = "- [ ] One\\n- [ ] Two\\n- [ ] Four\\n- [ ] Three";
+            for (const box of document.querySelectorAll("[data-line]")) box.click();
+        }"""
+    )
+    expect(editor(page)).to_have_value("- [x] One\n- [x] Two\n- [ ] Four\n- [ ] Three")
+
+
 def test_an_oversized_note_says_so_and_keeps_the_draft(visit):
     page = visit()
     editor(page).evaluate(
