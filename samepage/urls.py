@@ -3,7 +3,6 @@ from typing import Any
 
 from django.apps import apps
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView
 from django.db import transaction
 from django.urls import include, path
 
@@ -48,7 +47,7 @@ pages = [
 if options().MANAGE_ACCOUNTS:
     pages += [
         path("accounts/sign-in/", entry.SignIn.as_view(), name="sign_in"),
-        path("accounts/sign-out/", LogoutView.as_view(next_page="samepage:sign_in"), name="sign_out"),
+        path("accounts/sign-out/", account.SignOut.as_view(), name="sign_out"),
         path("accounts/password/", account.change_password, name="password"),
         path("accounts/erase/", account.erase, name="erase"),
     ]

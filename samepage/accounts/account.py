@@ -3,8 +3,9 @@
 from django.contrib import messages
 from django.contrib.auth import logout, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import LogoutView
 from django.db import transaction
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -14,6 +15,7 @@ from samepage.models import Token
 from samepage_core.errors import Refused
 from samepage_core.files import downloads
 from samepage_core.users import SignedInRequest
+from widgets.templatetags.samepage import DEPARTED
 
 from . import admins, archive, forms, links, throttle
 
@@ -62,6 +64,21 @@ def export(request: SignedInRequest) -> FileResponse:
     return downloads.zipped(request, "samepage-export.zip", archive.entries(request.user))
 
 
+def _discard_drafts(request: HttpRequest) -> None:
+    """The form names their owner, since a session that has expired no longer does."""
+    if owner := request.POST.get("draft_owner"):
+        request.session[DEPARTED] = owner
+
+
+class SignOut(LogoutView):
+    next_page = "samepage:sign_in"
+
+    def post(self, request: HttpRequest, *args: object, **kwargs: object) -> HttpResponse:
+        response = super().post(request, *args, **kwargs)
+        _discard_drafts(request)
+        return response
+
+
 @login_required
 @sensitive_post_parameters()
 def erase(request: SignedInRequest) -> HttpResponse:
@@ -74,5 +91,6 @@ def erase(request: SignedInRequest) -> HttpResponse:
             return throttle.mark(render(request, "samepage/accounts/erase.html", {"form": form}), form)
         request.user.delete()
     logout(request)
+    _discard_drafts(request)
     messages.success(request, "Your account and all of its data are erased.")
     return redirect("samepage:sign_in")

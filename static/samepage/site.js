@@ -1,7 +1,6 @@
 // The standalone site's frame: the theme, the chat panel and signing out.
 import { forget, keysOf } from "./engine/store.js";
 
-const LEAVING = "samepage.leaving";
 const root = document.documentElement;
 const chat = document.getElementById("chat-panel");
 
@@ -38,21 +37,16 @@ chat?.addEventListener("sp:updated", () => {
   seen = newest();
 });
 
-const draftOwner = document.getElementById("account-menu")?.dataset.draftOwner;
-
 document.addEventListener("submit", (event) => {
-  if (!event.target.hasAttribute("data-discards-drafts")) return;
-  const agreed = !keysOf(draftOwner).length || confirm("This browser has text of yours that is not saved or sent. Discard it?");
-  if (agreed) sessionStorage.setItem(LEAVING, draftOwner);
-  else event.preventDefault();
+  const owner = event.target.elements.draft_owner?.value;
+  if (!owner || !keysOf(owner).length) return;
+  if (!confirm("This browser has text of yours that is not saved or sent. Discard it?")) event.preventDefault();
 });
 
-// Drafts go only once the user is out, because an erasure can be refused and a closing page still stores its own.
-const leaver = sessionStorage.getItem(LEAVING);
-sessionStorage.removeItem(LEAVING);
-if (leaver && !draftOwner) keysOf(leaver).forEach(forget);
-const erased = document.querySelector("[data-erased-owner]")?.dataset.erasedOwner;
-if (erased) keysOf(erased).forEach(forget);
+// Drafts go only once the server says that their owner has left: leaving can be cancelled or refused, and a closing page
+// still stores its own.
+const departed = document.querySelector("[data-departed-owner]")?.dataset.departedOwner;
+if (departed) keysOf(departed).forEach(forget);
 
 addEventListener("resize", reflect);
 reflect();

@@ -206,3 +206,9 @@ def test_signing_in_and_out_in_a_browser(open_page, make_user):
     page.get_by_role("button", name="Sign out").last.click()
     page.get_by_role("heading", name="Sign in").wait_for()
     assert page.url.endswith("/accounts/sign-in/")
+
+
+def test_only_the_page_after_a_sign_out_discards_drafts_even_if_the_session_had_expired(client):
+    mark = 'data-departed-owner="abc"'
+    assert mark in client.post("/accounts/sign-out/", {"draft_owner": "abc"}, follow=True).text
+    assert mark not in client.get("/accounts/sign-in/").text

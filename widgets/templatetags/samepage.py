@@ -33,6 +33,9 @@ from ..pages.specs import STRICT
 
 logger = logging.getLogger(__name__)
 register = template.Library()
+
+# In the session that follows a sign-out: whose drafts the next page removes.
+DEPARTED = "samepage.departed"
 register.simple_tag(icons.icon)
 
 
@@ -130,8 +133,10 @@ def draft_owner(user: User) -> str:
 
 
 @register.filter
-def erased_draft_owner(request: HttpRequest) -> str:
-    """That name, if this browser was signed in to an account that no longer exists."""
+def departed_draft_owner(request: HttpRequest) -> str:
+    """That name, if this browser has just signed out, or was signed in to an account that is gone."""
+    if owner := request.session.pop(DEPARTED, ""):
+        return owner
     users, pk = get_user_model(), request.session.get(SESSION_KEY)
     return draft_owner(users(pk=pk)) if pk and not users._base_manager.filter(pk=pk).exists() else ""
 

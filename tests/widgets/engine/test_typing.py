@@ -203,6 +203,18 @@ def test_signing_out_asks_before_it_discards_drafts(visit):
     assert page.evaluate("localStorage.length") == 0
 
 
+def test_a_sign_out_that_never_happened_discards_nothing_later(visit):
+    page = visit("/w/")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_label("Message", exact=True).fill("half a question")
+    page.evaluate("addEventListener('submit', (event) => event.preventDefault())")
+    press(page, "Account and theme")
+    press(page, "Sign out")
+    page.context.clear_cookies()
+    page.goto("/accounts/sign-in/")
+    assert page.evaluate("localStorage.length") == 1
+
+
 def test_erasing_an_account_discards_its_drafts_unless_it_is_refused(visit, owner):
     page = visit("/w/")
     page.on("dialog", lambda dialog: dialog.accept())
