@@ -203,3 +203,17 @@ def test_a_corrupted_archive_is_refused_or_gives_the_right_bytes(damage):
         data[-place % len(data)] = byte
     with suppress(Refused):
         assert {file.data for file in archives.unpack("a.zip", bytes(data)).files} <= {b"alpha " * 9, b"beta"}
+
+
+@pytest.mark.parametrize("target", [".hidden/x", "a/__MACOSX/x", "._x"])
+def test_no_note_is_made_where_an_import_would_not_find_it(owner, plan, target):
+    with pytest.raises(Refused, match="system"):
+        writes.create_linked(owner, plan, target)
+
+
+@pytest.mark.parametrize("name", [".private", "__MACOSX"])
+def test_a_workspace_is_exported_in_a_folder_that_an_import_reads(owner, empty, name):
+    workspace = writes.create_workspace(owner, name)
+    writes.create(owner, workspace.pk, ".plan")
+    archive = zipped({file.path: file.data for file in transfer.files_of_all([workspace])})
+    assert transfer.import_files(owner, empty.pk, [SimpleUploadedFile("a.zip", archive)]).notes == 1

@@ -14,9 +14,9 @@ from widgets import Refused, TooLarge
 from widgets.toolkit import decoding
 
 from ..options import options
+from ..text import titles
 from . import zipnames
 
-LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
 ENCRYPTED = 0x1
 DOS_FOLDER = 0x10
 ORDINARY_FILE = 0o100644 << 16
@@ -64,7 +64,7 @@ def _is_folder(entry: zipfile.ZipInfo) -> bool:
 
 
 def _is_litter(path: str) -> bool:
-    return any(part.lower() in LITTER or part.startswith("._") for part in path.split("/"))
+    return any(map(titles.is_litter, path.split("/")))
 
 
 def _check(name: str, entries: list[zipfile.ZipInfo], packed: int) -> None:

@@ -163,6 +163,9 @@ def files_of_all(workspaces: Iterable[Workspace]) -> Iterator[File]:
     """Each workspace in a folder of its name."""
     used: list[str] = []
     for workspace in workspaces:
-        folder = names.unused(titles.RESERVED.sub("-", workspace.name), names.among(used), titles.MAX_TITLE)
+        name = titles.RESERVED.sub("-", workspace.name)
+        if titles.hides_notes(name):
+            name = f"_{name}"
+        folder = names.unused(name, names.among(used), titles.MAX_TITLE)
         used.append(folder)
         yield from (file._replace(path=f"{folder}/{file.path}") for file in files_of(workspace))

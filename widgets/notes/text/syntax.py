@@ -8,7 +8,7 @@ import yaml
 
 from widgets.toolkit import names
 
-from .titles import MAX_TITLE
+from .titles import MAX_TITLE, hides_notes
 
 NOTE_SUFFIXES = {".md", ".markdown", ".mdown", ".txt"}
 # What vaults embed besides notes.
@@ -30,8 +30,7 @@ WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_][^\s\u3040-\u30ff\u3400-\
 
 def is_note(path: str) -> bool:
     *folders, name = path.split("/")
-    # Hidden folders hold an editor's settings, templates and trash.
-    return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(part[0] == "." for part in folders)
+    return splitext(name)[1].lower() in NOTE_SUFFIXES and not any(map(hides_notes, folders))
 
 
 def with_lf(text: str) -> str:

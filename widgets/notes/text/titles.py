@@ -11,6 +11,17 @@ MAX_DERIVED_TITLE = 60
 MAX_FOLDER = 400
 MAX_WORKSPACE_NAME = 80
 RESERVED = re.compile(r"[/\\\[\]|`]|#(?=\S)")
+LITTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".git"}
+
+
+def is_litter(name: str) -> bool:
+    """Whether an import leaves out a file or folder of this name."""
+    return name.lower() in LITTER or name.startswith("._")
+
+
+def hides_notes(folder: str) -> bool:
+    """Hidden folders hold an editor's settings, templates and trash, so an import finds no notes there."""
+    return folder.startswith(".") or is_litter(folder)
 
 
 def file_name(text: str, what: str, limit: int) -> str:
@@ -23,10 +34,15 @@ def file_name(text: str, what: str, limit: int) -> str:
 def title(text: str) -> str:
     if found := RESERVED.search(text):
         raise Refused(f"A title cannot contain “{found[0]}”, because links and file names use it.")
-    return file_name(text, "note", MAX_TITLE)
+    name = file_name(text, "note", MAX_TITLE)
+    if is_litter(f"{name}.md"):
+        raise Refused("A title cannot begin with “._”, which marks a system file.")
+    return name
 
 
 def folder(parts: list[str]) -> str:
+    if hidden := next(filter(hides_notes, parts), None):
+        raise Refused(f"A note cannot be in “{hidden}”, which is the name of a hidden or system folder.")
     if len(path := "/".join(parts)) > MAX_FOLDER:
         raise Refused(f"The folder “{path[:40]}…” has a path of over {MAX_FOLDER} characters.")
     return path
