@@ -14,6 +14,8 @@ from samepage_core.messaging.workers import Queue, enqueue, task
 from samepage_core.schemas import Camel, Request, Text
 from samepage_core.users import SignedInRequest, User, UserId
 from uistate import bundle
+from uistate.history import is_recording
+from uistate.signals import history_erased
 
 __all__ = [
     "Camel",
@@ -29,7 +31,9 @@ __all__ = [
     "bundle",
     "decoding",
     "enqueue",
+    "history_erased",
     "in_batches",
+    "is_recording",
     "lock_user",
     "names",
     "passages",

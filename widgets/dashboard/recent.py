@@ -1,11 +1,13 @@
-"""What each user opened last."""
+"""What each user opened last. It is paused and erased with their history, which it would otherwise refill."""
 
+from django.db import transaction
 from django.db.models import Count
 from django.dispatch import receiver
+from django.utils import timezone
 
 from widgets import notify
 from widgets.notes import signals as notes
-from widgets.toolkit import User, upkeep
+from widgets.toolkit import User, UserId, history_erased, is_recording, upkeep
 
 from .models import Dashboard, Link, Placement, Visit
 
@@ -14,7 +16,10 @@ KEPT = 50
 
 
 @receiver(notes.opened)
+@transaction.atomic
 def record(user: User, key: str, title: str, url: str, **kwargs: object) -> None:
+    if not is_recording(user.pk):
+        return
     Visit.objects.bulk_create(
         [Visit(user=user, key=key, title=title, url=url)],
         update_conflicts=True,
@@ -28,16 +33,19 @@ def opened(user: User, thing: Dashboard | Placement | Link) -> None:
     record(user, thing.key, thing.title, thing.get_absolute_url())
 
 
+@transaction.atomic
+def reopened(user: User, key: str) -> None:
+    if is_recording(user.pk):
+        revise(user, key, at=timezone.now())
+
+
 def revise(user: User, key: str, **fields: object) -> None:
     if Visit.objects.filter(user=user, key=key).update(**fields):
         notify(user.pk, TOPIC)
 
 
-def forget(user: User, keys: list[str] | None = None) -> None:
-    visits = Visit.objects.filter(user=user)
-    if keys is not None:
-        visits = visits.filter(key__in=keys)
-    if visits.delete()[0]:
+def forget(user: User, keys: list[str]) -> None:
+    if Visit.objects.filter(user=user, key__in=keys).delete()[0]:
         notify(user.pk, TOPIC)
 
 
@@ -47,6 +55,12 @@ def follow_note(user: User, key: str, title: str | None, **kwargs: object) -> No
         forget(user, [key])
     else:
         revise(user, key, title=title)
+
+
+@receiver(history_erased)
+def clear(user_id: UserId, **kwargs: object) -> None:
+    Visit.objects.filter(user_id=user_id).delete()
+    notify(user_id, TOPIC)
 
 
 @receiver(upkeep.prune)

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from django.dispatch import receiver
 
-from widgets.toolkit import User, in_batches, upkeep
+from widgets.toolkit import User, UserId, history_erased, in_batches, upkeep
 
 from .files import transfer
 from .models import Note, Workspace
@@ -25,3 +25,8 @@ def export(user: User, **kwargs: object) -> Iterator[tuple[str, bytes]]:
     yield from ((f"notes/{file.path}", file.data) for file in kept)
     for note in in_batches(deleted, 200):
         yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", note.data
+
+
+@receiver(history_erased)
+def forget_visits(user_id: UserId, **kwargs: object) -> None:
+    Note.with_deleted.filter(workspace__user_id=user_id).exclude(opened_at=None).update(opened_at=None)

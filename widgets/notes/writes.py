@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from widgets import Conflict, Refused, TooLarge, notify
-from widgets.toolkit import User, lock_user, names
+from widgets.toolkit import User, is_recording, lock_user, names
 
 from . import links, queries, samples, signals
 from .links import index
@@ -129,7 +129,10 @@ def remember_tabs(workspace_id: int, tabs: list[int], active: int) -> None:
     Workspace.with_deleted.filter(pk__in=free).update(tabs=tabs, active=active)
 
 
+@transaction.atomic
 def visit(user: User, place: Workspace | Note) -> None:
+    if not is_recording(user.pk):
+        return
     if place.deleted_at or (isinstance(place, Note) and place.workspace.deleted_at):
         return
     if isinstance(place, Note):

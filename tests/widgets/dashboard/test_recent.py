@@ -1,7 +1,9 @@
+from uistate import history
 from widgets.dashboard import links, recent
 from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Visit
 from widgets.notes import writes as notes
+from widgets.notes.models import Note
 
 
 def opened(tab):
@@ -42,3 +44,27 @@ def test_pruning_keeps_each_users_newest(owner, stranger):
     recent.prune()
     assert [visit.title for visit in Visit.objects.filter(user=owner)][-1] == "2"
     assert Visit.objects.filter(user=stranger).count() == 1
+
+
+def test_nothing_is_recorded_while_history_is_paused(owner, desk, open_tab):
+    recent.record(owner, "link:1", "Inbox", "https://example.com")
+    before = list(Visit.objects.filter(user=owner).values())
+    history.set_paused(owner.pk, True)
+    tab = open_tab(owner, notes.capture(owner, "Divorce").get_absolute_url())
+    tab.visit(desk)
+    tab.click("#sp-recent [sp-click=reopen]")
+    history.set_paused(owner.pk, False)
+    assert list(Visit.objects.filter(user=owner).values()) == before
+    tab.visit(desk)
+    assert opened(tab) == [("link", "Inbox")]
+
+
+def test_erasing_history_empties_recent(owner, stranger, desk, open_tab):
+    recent.record(stranger, "note:0", "Theirs", "/")
+    tab = open_tab(owner, notes.capture(owner, "Divorce").get_absolute_url())
+    tab.visit(desk)
+    assert opened(tab) == [("note", "Divorce")]
+    history.erase(owner.pk)
+    tab.wait_for(lambda: not opened(tab))
+    assert Visit.objects.filter(user=stranger).exists()
+    assert not Note.objects.filter(workspace__user=owner).exclude(opened_at=None)

@@ -1,6 +1,5 @@
 from datetime import datetime
 
-from django.utils import timezone
 from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
@@ -51,8 +50,8 @@ class Recent(
     @action
     def reopen(self, ctx: Context, visit: str) -> None:
         """For links to other sites. Pages of this one record their own visits."""
-        recent.revise(ctx.user, visit, at=timezone.now())
+        recent.reopened(ctx.user, visit)
 
     @action
     def clear(self, ctx: Context) -> None:
-        recent.forget(ctx.user)
+        recent.clear(ctx.user.pk)
