@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypedDict, TypeVar, Unpack
 
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
@@ -34,30 +34,32 @@ Loaded = Annotated[T, SkipValidation, Field(exclude=True), _Loaded]
 registry: dict[str, type["Widget"]] = {}
 
 
+class Keywords(TypedDict, total=False):
+    kind: str
+    label: str
+    template: str
+    icon: str
+    assets: Sequence[str]
+    watches: Sequence[str]
+    frame: bool
+    addable: bool
+
+
 class Declaration:
     """What a widget class says of itself, by its keywords, fields and methods."""
 
-    def __init__(
-        self,
-        cls: type["Widget"],
-        *,
-        kind: str = "",
-        label: str = "",
-        template: str = "",
-        icon: str = "",
-        assets: Sequence[str] = (),
-        watches: Sequence[str] = (),
-        frame: bool = False,
-        addable: bool = True,
-    ) -> None:
-        self.kind = kind
-        self.label = label or words(kind).capitalize()
-        self.template = template or f"widgets/{kind}.html"
-        self.icon = icon
-        self.assets = tuple(assets)
-        self.watches = frozenset(watches)
-        self.frame = frame
-        self.addable = addable and not frame
+    def __init__(self, cls: type["Widget"], keywords: Keywords) -> None:
+        for name in keywords:
+            if name not in Keywords.__annotations__:
+                raise TypeError(f"A widget class takes no keyword {name!r}.")
+        self.kind = keywords.get("kind", "")
+        self.label = keywords.get("label") or words(self.kind).capitalize()
+        self.template = keywords.get("template") or f"widgets/{self.kind}.html"
+        self.icon = keywords.get("icon", "")
+        self.assets = tuple(keywords.get("assets", ()))
+        self.watches = frozenset(keywords.get("watches", ()))
+        self.frame = keywords.get("frame", False)
+        self.addable = keywords.get("addable", True) and not self.frame
 
         self.shared = {name for name, field in cls.model_fields.items() if _Shared in field.metadata}
         self.loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
@@ -80,13 +82,13 @@ class Widget(BaseModel):
 
     declared: ClassVar[Declaration]
 
-    def __init_subclass__(cls, **options: object) -> None:
+    def __init_subclass__(cls, **keywords: object) -> None:
         """The class's keywords are taken below, once pydantic has collected its fields."""
         super().__init_subclass__()
 
     @classmethod
-    def __pydantic_init_subclass__(cls, **options: object) -> None:
-        declared = Declaration(cls, **options)  # type: ignore[arg-type]
+    def __pydantic_init_subclass__(cls, **keywords: Unpack[Keywords]) -> None:
+        declared = Declaration(cls, keywords)
         if not (kind := declared.kind):
             return
         if (taken := registry.get(kind)) and taken.__module__ != cls.__module__:
