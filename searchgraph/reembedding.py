@@ -1,7 +1,7 @@
 """Changing the embedding model in stages, with search up throughout: index, validate, switch, roll back."""
 
-from collections.abc import Callable, Iterator
-from operator import ge, le
+from collections.abc import Iterator
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
@@ -17,7 +17,8 @@ from .catalog import importing, vectors
 from .catalog.entries import Entry
 from .catalog.vectors import Progress
 from .models import Collection, FacetVector, RecordVector
-from .profiles import SearchRequest
+from .profiles import SearchRequest, Settings
+from .state import Hints
 from .wording import results_of
 
 Role = EmbeddingModel.Role
@@ -28,6 +29,14 @@ MIN_QUALITY = 0.9
 PROBES = 30
 PROBE_WORDS = 12
 PROBE_CHARS = 500
+
+
+@dataclass(frozen=True)
+class Criterion:
+    metric: str
+    value: float
+    threshold: float
+    met: bool
 
 
 def _with_role(role: str, advice: str) -> EmbeddingModel:
@@ -84,9 +93,16 @@ def _trial(model: str, probes: list[tuple[str, str, str]]) -> tuple[list[float],
     from . import graph
 
     durations, failures, ranks = [], [], []
-    uncached = {"profile": "basic", "overrides": {"searchStrategy": "vector"}, "hints": {"useCache": False}}
+    by_vector = Settings(search_strategy="vector")
     for collection, query, wanted in probes:
-        state = graph.run(None, SearchRequest.checked(query=query, collection=collection, **uncached), model)
+        request = SearchRequest(
+            query=query,
+            collection=collection,
+            profile="basic",
+            overrides=by_vector,
+            hints=Hints(use_cache=False),
+        )
+        state = graph.run(None, request, model)
         performance = state.metadata.performance
         durations.append(performance.total_execution_time - performance.node_timings["start"])
         failures.append(bool(state.errors))
@@ -99,24 +115,22 @@ def _missing(model: str) -> int:
     return records + _unembedded(model).count()
 
 
-def validate(report: Callable[[str], None]) -> None:
+def validate() -> list[Criterion]:
     candidate = _with_role(Role.CANDIDATE, "Run the index step first.")
     probes = list(_probes())
     _, _, baseline = _trial(embeddings.active_model(), probes)
     durations, failures, quality = _trial(candidate.name, probes)
-    criteria = [
-        ("missing_vectors", _missing(candidate.name), le, 0),
-        ("response_time_p95", float(np.percentile(durations, 95)), le, MAX_P95_MS),
-        ("error_rate", fmean(failures), le, MAX_ERROR_RATE),
-        ("mean_reciprocal_rank", quality, ge, MIN_QUALITY * baseline),
+    ceilings = [
+        ("missing_vectors", _missing(candidate.name), 0),
+        ("response_time_p95", float(np.percentile(durations, 95)), MAX_P95_MS),
+        ("error_rate", fmean(failures), MAX_ERROR_RATE),
     ]
-    for metric, value, meets, threshold in criteria:
-        verdict = "met" if meets(value, threshold) else "NOT MET"
-        report(f"{metric}: {value:.4g}, threshold {threshold:.4g}, {verdict}")
-    candidate.validated = all(meets(value, threshold) for _, value, meets, threshold in criteria)
+    criteria = [Criterion(metric, value, most, value <= most) for metric, value, most in ceilings]
+    least = MIN_QUALITY * baseline
+    criteria.append(Criterion("mean_reciprocal_rank", quality, least, quality >= least))
+    candidate.validated = all(criterion.met for criterion in criteria)
     candidate.save()
-    if not candidate.validated:
-        raise Refused("The candidate does not meet the success criteria.")
+    return criteria
 
 
 @transaction.atomic

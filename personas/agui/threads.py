@@ -35,7 +35,7 @@ class Thread:
         forwarded = run.forwarded_props if isinstance(run.forwarded_props, dict) else {}
         own = uuid5(NAMESPACE, run.thread_id)
         try:
-            self.question, said = transcript.read(run.messages)
+            said = transcript.read(run.messages)
             address = Address.model_validate(query.model_dump() | forwarded)
             widgets, bundle = context.read(run)
             bundle = bundle or (None if address.tab else context.bundle_of(widgets))
@@ -44,10 +44,13 @@ class Thread:
                 ui_context=forwarded.get(context.BUNDLE) or bundle,
                 widgets=widgets,
                 tools=[Tool.model_validate(tool.model_dump()) for tool in run.tools or []],
-                **said,
+                instructions=said.instructions,
+                history=said.history,
+                steps=said.steps,
             )
         except ValidationError as error:
             raise Refused(explain(error)) from None
+        self.question = said.question
         self.persona = address.persona
         self.room = address.room or THREAD_ROOM + own.hex
         most = options().PROMPT_TOKENS // 2

@@ -1,10 +1,11 @@
 """Reading a run's messages: the question, what came before it, and the tool results since."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import orjson
-from ag_ui.core import AssistantMessage, Message, ToolMessage
+from ag_ui.core import AssistantMessage, Message, ToolMessage, UserMessage
 
 from samepage_core.errors import Refused
 
@@ -14,6 +15,14 @@ from ..turns import JsonObject, Step
 KEPT_MESSAGES = 20
 KEPT_CHARS = 4000
 MAX_STEPS = 12
+
+
+@dataclass
+class Transcript:
+    question: str | None
+    instructions: str
+    history: list[tuple[Literal["user", "assistant"], str]]
+    steps: list[Step]
 
 
 def _text(message: Message) -> str:
@@ -52,16 +61,20 @@ def _steps(messages: Sequence[Message]) -> list[Step]:
     ]
 
 
-def read(messages: list[Message]) -> tuple[str | None, dict[str, object]]:
-    """The question, and fields of its `Given`. None if the persona had the last word, as on connecting."""
+def read(messages: list[Message]) -> Transcript:
+    """There is no question if the persona had the last word, as when a client only connects."""
     rules = "\n".join(_text(message) for message in messages if message.role in ("system", "developer"))
     spoken = [message for message in messages if message.role in ("user", "assistant", "tool")]
     asked = [index for index, message in enumerate(spoken) if message.role == "user"]
     if not asked or spoken[-1].role == "assistant":
-        return None, {}
-    earlier = [message for message in spoken[: asked[-1]] if message.role != "tool" and _text(message)]
-    return _text(spoken[asked[-1]]), {
-        "instructions": rules[:KEPT_CHARS],
-        "history": [(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
-        "steps": _steps(spoken[asked[-1] :]),
-    }
+        return Transcript(question=None, instructions="", history=[], steps=[])
+    before = (
+        message for message in spoken[: asked[-1]] if isinstance(message, UserMessage | AssistantMessage)
+    )
+    earlier = [message for message in before if _text(message)]
+    return Transcript(
+        question=_text(spoken[asked[-1]]),
+        instructions=rules[:KEPT_CHARS],
+        history=[(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
+        steps=_steps(spoken[asked[-1] :]),
+    )

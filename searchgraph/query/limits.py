@@ -53,6 +53,7 @@ _DATED = re.compile(
 def _enter(reading: Reading, match: re.Match[str], field: str | None, bounds: tuple[float, float]) -> None:
     parts = match.groupdict()
     dated = match.re is _DATED
+    measure = "date" if dated else "number"
     index = reading.index
     constraint = Constraint(
         field=field or match["unit"].lower(),
@@ -60,7 +61,7 @@ def _enter(reading: Reading, match: re.Match[str], field: str | None, bounds: tu
         start=match.start(),
         end=match.end(),
         negated=bool(parts.get("negated")),
-        reason=None if field else f"this collection has no {'date' if dated else 'number'} for that",
+        reason=None if field else f"this collection has no {measure} for that",
     )
     mask = index.mask(index.measures.between(field, dated, *bounds)) if field else None
     if field and mask is not None and constraint.negated:

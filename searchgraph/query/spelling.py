@@ -43,6 +43,8 @@ def corrected(reading: Reading) -> str:
         if len(word) >= typos.SHORTEST and word.isalpha() and stem not in keywords.terms
         if (match := _mend(keywords, word, last=word == reading.words[-1].key))
     }
+    if not mended:
+        return ""
     known = {match.original.lower() for match in reading.signals.fuzzy_matches}
     reading.signals.fuzzy_matches += [match for word, match in mended.items() if word not in known]
-    return " ".join(mended[word].match if word in mended else word for word in words) if mended else ""
+    return " ".join(mended[word].match if word in mended else word for word in words)

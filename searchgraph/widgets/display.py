@@ -34,6 +34,22 @@ class Row:
     excerpt: str
 
 
+@dataclass(frozen=True)
+class Step:
+    name: str
+    y: int
+    runs: int
+    failed: bool
+    milliseconds: float
+    percent: float
+
+
+@dataclass(frozen=True)
+class Edge:
+    path: str
+    taken: bool
+
+
 def price(result: Result) -> str:
     amount = result.metadata.get("price")
     if amount is None:
@@ -94,21 +110,21 @@ def _y(node: str) -> int:
     return NODES.index(node) * ROW_HEIGHT + ROW_HEIGHT // 2
 
 
-def steps(state: SearchState) -> Iterator[dict[str, object]]:
+def steps(state: SearchState) -> Iterator[Step]:
     timings = state.metadata.performance.node_timings
     slowest = max(timings.values(), default=0) or 1
     for node in NODES:
-        yield {
-            "name": node,
-            "y": _y(node),
-            "runs": state.metadata.debug.execution_path.count(node),
-            "failed": any(error.node == node for error in state.errors),
-            "milliseconds": timings.get(node, 0),
-            "percent": round(100 * timings.get(node, 0) / slowest, 1),
-        }
+        yield Step(
+            name=node,
+            y=_y(node),
+            runs=state.metadata.debug.execution_path.count(node),
+            failed=any(error.node == node for error in state.errors),
+            milliseconds=timings.get(node, 0),
+            percent=round(100 * timings.get(node, 0) / slowest, 1),
+        )
 
 
-def edges(state: SearchState) -> Iterator[dict[str, object]]:
+def edges(state: SearchState) -> Iterator[Edge]:
     """An edge that passes other nodes bows out: forwards to the left, and backwards to the right."""
     taken = set(pairwise(state.metadata.debug.execution_path))
     for source, target in sorted(EDGES | taken, key=lambda edge: (edge in taken, edge)):
@@ -119,4 +135,4 @@ def edges(state: SearchState) -> Iterator[dict[str, object]]:
         elif leap < 1:
             bow += 2 * BOW
         path = f"M{SPINE} {_y(source)} C{bow} {_y(source)} {bow} {_y(target)} {SPINE} {_y(target)}"
-        yield {"path": path, "taken": (source, target) in taken}
+        yield Edge(path, taken=(source, target) in taken)

@@ -213,9 +213,9 @@ class Search(
         return display.comparison([row.result for row in self.compared])
 
     @property
-    def steps(self) -> list[dict[str, object]]:
+    def steps(self) -> list[display.Step]:
         return list(display.steps(self.search)) if self.search else []
 
     @property
-    def edges(self) -> list[dict[str, object]]:
+    def edges(self) -> list[display.Edge]:
         return list(display.edges(self.search)) if self.search else []

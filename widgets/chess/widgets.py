@@ -83,7 +83,6 @@ class Chess(
     now_ms: Loaded[int] = 0
     page: Loaded[Page | None] = None
     pgn_text: Loaded[str] = ""
-    encodings: Loaded[dict[str, str]] = decoding.ENCODINGS
 
     def load(self, ctx: Context) -> None:
         game, now = ctx.once(play.current, ctx.user.pk), timezone.now()
@@ -172,6 +171,10 @@ class Chess(
     @property
     def rows(self) -> list[list[diagram.Square]]:
         return self.ranks if self.orientation == "white" else [rank[::-1] for rank in self.ranks[::-1]]
+
+    @property
+    def encodings(self) -> dict[str, str]:
+        return decoding.ENCODINGS
 
     @property
     def reviewing(self) -> bool:

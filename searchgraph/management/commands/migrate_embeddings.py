@@ -2,6 +2,7 @@ from django.core.management.base import CommandParser
 
 from rag import embeddings
 from rag.models import EmbeddingModel
+from samepage_core.errors import Refused
 from searchgraph import reembedding
 
 from ..base import THREADS, SearchCommand
@@ -23,8 +24,21 @@ class Command(SearchCommand):
             with self.embedding() as progress:
                 reembedding.index(model, THREADS, progress)
         elif step == "validate":
-            reembedding.validate(self.stdout.write)
-        elif step:
-            getattr(reembedding, step)()
+            self.report(reembedding.validate())
+        elif step == "switch":
+            reembedding.switch()
+        elif step == "rollback":
+            reembedding.rollback()
+        elif step == "finish":
+            reembedding.finish()
         listed = "\n".join(map(str, EmbeddingModel.objects.order_by("role")))
         return listed or f"{embeddings.active_model()} (active)"
+
+    def report(self, criteria: list[reembedding.Criterion]) -> None:
+        for criterion in criteria:
+            verdict = "met" if criterion.met else "NOT MET"
+            self.stdout.write(
+                f"{criterion.metric}: {criterion.value:.4g}, threshold {criterion.threshold:.4g}, {verdict}"
+            )
+        if not all(criterion.met for criterion in criteria):
+            raise Refused("The candidate does not meet the success criteria.")
