@@ -1,0 +1,1 @@
+"""Commands for training the scorer of built-in answers."""

@@ -1,0 +1,1 @@
+"""Commands for running the site, signing in and starting a widget."""

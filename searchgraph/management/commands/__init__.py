@@ -1,0 +1,1 @@
+"""Commands for importing, searching and re-embedding catalogs."""
