@@ -13,7 +13,7 @@ from samepage_core.schemas import Camel, Request, Text
 from samepage_core.users import UserId
 from uistate.bundle import UIContext
 
-from . import asking, rooms, roster, tasks
+from . import asking, rooms, roster
 from .memories import forgetting
 from .models import DEFAULT_ROOM, Memory, Message, Persona
 from .options import options
@@ -102,7 +102,7 @@ async def ask(request: Request, body: Question) -> Answer:
     given = asking.Given.model_validate(body).model_dump(mode="json")
     text = asking.cleaned(body.question)
     row = await workers.call(
-        tasks.ask_and_serve, str(user.pk), user.get_username(), text, given, body.room, body.persona
+        asking.ask_and_serve, str(user.pk), user.get_username(), text, given, body.room, body.persona
     )
     answer = Message(**row)
     return Answer.model_validate(await _ended(user.pk, answer.pk) if answer.pending else answer)

@@ -20,7 +20,7 @@ from . import inbox, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
 from .options import options
 from .replies import delivery
-from .replies.serving import serve_inbox
+from .replies.serving import serve, serve_inbox
 from .turns import Given, Reply
 
 ROOM_KEY = r"^[A-Za-z0-9_-]{1,50}$"
@@ -120,3 +120,16 @@ async def follow(user_id: UserId, answer_id: int) -> AsyncGenerator[Message, Non
                 return
             await bell.rung()
     raise NotFound("This conversation was cleared.")
+
+
+@workers.awaitable_task(workers.Queue.REPLIES)
+def ask_and_serve(
+    user_id: UserId, author: str, text: str, given: object, room: str, handle: str
+) -> dict[str, object]:
+    """Store and answer in one trip to the worker. A model's answer is still pending afterwards."""
+    posed = pose(user_id, author, text, Given.model_validate(given), room, handle)
+    if item := inbox.claim(inbox.due().filter(pk=posed.pk)):
+        serve(item)
+    else:
+        wake(posed.persona, user_id)
+    return dict(Message.objects.values().get(pk=posed.answer_id or 0))

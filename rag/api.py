@@ -12,7 +12,8 @@ from uistate.models import Tab
 from uistate.screen import Screen, other_screens, screen
 from uistate.store import presence
 
-from . import prompt, states
+from . import state_search
+from .prompt.screen import RULE, ui_section
 
 router = Router(tags=["UI state"], by_alias=True)
 
@@ -42,8 +43,8 @@ def tab_context(request: Request, tab: UUID) -> TabContext:
         raise NotFound("You have no tab with this id.")
     presence.touch(user_id, tab)
     seen = screen(user_id, tab)
-    section = prompt.ui_section(seen, other_screens(user_id, tab))
-    return TabContext(**dict(seen), prompt=f"{prompt.RULE}\n\n{section}")
+    section = ui_section(seen, other_screens(user_id, tab))
+    return TabContext(**dict(seen), prompt=f"{RULE}\n\n{section}")
 
 
 @router.get("/ui-state/search", response=FoundStates)
@@ -54,5 +55,5 @@ async def search_states(
     scope: Literal["current", "history"] = "current",
 ) -> dict[str, object]:
     """Your own widget states by meaning, best first: those in your open tabs, or their history."""
-    found = await workers.call(states.search_states, str(request.auth.pk), redact_text(q), scope, limit)
+    found = await workers.call(state_search.search_states, str(request.auth.pk), redact_text(q), scope, limit)
     return {"results": found}

@@ -9,6 +9,6 @@ class RagConfig(AppConfig):
     def ready(self) -> None:
         from samepage_core.upkeep import warming
 
-        from . import answers, states  # noqa: F401
+        from . import answers, state_search  # noqa: F401
 
         warming.connect(answers.warm)

@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.urls import include, path
 
-from samepage_core.database.turns import in_turn
+from samepage_core.database.fair_share import in_turn
 
 from .accounts import account, entry
 from .api import client_script, streams

@@ -9,7 +9,7 @@ from samepage_core.errors import NotFound
 from samepage_core.messaging import workers
 from samepage_core.schemas import Camel, Request, Text
 
-from . import personal, runs, tasks
+from . import personal, runs
 from .models import Run
 from .personal import Preferences
 from .profiles import SearchRequest
@@ -42,7 +42,7 @@ class Opened(Camel):
 @router.post("/search", response=Found)
 async def search(request: Request, body: SearchRequest) -> HttpResponse:
     """Search a catalog, or your own `notes` or `history`."""
-    reply = await workers.call(tasks.search, str(request.auth.pk), body.as_json())
+    reply = await workers.call(runs.search_as_json, str(request.auth.pk), body.as_json())
     # The worker has validated it, and doing so again would hold up the event loop.
     return HttpResponse(orjson.dumps(reply), content_type="application/json")
 

@@ -7,4 +7,4 @@ class SearchGraphConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import tasks  # noqa: F401
+        from . import receivers  # noqa: F401

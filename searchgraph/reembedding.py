@@ -10,7 +10,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from rag import embeddings, passages
 from rag.models import EmbeddingModel, Passage, PassageVector
+from samepage_core.database import locks
 from samepage_core.errors import Refused
+from samepage_core.messaging.workers import Queue, task
 from samepage_core.services.polling import attempts
 
 from .catalog import importing, vectors
@@ -56,6 +58,14 @@ def embed_missing(threads: int = 1, progress: Progress = importing.silent) -> No
     for model in embeddings.indexed_models():
         _unembedded(model).update(pending=1)
     importing.embed_missing(threads, progress)
+
+
+@task(Queue.BULK)
+def catch_up() -> None:
+    """For when the configured model was changed without a migration."""
+    with locks.exclusive("catalog.missing") as held:
+        if held:
+            embed_missing()
 
 
 def index(name: str, threads: int = 1, progress: Progress = importing.silent) -> None:

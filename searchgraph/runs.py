@@ -19,11 +19,12 @@ from .models import PRIVATE, Alert, Collection, Run
 from .options import options
 from .profiles import STARTER, SearchRequest
 from .state import Profile, SearchState, health, storage
-from .wording import describe, results_of
+from .wording import describe, notices_of, results_of
 
 __all__ = ["collections", "describe", "results_of", "search"]
 
 TOPIC = "search"
+WARMED_CATALOGS = 5
 
 
 class Listed(Camel):
@@ -129,3 +130,25 @@ def prune() -> None:
     Alert.objects.filter(last_seen__lt=cutoff).delete()
     numbered = Run.objects.annotate(age=Window(RowNumber(), partition_by="user", order_by="-created_at"))
     Run.objects.filter(pk__in=numbered.filter(age__gt=options().SEARCH_RUNS_PER_USER).values("pk")).delete()
+
+
+@workers.awaitable_task(workers.Queue.SEARCH)
+def search_as_json(user_id: UserId, request: dict[str, object]) -> dict[str, object]:
+    """`request` is a `SearchRequest` as JSON. The reply is that of `POST /api/search`."""
+    state = run(user_id, SearchRequest.checked(**request))
+    return {
+        "results": [result.model_dump() for result in results_of(state)],
+        "notices": notices_of(state),
+        "summary": describe(state),
+        "state": state.model_dump(),
+    }
+
+
+@workers.task(workers.Queue.BULK)
+def warm(name: str | None = None) -> None:
+    """Build a catalog's index in memory, or the latest catalogs', so that no search waits for it."""
+    from . import graph
+
+    catalogs = Collection.objects.filter(name=name) if name else Collection.objects.order_by("-updated_at")
+    for catalog in catalogs[:WARMED_CATALOGS]:
+        graph.run(None, SearchRequest(query="ready", collection=catalog.name))

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from rag.context import clipped
+from rag.prompt.text import clipped
 from uistate.wording import words
 from widgets.proposals.offers import Offer
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from rag import states
+from rag import state_search
 from samepage_core.english.messages import stems
 from uistate import history
 from uistate.models import HistoryEntry, Kind, WidgetState
@@ -112,7 +112,7 @@ def shown_before(turn: Turn, topic: str) -> Reply | None:
     earlier = _entries(turn).exclude(summary__in=current).exclude(kind=Kind.NAVIGATED)
     entry = next(iter(_about(earlier.filter(tab_key=turn.given.tab), topic)), None)
     if not entry:
-        hits = states.search_history(turn.user_id, turn.text, 5)
+        hits = state_search.search_history(turn.user_id, turn.text, 5)
         entry = earlier.filter(pk__in=[hit.passage.key for hit in hits if hit.score > RELATED]).first()
     if not entry:
         return None

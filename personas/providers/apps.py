@@ -8,4 +8,4 @@ class ProvidersConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import checks, tasks  # noqa: F401
+        from . import checks, receivers  # noqa: F401

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import orjson
 
-from rag.context import Context, Line, assemble
-from rag.prompt import count_tokens, quote
+from rag.prompt import Context, Line, assemble
+from rag.prompt.text import count_tokens, quote
 
 from .. import inbox, withholding
 from ..lookup import finding

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pydantic_ai import messages as ai
 
-from rag.context import Line, clipped
+from rag.prompt import Line
+from rag.prompt.text import clipped
 from samepage_core.redaction import redact_text
 
 from ..turns import Step

@@ -16,8 +16,8 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings
 
-from rag.context import Line
-from rag.prompt import count_tokens
+from rag.prompt import Line
+from rag.prompt.text import count_tokens
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused
 from samepage_core.redaction import redact

@@ -6,9 +6,8 @@ from functools import partial, wraps
 import orjson
 from pydantic_ai import Tool, ToolDefinition
 
-from rag import states
-from rag.context import clipped
-from rag.prompt import fitting, quote
+from rag import state_search
+from rag.prompt.text import clipped, fitting, quote
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import Refused
 from samepage_core.schemas import Text
@@ -141,7 +140,7 @@ class Toolbox:
         """What the user did and what widgets showed earlier. Without a query, the latest."""
         user_id = self.turn.user_id
         if query.strip():
-            hits = states.search_history(user_id, query[:QUERY_CHARS], 8)
+            hits = state_search.search_history(user_id, query[:QUERY_CHARS], 8)
             return _lines(
                 [f"{h.passage.at:%F %R} UTC {quote(h.passage.text[:300])}" for h in hits], "Nothing."
             )

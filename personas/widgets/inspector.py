@@ -3,7 +3,8 @@ from typing import Annotated, Literal
 from django.db.models import Q
 from pydantic import Field
 
-from rag.prompt import count_tokens, ui_section
+from rag.prompt.screen import ui_section
+from rag.prompt.text import count_tokens
 from uistate import history
 from uistate.screen import other_screens, screen
 from widgets import Context, Loaded, Widget, action

@@ -3,7 +3,7 @@
 from django.apps import apps
 from ninja import NinjaAPI
 
-from samepage_core.database.turns import in_turn
+from samepage_core.database.fair_share import in_turn
 
 from . import auth, failures, parsing
 

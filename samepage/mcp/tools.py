@@ -9,9 +9,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from rag import prompt
 from rag.api import FoundStates
-from rag.states import search_states
+from rag.prompt.screen import ui_section
+from rag.state_search import search_states
 from samepage_core.database.threads import in_thread
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging import workers
@@ -21,8 +21,8 @@ from samepage_core.services.outages import SERVICE_DOWN, SERVICE_IS_DOWN
 from samepage_core.users import UserId
 from searchgraph import runs
 from searchgraph.profiles import MAX_QUERY_CHARS, MAX_RESULTS, STARTER, Profile
+from searchgraph.runs import search_as_json
 from searchgraph.state.retrieval import Result
-from searchgraph.tasks import search as run_search
 from uistate.screen import Screen, other_screens, screen
 
 USER = "samepage.user"
@@ -89,9 +89,7 @@ def _look(user_id: UserId, tab: UUID | None) -> Sight:
     seen = screen(user_id, tab) if tab else others.pop(0)
     if not seen.widgets:
         raise NotFound("The user has no open tab with this id.")
-    return Sight(
-        summary=prompt.ui_section(seen), screen=seen, other_tabs=list(map(OpenTab.model_validate, others))
-    )
+    return Sight(summary=ui_section(seen), screen=seen, other_tabs=list(map(OpenTab.model_validate, others)))
 
 
 @tool
@@ -128,7 +126,7 @@ async def search(
 
     Write limits such as price, interface or hosting in the query."""
     request = {"query": redact_text(query), "collection": collection, "limit": limit, "profile": profile}
-    return Found.model_validate(await _explained(workers.call(run_search, str(_user_id(ctx)), request)))
+    return Found.model_validate(await _explained(workers.call(search_as_json, str(_user_id(ctx)), request)))
 
 
 @tool

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from personas import asking, inbox, noticing, roster, tasks
+from personas import asking, inbox, noticing, receivers, roster
 from personas.models import InboxItem, Message, Persona, Prompt, Room
 from personas.replies import delivery, serving
 from personas.turns import Reply, Turn
@@ -118,7 +118,7 @@ def test_only_its_asker_can_stop_a_question(unseen, owner, stranger):
 def test_pruning_keeps_a_question_that_still_waits(unseen, owner):
     pose(owner)
     InboxItem.objects.filter(user=owner).update(created_at=timezone.now() - timedelta(days=999))
-    tasks.prune()
+    receivers.prune()
     assert kinds(owner) == ["question"]
 
 
@@ -132,7 +132,7 @@ def test_the_sweep_answers_what_a_lost_task_or_a_dead_worker_left(worker, owner,
     with transaction.atomic():
         pose(owner, "Lost")
         InboxItem.objects.filter(pk=pose(owner, "Claimed").pk).update(attempts=1)
-    tasks.sweep()
+    receivers.sweep()
     eventually(lambda: Message.objects.filter(user=owner, question__isnull=False, status="done").count() == 2)
 
 
@@ -165,7 +165,7 @@ def test_personas_are_users_who_cannot_sign_in(worker):
 def test_a_users_chat_is_exported_pruned_and_deleted_with_them(remote, owner, stranger):
     for user in (owner, stranger):
         remote(user).ask(f"Remember that I am {user.username}")
-    exported = str(tasks.export(owner))
+    exported = str(receivers.export(owner))
     assert (f"I am {owner.username}" in exported, stranger.username in exported) == (True, False)
 
     Message.objects.filter(user=stranger).update(created_at=timezone.now() - timedelta(days=999))

@@ -8,11 +8,11 @@ from uuid import uuid4
 import pytest
 from django.db import connection, transaction
 
-from personas import asking, inbox, noticing, outside, rooms, tasks, tips
+from personas import asking, inbox, noticing, outside, receivers, rooms, tips
 from personas.memories import forgetting
 from personas.models import Memory, Message, Persona, Prompt, Tip
 from personas.providers import keys
-from personas.providers import tasks as provider_tasks
+from personas.providers import receivers as provider_receivers
 from personas.replies import briefing, delivery, serving
 from personas.turns import Call as Proposed
 from personas.turns import Given, Reply, Turn
@@ -205,7 +205,7 @@ def test_erasing_history_deletes_the_screens_beside_the_messages(owner):
     turn = turn_of(owner, "Which?", widgets=[widget])
     delivery.finish(turn, Reply("Two.", "uiState", values=["Numbat"], work={"rows": ["Numbat"]}))
     erase(owner)
-    assert "Numbat" not in str(tasks.export(owner))
+    assert "Numbat" not in str(receivers.export(owner))
     assert Message.objects.get(pk=turn.question.pk).given == {"tab": str(turn.given.tab)}
 
 
@@ -266,7 +266,7 @@ def test_the_export_has_invitations_inboxes_and_the_choice_of_built_in_answers(o
     rooms.invite(owner.pk, "general", guest.handle)
     noticing.notice([event(owner)])
     keys.choose(owner.pk, None)
-    exported = tasks.export(owner) | provider_tasks.export(owner)
+    exported = receivers.export(owner) | provider_receivers.export(owner)
     assert [row["persona_id"] for row in exported["chat-guests.json"]] == [guest.pk]
     assert [row["kind"] for row in exported["persona-inboxes.json"]] == ["change"]
     assert exported["built-in-answers.json"] == {"chosen": True}

@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 from channels_redis.pubsub import RedisSingleShardConnection
 
-from rag.states import search_states
+from rag.state_search import search_states
 from samepage_core.errors import Unavailable
 from samepage_core.messaging import hub, loops, workers
 from samepage_core.services import outages

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from samepage_core.errors import Refused
 from samepage_core.messaging import workers
-from searchgraph import tasks
+from searchgraph import runs
 from searchgraph.catalog.importing import import_file
 
 from ..base import THREADS, SearchCommand
@@ -49,7 +49,7 @@ class Command(SearchCommand):
                 threads=THREADS,
                 progress=progress,
             )
-        workers.send(tasks.warm, name, expires=60)
+        workers.send(runs.warm, name, expires=60)
         lines = [f"{name}: {outcome}"]
         if outcome.reading and not encoding:
             lines += [

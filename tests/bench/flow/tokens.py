@@ -3,7 +3,7 @@
 from playwright.async_api import async_playwright
 from tokenizers import Tokenizer
 
-from rag.prompt import HEADING
+from rag.prompt.screen import HEADING
 from samepage_core.database.threads import in_thread
 from tests.bench.support import habits
 from tests.browser import find_chromium

@@ -4,7 +4,7 @@ import pytest
 from django.core import checks
 from django.utils import timezone
 
-from personas.providers import choice, keys, tasks
+from personas.providers import choice, keys, receivers
 from personas.providers.models import Credential
 from personas.providers.table import PROVIDERS
 from tests.conftest import LOGS
@@ -147,7 +147,7 @@ def test_a_persona_may_propose_only_a_retest(tab, owner, give_key):
 def test_a_test_whose_message_was_lost_still_runs(owner, give_key, worker, eventually):
     give_key(owner)
     Credential.objects.filter(user=owner).update(testing=True, due_at=timezone.now())
-    tasks.sweep()
+    receivers.sweep()
     eventually(lambda: Credential.objects.get(user=owner).status == "operational")
 
 
@@ -158,7 +158,7 @@ def test_an_echoed_key_is_kept_nowhere_in_the_clear(tab, owner, stand_in):
     stored = [
         list(model.objects.filter(user=owner).values()) for model in (Credential, WidgetState, HistoryEntry)
     ]
-    everything = f"{stored} {tab.html} {tasks.export(owner)} {LOGS['worker'].read_text()}"
+    everything = f"{stored} {tab.html} {receivers.export(owner)} {LOGS['worker'].read_text()}"
     assert account.key not in everything
     assert "stand-in refuses" not in everything
 
@@ -224,11 +224,11 @@ def test_keys_survive_a_rotation_of_the_secret_key(owner, give_key, settings):
     original = settings.SECRET_KEY
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "another", [original]
     assert Credential.objects.get(user=owner).reveal() == account.key
-    tasks.reseal()
+    receivers.reseal()
     settings.SECRET_KEY_FALLBACKS = []
     assert Credential.objects.get(user=owner).reveal() == account.key
     settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = original, ["another"]
-    tasks.reseal()
+    receivers.reseal()
 
 
 def test_a_key_that_cannot_be_decrypted_asks_to_be_entered_again(owner, give_key, settings):

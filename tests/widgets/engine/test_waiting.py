@@ -13,7 +13,7 @@ from django.db import OperationalError, connection, connections, transaction
 from django.test import Client
 
 from samepage.models import Token
-from samepage_core.database import locks, turns
+from samepage_core.database import fair_share, locks
 from samepage_core.messaging import loops
 from samepage_core.services.outages import LOCKED
 from uistate import history
@@ -226,9 +226,9 @@ def test_requests_behind_a_locked_row_hold_few_connections_and_then_all_succeed(
 
     with locked(WORKSPACE, owner.pk):
         replies = imports()
-        eventually(lambda: waiting() >= turns.REQUESTS_PER_USER)
+        eventually(lambda: waiting() >= fair_share.REQUESTS_PER_USER)
         open_tab(stranger, BASKET).click("Mark")
-        assert waiting() == turns.REQUESTS_PER_USER
+        assert waiting() == fair_share.REQUESTS_PER_USER
     assert {reply.result().status_code for reply in replies} == {200}
 
 

@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from samepage_core import upkeep
 from samepage_core.messaging import workers
-from samepage_core.messaging.workers import Queue, awaitable_task
-from samepage_core.users import User, UserId
+from samepage_core.users import User
 
-from . import asking, inbox, tips
+from . import inbox, tips
 from .models import THREAD_ROOM, Cutoff, InboxItem, Memory, Message, Mute, Persona, Prompt, Room, Tip, Usage
 from .options import options
 from .replies import delivery, serving
@@ -22,19 +21,6 @@ OUTSIDE_PATIENCE = timedelta(hours=1)
 CHANGES_KEPT = timedelta(minutes=2)
 USAGE_DAYS = 400
 PRUNE_BATCH = 2000
-
-
-@awaitable_task(Queue.REPLIES)
-def ask_and_serve(
-    user_id: UserId, author: str, text: str, given: object, room: str, handle: str
-) -> dict[str, object]:
-    """Store and answer in one trip to the worker. A model's answer is still pending afterwards."""
-    posed = asking.pose(user_id, author, text, asking.Given.model_validate(given), room, handle)
-    if item := inbox.claim(inbox.due().filter(pk=posed.pk)):
-        serving.serve(item)
-    else:
-        asking.wake(posed.persona, user_id)
-    return dict(Message.objects.values().get(pk=posed.answer_id or 0))
 
 
 @receiver(upkeep.sweep)

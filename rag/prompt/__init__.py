@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from uistate.screen import Screen
 
-from .prompt import RULE, count_tokens, fitting, quote, ui_section
+from .screen import RULE, ui_section
+from .text import clipped, count_tokens, fitting, quote
 
 # The most that each part may take. Fixed shares keep the start of the prompt the same from turn to turn.
 IDENTITY = 0.15
@@ -21,7 +22,6 @@ NOTICED = 0.03
 MARGIN = 60
 SECTION_MARGIN = 20
 NOTES_MARGIN = 25
-CUT = " (The rest was left out for length.)"
 
 
 class Line(NamedTuple):
@@ -41,16 +41,6 @@ class Context:
     more_history: bool = False
     others: Sequence[Screen] = ()
     noticed: Sequence[str] = ()
-
-
-def clipped(text: str, tokens: float, *, quoted: bool = False) -> str:
-    """Cut before quoting, so that the quotation is always closed."""
-    wrap = quote if quoted else str
-    if count_tokens(wrap(text)) <= tokens:
-        return wrap(text)
-    while text and (length := count_tokens(wrap(text) + CUT)) > tokens:
-        text = text[: int(len(text) * 0.98 * max(tokens, 0) / length)]
-    return wrap(text) + CUT
 
 
 def _section(heading: str, lines: Sequence[str], tokens: float) -> str:

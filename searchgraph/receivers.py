@@ -1,5 +1,3 @@
-"""What workers do for search, and its part in the site's upkeep."""
-
 from datetime import timedelta
 from functools import partial
 
@@ -10,52 +8,19 @@ from django.utils import timezone
 
 from rag import embeddings, passages
 from samepage_core import upkeep
-from samepage_core.database import locks
 from samepage_core.database.paging import in_batches
 from samepage_core.messaging import workers
-from samepage_core.messaging.workers import Queue, awaitable_task, task
 from samepage_core.users import User, UserId
 from uistate.signals import history_erased
 
-from . import personal, reembedding, runs, wording
+from . import personal, reembedding, runs
 from .catalog import uploads, vectors
 from .models import PRIVATE, Click, Collection, Import, Run
 from .options import options
-from .profiles import STARTER, SearchRequest
+from .profiles import STARTER
 
-WARMED_CATALOGS = 5
 RESEND_SECONDS = 5
 IMPORT_DAYS = 90
-
-
-@awaitable_task(Queue.SEARCH)
-def search(user_id: UserId, request: dict[str, object]) -> dict[str, object]:
-    """`request` is a `SearchRequest` as JSON. The reply is that of `POST /api/search`."""
-    state = runs.run(user_id, SearchRequest.checked(**request))
-    return {
-        "results": [result.model_dump() for result in wording.results_of(state)],
-        "notices": wording.notices_of(state),
-        "summary": wording.describe(state),
-        "state": state.model_dump(),
-    }
-
-
-@task(Queue.BULK)
-def warm(name: str | None = None) -> None:
-    """Build a catalog's index in memory, or the latest catalogs', so that no search waits for it."""
-    from . import graph
-
-    catalogs = Collection.objects.filter(name=name) if name else Collection.objects.order_by("-updated_at")
-    for catalog in catalogs[:WARMED_CATALOGS]:
-        graph.run(None, SearchRequest(query="ready", collection=catalog.name))
-
-
-@task(Queue.BULK)
-def embed_missing() -> None:
-    """For when the configured model was changed without a migration."""
-    with locks.exclusive("catalog.missing") as held:
-        if held:
-            reembedding.embed_missing()
 
 
 @receiver(upkeep.warming)
@@ -64,7 +29,7 @@ def warm_up(**kwargs: object) -> None:
 
     graph.compiled()
     uploads.offer_starter()
-    for job in (uploads.work_off, warm, embed_missing):
+    for job in (uploads.work_off, runs.warm, reembedding.catch_up):
         workers.send(job)
 
 

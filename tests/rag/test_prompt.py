@@ -3,8 +3,8 @@ from uuid import uuid4
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rag.context import Context, Line, assemble
-from rag.prompt import count_tokens
+from rag.prompt import Context, Line, assemble
+from rag.prompt.text import count_tokens
 from uistate.screen import Screen, SeenWidget
 
 
