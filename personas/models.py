@@ -8,24 +8,14 @@ from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from samepage_core.database.owned import Numbered, OnePerUser, Owned
+
 TOPIC = "chat"
 DEFAULT_ROOM = "general"
 # Begins the key of a room that stands for a client's thread, and goes with its last message.
 THREAD_ROOM = "thread-"
 EVERY_TYPE = "*"
 MADE_FOR_OUTSIDE = "Its persona was an outside one when it was made. That can change, and this does not."
-
-
-class Owned(models.Model):
-    """One user's row. The admin shows its name, so that has none of the user's words."""
-
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return f"{self._meta.object_name} {self.pk}"
 
 
 class Persona(models.Model):
@@ -195,17 +185,13 @@ class Message(Owned):
         return self.status == self.Status.PENDING
 
 
-class Cutoff(models.Model):
+class Cutoff(OnePerUser):
     """When a user last forgot a memory or erased their history."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     at = models.DateTimeField()
 
-    def __str__(self) -> str:
-        return f"Cutoff {self.pk}"
 
-
-class Prompt(models.Model):
+class Prompt(Numbered):
     """What was sent to a model for one reply, or what would have been if there was no model."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="prompt")
@@ -215,9 +201,6 @@ class Prompt(models.Model):
     tokens = models.IntegerField()
     counted = models.BooleanField(default=False, help_text="The provider counted the tokens. Else estimated.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return f"Prompt of message {self.pk}"
 
 
 class InboxItem(Owned):

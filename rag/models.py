@@ -1,13 +1,13 @@
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from pgvector.django import VectorField
 
+from samepage_core.database.owned import Owned
 
-class Passage(models.Model):
+
+class Passage(Owned):
     """A piece of one user's text that can be found by meaning: a summary, a history entry, a note."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     source = models.CharField(max_length=40)
     key = models.CharField(max_length=200)
     title = models.TextField()
@@ -25,9 +25,6 @@ class Passage(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"{self.source}:{self.key}"
-
 
 class PassageVector(models.Model):
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
@@ -36,9 +33,6 @@ class PassageVector(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["passage", "model"], name="passage_vector_identity")]
-
-    def __str__(self) -> str:
-        return f"{self.passage_id} by {self.model}"
 
 
 class EmbeddingModel(models.Model):

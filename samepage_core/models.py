@@ -12,6 +12,3 @@ class Notice(models.Model):
     )
     topic = models.CharField(max_length=200)
     at = models.DateTimeField(db_default=Now(), db_index=True)
-
-    def __str__(self) -> str:
-        return self.topic

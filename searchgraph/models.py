@@ -1,11 +1,12 @@
 import uuid
 from functools import cached_property
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from pgvector.django import HalfVectorField
+
+from samepage_core.database.owned import OnePerUser, Owned
 
 from .state import SearchState, storage
 
@@ -61,9 +62,6 @@ class FacetVector(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record", "model", "facet"], name="facet_identity")]
 
-    def __str__(self) -> str:
-        return f"{self.facet} of {self.record_id}"
-
 
 class RecordVector(models.Model):
     """The weighted sum of a record's facets, so that one scan or one index ranks by all of them."""
@@ -76,9 +74,6 @@ class RecordVector(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record", "model"], name="record_vector_identity")]
         indexes = [models.Index(fields=["collection", "model"], name="record_vector_collection")]
-
-    def __str__(self) -> str:
-        return f"{self.record_id} by {self.model}"
 
 
 class Import(models.Model):
@@ -112,11 +107,10 @@ class Import(models.Model):
         return f"{self.file_name} into {self.collection}"
 
 
-class Run(models.Model):
+class Run(Owned):
     """One search with its whole state. A widget's search is stored at once, and waits for a worker."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     collection = models.CharField(max_length=100)
     request = models.JSONField()
     waiting = models.BooleanField(default=False)
@@ -134,9 +128,6 @@ class Run(models.Model):
             models.Index(fields=["user", "-created_at"], name="run_by_user"),
             models.Index(fields=["created_at"], condition=models.Q(waiting=True), name="run_waiting"),
         ]
-
-    def __str__(self) -> str:
-        return f"Search of {self.collection}"
 
     @cached_property
     def state(self) -> SearchState | None:
@@ -164,22 +155,14 @@ class Alert(models.Model):
         return self.message
 
 
-class Click(models.Model):
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+class Click(Owned):
     record = models.ForeignKey(Record, models.CASCADE, related_name="+")
     at = models.DateTimeField(auto_now=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "record"], name="search_click_identity")]
 
-    def __str__(self) -> str:
-        return f"Search click of {self.user_id}"
 
-
-class Preference(models.Model):
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", primary_key=True)
+class Preference(OnePerUser):
     personalize = models.BooleanField(default=True)
     favorites = models.JSONField(default=list)
-
-    def __str__(self) -> str:
-        return f"Search preferences of {self.user_id}"

@@ -7,6 +7,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from samepage_core import sealing
+from samepage_core.database.owned import Numbered, OnePerUser, Owned
 
 # The columns of a `WidgetState` that may be large.
 CONTENTS = ("state", "private", "sealed")
@@ -28,10 +29,9 @@ class TabQuerySet(models.QuerySet["Tab"]):
         return self.filter(expires_at__gt=timezone.now())
 
 
-class Tab(models.Model):
+class Tab(Owned):
     """One browser tab of one user. Personas see it while its lease lasts."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     key = models.UUIDField()
     epoch = models.IntegerField(default=0, help_text="Raised by each mount. 0 if no socket has had the tab.")
     expires_at = models.DateTimeField(db_index=True)
@@ -50,9 +50,6 @@ class Tab(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="tab_identity")]
         indexes = [models.Index(fields=["expires_at"], condition=models.Q(present=True), name="tab_present")]
 
-    def __str__(self) -> str:
-        return str(self.key)
-
 
 class WidgetStateQuerySet(models.QuerySet["WidgetState"]):
     def live(self) -> Self:
@@ -60,7 +57,7 @@ class WidgetStateQuerySet(models.QuerySet["WidgetState"]):
         return self.filter(mounted=True, tab__expires_at__gt=timezone.now()).defer("private", "sealed")
 
 
-class WidgetState(models.Model):
+class WidgetState(Numbered):
     """One widget in one tab. Changed rows are also the outbox that workers drain."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -101,9 +98,6 @@ class WidgetState(models.Model):
         constraints = [models.UniqueConstraint(fields=["tab", "instance"], name="widget_state_identity")]
         indexes = [models.Index(fields=["id"], condition=models.Q(dirty=True), name="widget_state_dirty")]
 
-    def __str__(self) -> str:
-        return f"{self.widget_type} {self.instance}"
-
     def restorable(self) -> dict[str, object]:
         """The stored fields as the widget had them, secrets included. For that widget alone."""
         whole = sealing.unseal(self.sealed) if self.sealed else None
@@ -123,10 +117,9 @@ class Kind(models.TextChoices):
     NAVIGATED = "navigated"
 
 
-class Snapshot(models.Model):
+class Snapshot(Owned):
     """What a widget showed at one moment. It outlives the widget and its tab."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     tab_key = models.UUIDField()
     state_id = models.BigIntegerField(null=True)
@@ -142,9 +135,6 @@ class Snapshot(models.Model):
 
     class Meta:
         abstract = True
-
-    def __str__(self) -> str:
-        return f"{self.widget_type} {self.kind}"
 
 
 class Event(Snapshot):
@@ -165,18 +155,11 @@ class HistoryEntry(Snapshot):
         ]
 
 
-class HistoryPause(models.Model):
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
-
-    def __str__(self) -> str:
-        return f"Paused by user {self.pk}"
+class HistoryPause(OnePerUser):
+    """While it exists, nothing is added to its user's history."""
 
 
-class HistoryStart(models.Model):
+class HistoryStart(OnePerUser):
     """When a user last erased or resumed their history. No change from before that is recorded later."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"Started by user {self.pk}"

@@ -2,8 +2,10 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from samepage_core.database.owned import Numbered
 
-class Proposal(models.Model):
+
+class Proposal(Numbered):
     """An action that a persona asked to run. The rows are also the action log."""
 
     class Status(models.TextChoices):
@@ -32,6 +34,3 @@ class Proposal(models.Model):
         indexes = [
             models.Index(fields=["tab_key"], condition=models.Q(status="approved"), name="proposal_approved")
         ]
-
-    def __str__(self) -> str:
-        return f"Persona action {self.pk}"

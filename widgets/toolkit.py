@@ -5,6 +5,7 @@ from rag.models import Passage
 from samepage_core import names, upkeep
 from samepage_core.admin import Ledger
 from samepage_core.database.locks import lock_user
+from samepage_core.database.owned import Owned
 from samepage_core.database.paging import in_batches
 from samepage_core.database.restorable import Restorable
 from samepage_core.english import typos
@@ -20,6 +21,7 @@ from uistate.signals import history_erased
 __all__ = [
     "Camel",
     "Ledger",
+    "Owned",
     "Passage",
     "Queue",
     "Request",

@@ -1,7 +1,7 @@
-from django.conf import settings
 from django.db import models
 
 from samepage_core import sealing
+from samepage_core.database.owned import OnePerUser, Owned
 
 from .calls.outcomes import Outcome
 from .table import PROVIDERS, Provider
@@ -9,10 +9,9 @@ from .table import PROVIDERS, Provider
 MAX_MODEL_CHARS = 200
 
 
-class Credential(models.Model):
+class Credential(Owned):
     """A key and its last result. A replacement is a second row until it is saved, so the old key works on."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     slug = models.CharField("provider", max_length=20)
     # Empty for a self-hosted server that needs no key.
     sealed = models.TextField(blank=True)
@@ -41,9 +40,6 @@ class Credential(models.Model):
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="samepage_key_due")
         ]
-
-    def __str__(self) -> str:
-        return f"{self.provider.name} key {self.pk}"
 
     @property
     def provider(self) -> Provider:
@@ -87,10 +83,5 @@ class Credential(models.Model):
     reveal.alters_data = True  # type: ignore[attr-defined]
 
 
-class BuiltInChoice(models.Model):
+class BuiltInChoice(OnePerUser):
     """Its user chose built-in answers. That outlasts their keys, so no key is put to use unasked."""
-
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
-
-    def __str__(self) -> str:
-        return "Choice of built-in answers"

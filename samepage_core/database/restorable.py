@@ -6,6 +6,8 @@ from typing import ClassVar, Self, TypeVar
 from django.db import models
 from django.utils import timezone
 
+from .owned import Numbered
+
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -14,7 +16,7 @@ class Undeleted(models.Manager[Row]):
         return super().get_queryset().filter(deleted_at=None)
 
 
-class Restorable(models.Model):
+class Restorable(Numbered):
     KEPT = timedelta(days=30)
 
     deleted_at = models.DateTimeField(null=True, blank=True)
@@ -25,10 +27,6 @@ class Restorable(models.Model):
 
     class Meta:
         abstract = True
-
-    def __str__(self) -> str:
-        """The admin prints this, even when a user is deleted, so it holds nothing that the user wrote."""
-        return f"{type(self).__name__} {self.pk}"
 
     @classmethod
     def deleted(cls) -> models.QuerySet[Self]:

@@ -6,7 +6,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from widgets.toolkit import Restorable
+from widgets.toolkit import Owned, Restorable
 
 UNFINISHED = "*"
 DRAW = "1/2-1/2"
@@ -25,8 +25,7 @@ class Ending(models.TextChoices):
     TIMEOUT_DRAW = "timeout against insufficient material"
 
 
-class Game(Restorable):
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
+class Game(Owned, Restorable):
     start = models.CharField(max_length=120, default=chess.STARTING_FEN)
     moves = ArrayField(models.CharField(max_length=5), default=list, help_text="In UCI notation.")
     sans = ArrayField(models.CharField(max_length=8), default=list, help_text="The same moves in SAN.")

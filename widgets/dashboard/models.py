@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from widgets import registry
-from widgets.toolkit import Restorable
+from widgets.toolkit import Owned, Restorable
 
 MAX_NAME = 80
 MAX_URL = 2000
@@ -43,10 +43,9 @@ class Width(models.TextChoices):
     FULL = "full", "Full"
 
 
-class Placement(Restorable):
+class Placement(Owned, Restorable):
     """A widget on a dashboard. `instance` is its id on any page, and stays its own once it is removed."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     dashboard = models.ForeignKey(Dashboard, models.CASCADE, related_name="placements")
     instance = models.CharField(max_length=200)
     kind = models.CharField(max_length=200)
@@ -77,10 +76,9 @@ class Placement(Restorable):
         return registry[self.kind].declared.icon if self.installed else ""
 
 
-class Link(Restorable):
+class Link(Owned, Restorable):
     """Belongs to a Quick Links widget's id, so it works on any page and outlives a removed card."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     instance = models.CharField(max_length=200)
     title = models.CharField(max_length=MAX_NAME)
     url = models.CharField(max_length=MAX_URL)
@@ -106,10 +104,9 @@ class Link(Restorable):
         return (parts.hostname or parts.path).removeprefix("www.")
 
 
-class Visit(models.Model):
+class Visit(Owned):
     """When a thing was last opened. `key` is its type and id, such as "note:7"."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=220)
     title = models.TextField()
     url = models.TextField()
