@@ -22,6 +22,8 @@ from .models import Passage, PassageVector
 
 STATE = "state"
 HISTORY = "history"
+NOTES = "notes"
+PLACES = "places"
 # Small, so that a fresh summary waits for one batch of a bulk import at most.
 BATCH = 16
 EMBEDDED_CHARS = 2000
@@ -33,6 +35,12 @@ removed = Signal()
 class Hit(NamedTuple):
     passage: Passage
     score: float
+
+
+def of_place(user_id: UserId, key: str, title: str, text: str, url: str) -> Passage:
+    """Something that personas can find and link to. `key` is its type and id, such as "dashboard:7"."""
+    meta = {"url": url, "type": key.partition(":")[0]}
+    return Passage(user_id=user_id, source=PLACES, key=key, title=title, text=text, meta=meta)
 
 
 def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:

@@ -18,11 +18,14 @@ from uistate import bundle
 from uistate.history import is_recording
 from uistate.signals import history_erased
 
+from .places import Place
+
 __all__ = [
     "Camel",
     "Ledger",
     "Owned",
     "Passage",
+    "Place",
     "Queue",
     "Request",
     "Restorable",

@@ -4,12 +4,12 @@ from django.db.models import QuerySet
 
 from rag import passages
 from rag.models import Passage
+from rag.passages import NOTES, PLACES
 from samepage_core.english import typos
 from samepage_core.users import UserId
 
 from ..models import Room
 
-NOTES, PLACES = "notes", "places"
 RELATED = 0.28
 
 

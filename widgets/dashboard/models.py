@@ -1,35 +1,23 @@
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from widgets import registry
-from widgets.toolkit import Owned, Restorable
+from widgets.toolkit import Owned, Place, Restorable
 
 MAX_NAME = 80
 MAX_URL = 2000
 MAX_ROWS = 3
 
 
-class Dashboard(Restorable):
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    name = models.CharField(max_length=MAX_NAME)
-
+class Dashboard(Place):
     class Meta:
         ordering = ["id"]
 
     def get_absolute_url(self) -> str:
         return reverse("samepage:dashboard", args=[self.pk])
-
-    @property
-    def key(self) -> str:
-        return f"dashboard:{self.pk}"
-
-    @property
-    def title(self) -> str:
-        return self.name
 
     @property
     def cards(self) -> models.QuerySet["Placement"]:

@@ -1,15 +1,12 @@
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from widgets.toolkit import Restorable
+from widgets.toolkit import Place, Restorable
 
 
-class Workspace(Restorable):
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    name = models.CharField(max_length=80)
+class Workspace(Place):
     note_count = models.PositiveIntegerField(default=0)
     # Goes up when the list of notes changes, so that a save need not read the list again.
     revision = models.PositiveIntegerField(default=0)
@@ -20,14 +17,6 @@ class Workspace(Restorable):
 
     def get_absolute_url(self) -> str:
         return reverse("samepage:workspace", args=[self.pk])
-
-    @property
-    def key(self) -> str:
-        return f"workspace:{self.pk}"
-
-    @property
-    def title(self) -> str:
-        return self.name
 
 
 class Note(Restorable):

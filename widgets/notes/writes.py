@@ -42,24 +42,12 @@ def _list_changed(workspace: Workspace, added: int = 0) -> None:
     notify(workspace.user_id, TOPIC)
 
 
-def _workspace_name(user: User, name: str, workspace_id: int = 0) -> str:
-    name = titles.file_name(name, "workspace", titles.MAX_WORKSPACE_NAME)
-    is_taken = names.among(other.name for other in queries.workspaces(user).exclude(pk=workspace_id))
-    if is_taken(name):
-        raise Conflict(f"You already have a workspace named “{name}”.")
-    return name
-
-
-def _make_room(user: User) -> None:
-    lock_user(user.pk)
-    if queries.workspaces(user).count() >= (limit := options().MAX_WORKSPACES_PER_USER):
-        raise TooLarge(f"You can have up to {limit} workspaces. Delete one first.")
-
-
 @transaction.atomic
 def create_workspace(user: User, name: str) -> Workspace:
-    _make_room(user)
-    workspace = Workspace.objects.create(user=user, name=_workspace_name(user, name))
+    lock_user(user.pk)
+    Workspace.require_room(user, options().MAX_WORKSPACES_PER_USER)
+    workspace = Workspace(user=user)
+    workspace.save_as(titles.file_name(name, "workspace", titles.MAX_WORKSPACE_NAME))
     index.add_place(workspace)
     notify(user.pk, TOPIC)
     return workspace
@@ -88,8 +76,7 @@ def first_workspace(user: User) -> Workspace:
 def rename_workspace(user: User, workspace_id: int, name: str) -> None:
     lock_user(user.pk)
     workspace = queries.workspaces(user).get(pk=workspace_id)
-    workspace.name = _workspace_name(user, name, workspace_id)
-    workspace.save(update_fields=["name"])
+    workspace.save_as(titles.file_name(name, "workspace", titles.MAX_WORKSPACE_NAME))
     index.add_place(workspace)
     signals.changed.send(Workspace, user=user, key=workspace.key, title=workspace.name)
     notify(user.pk, TOPIC)
@@ -110,11 +97,10 @@ def delete_workspace(user: User, workspace_id: int) -> None:
 
 @transaction.atomic
 def restore_workspace(user: User, workspace_id: int) -> Workspace:
-    _make_room(user)
+    lock_user(user.pk)
+    Workspace.require_room(user, options().MAX_WORKSPACES_PER_USER)
     workspace = lock_workspace(user, workspace_id)
     if workspace.deleted_at:
-        is_taken = names.among(other.name for other in queries.workspaces(user))
-        workspace.name = names.unused(workspace.name, is_taken, titles.MAX_WORKSPACE_NAME)
         workspace.restore()
         index.add_place(workspace)
         index.update(workspace, list(workspace.notes.defer("original")))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import F
 
-from widgets import Conflict, NotFound, Refused, TooLarge, notify, registry
+from widgets import NotFound, Refused, TooLarge, notify, registry
 from widgets.toolkit import Passage, User, lock_user, names, passages
 
 from .. import recent
@@ -14,7 +14,6 @@ from ..models import MAX_NAME, Dashboard, Placement, Width
 from ..options import options
 
 TOPIC = "dashboards"
-PLACES = "places"
 
 
 @contextmanager
@@ -25,46 +24,32 @@ def changing(user: User, topic: str = TOPIC) -> Iterator[None]:
         notify(user.pk, topic)
 
 
-def _free_name(user: User, name: str, dashboard_id: int = 0) -> str:
-    name = names.tidy(name, "dashboard", MAX_NAME)
-    if Dashboard.objects.filter(user=user, name__iexact=name).exclude(pk=dashboard_id).exists():
-        raise Conflict(f"You already have a dashboard named “{name}”.")
-    return name
-
-
-def _passage(place: Dashboard | Placement, text: str, type_: str) -> Passage:
-    meta = {"url": place.get_absolute_url(), "type": type_}
-    return Passage(
-        user_id=place.user_id, source=PLACES, key=place.key, title=place.title, text=text, meta=meta
-    )
+def _passage(place: Dashboard | Placement, text: str) -> Passage:
+    return passages.of_place(place.user_id, place.key, place.title, text, place.get_absolute_url())
 
 
 def _index(dashboard: Dashboard) -> None:
     """So that it and its widgets can be found by name or meaning."""
     placements = [placed for placed in dashboard.cards if placed.installed]
     contents = ", ".join(placed.title for placed in placements) or "no widgets"
-    found = [_passage(dashboard, f"{dashboard.name}, a dashboard with {contents}", "dashboard")]
+    found = [_passage(dashboard, f"{dashboard.name}, a dashboard with {contents}")]
     for placed in placements:
         what = registry[placed.kind].declared.label
         text = f"{placed.title}, a {what} widget on the dashboard {dashboard.name}"
-        found.append(_passage(placed, text, "widget"))
+        found.append(_passage(placed, text))
     passages.put(found)
 
 
 def _forget(user: User, keys: list[str]) -> None:
-    passages.remove(user.pk, PLACES, keys)
+    passages.remove(user.pk, passages.PLACES, keys)
     recent.forget(user, keys)
-
-
-def _require_room(user: User) -> None:
-    if Dashboard.objects.filter(user=user).count() >= (limit := options().MAX_DASHBOARDS_PER_USER):
-        raise TooLarge(f"You can have up to {limit} dashboards. Delete one first.")
 
 
 def create(user: User, name: str) -> Dashboard:
     with changing(user):
-        _require_room(user)
-        dashboard = Dashboard.objects.create(user=user, name=_free_name(user, name))
+        Dashboard.require_room(user, options().MAX_DASHBOARDS_PER_USER)
+        dashboard = Dashboard(user=user)
+        dashboard.save_as(names.tidy(name, "dashboard", MAX_NAME))
         _index(dashboard)
     return dashboard
 
@@ -72,8 +57,7 @@ def create(user: User, name: str) -> Dashboard:
 def rename(user: User, dashboard_id: int, name: str) -> None:
     with changing(user):
         dashboard = Dashboard.objects.get(user=user, pk=dashboard_id)
-        dashboard.name = _free_name(user, name, dashboard_id)
-        dashboard.save()
+        dashboard.save_as(names.tidy(name, "dashboard", MAX_NAME))
         _index(dashboard)
         recent.revise(user, dashboard.key, title=dashboard.name)
 
@@ -93,10 +77,8 @@ def restore(user: User, dashboard_id: int) -> Dashboard:
     with changing(user):
         dashboard = Dashboard.with_deleted.get(user=user, pk=dashboard_id)
         if dashboard.deleted_at:
-            _require_room(user)
+            Dashboard.require_room(user, options().MAX_DASHBOARDS_PER_USER)
             dashboard.placements.filter(deleted_at=dashboard.deleted_at).update(deleted_at=None)
-            taken = Dashboard.objects.filter(user=user).values_list("name", flat=True)
-            dashboard.name = names.unused(dashboard.name, names.among(taken), MAX_NAME)
             dashboard.restore()
             _index(dashboard)
     return dashboard

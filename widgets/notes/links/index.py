@@ -9,8 +9,6 @@ from ..models import Alias, Link, Note, Workspace
 from ..options import options
 from ..text import parsing, syntax
 
-NOTES = "notes"
-PLACES = "places"
 PARSED_CHARS = 50_000
 
 
@@ -45,30 +43,23 @@ def update(workspace: Workspace, notes: Sequence[Note]) -> None:
 
 def remove(note: Note) -> None:
     """Its links and aliases stay, so that renames reach it, and links to it can offer to restore it."""
-    passages.remove(note.workspace.user_id, NOTES, [str(note.pk)])
+    passages.remove(note.workspace.user_id, passages.NOTES, [str(note.pk)])
 
 
 def add_place(workspace: Workspace) -> None:
-    place = Passage(
-        user_id=workspace.user_id,
-        source=PLACES,
-        key=workspace.key,
-        title=workspace.name,
-        text=f"{workspace.name}, a workspace of notes",
-        meta={"url": workspace.get_absolute_url(), "type": "workspace"},
-    )
-    passages.put([place])
+    text, url = f"{workspace.name}, a workspace of notes", workspace.get_absolute_url()
+    passages.put([passages.of_place(workspace.user_id, workspace.key, workspace.name, text, url)])
 
 
 def remove_place(workspace: Workspace) -> None:
-    passages.remove(workspace.user_id, PLACES, [workspace.key])
-    passages.remove(workspace.user_id, NOTES, map(str, workspace.notes.values_list("id", flat=True)))
+    passages.remove(workspace.user_id, passages.PLACES, [workspace.key])
+    passages.remove(workspace.user_id, passages.NOTES, map(str, workspace.notes.values_list("id", flat=True)))
 
 
 def _passage(workspace: Workspace, note: Note) -> Passage:
     return Passage(
         user_id=workspace.user_id,
-        source=NOTES,
+        source=passages.NOTES,
         key=str(note.pk),
         title=note.title,
         text=note.body,
