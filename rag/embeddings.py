@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import TTLCache
-from django.dispatch import receiver
 from numpy.typing import NDArray
 
-from samepage_core import upkeep
+from samepage_core.services.expiring import Expiring
 
 from .models import EmbeddingModel
 from .options import options
@@ -28,8 +27,7 @@ BULK_BATCH = 64
 KEPT_SECONDS = 600
 
 _loading = threading.Lock()
-_remembering = threading.Lock()
-_recent: TTLCache[tuple[str, str], Vectors] = TTLCache(10_000, KEPT_SECONDS)
+_recent: Expiring[tuple[str, str], Vectors] = Expiring(TTLCache(10_000, KEPT_SECONDS))
 _encoders: dict[str, "SentenceTransformer"] = {}
 
 
@@ -86,19 +84,12 @@ def embed(texts: Sequence[str], model: str | None = None) -> Vectors:
     configured model is used, which a migration leaves alone.
     """
     name = model or options().EMBEDDING_MODEL
-    with _remembering:
-        found = {text: vector for text in texts if (vector := _recent.get((name, text))) is not None}
+    found = {text: vector for text in texts if (vector := _recent.get((name, text))) is not None}
     if missing := list(dict.fromkeys(text for text in texts if text not in found)):
         found.update(zip(missing, _encode(name, missing), strict=True))
-        with _remembering:
-            _recent.update({(name, text): found[text].copy() for text in missing})
+        for text in missing:
+            _recent.put((name, text), found[text].copy())
     return np.array([found[text] for text in texts], dtype=np.float32)
-
-
-@receiver(upkeep.sweep)
-def expire(**kwargs: object) -> None:
-    with _remembering:
-        _recent.expire()
 
 
 def embed_many(texts: Sequence[str], model: str, threads: int = 1) -> Iterator[tuple[list[str], Vectors]]:

@@ -1,4 +1,4 @@
-"""The shared cache, and telling when a service is down or hangs."""
+"""Caches, and telling when a service is down or hangs."""
 
 from django.dispatch import Signal
 

@@ -9,12 +9,11 @@ from math import inf
 
 import numpy as np
 from cachetools import TLRUCache
-from django.dispatch import receiver
 from numpy.typing import NDArray
 
 from rag.embeddings import KEPT_SECONDS
-from samepage_core import upkeep
 from samepage_core.english import text
+from samepage_core.services.expiring import Expiring
 
 from ..catalog.entries import Entry
 from ..options import options
@@ -90,7 +89,6 @@ class Index:
         return 600 * self.size + keywords + self.measures.estimated_bytes()
 
 
-_guard = threading.Lock()
 # Shared by hash, so that two searches do not build one index and most builds do not wait for another.
 _building = [threading.Lock() for _ in range(64)]
 
@@ -100,24 +98,18 @@ def _expiry(name: Name, kept: object, now: float) -> float:
 
 
 @cache
-def _kept() -> TLRUCache[Name, tuple[Hashable, Index]]:
+def _kept() -> Expiring[Name, tuple[Hashable, Index]]:
     budget = options().SEARCH_INDEX_MEGABYTES * 2**20
-    return TLRUCache(budget, _expiry, getsizeof=lambda item: min(item[1].estimated_bytes() + 10_000, budget))
+    return Expiring(
+        TLRUCache(budget, _expiry, getsizeof=lambda item: min(item[1].estimated_bytes() + 10_000, budget))
+    )
 
 
 def cached(name: Name, version: Hashable, records: Callable[[], Iterable[tuple[int, Entry]]]) -> Index:
     with _building[hash(name) % len(_building)]:
-        with _guard:
-            kept = _kept().get(name)
+        kept = _kept().get(name)
         if kept is None or kept[0] != version:
             kept = (version, Index(records()))
         # Stored at each use, which starts its time anew.
-        with _guard:
-            _kept()[name] = kept
+        _kept().put(name, kept)
         return kept[1]
-
-
-@receiver(upkeep.sweep)
-def expire(**kwargs: object) -> None:
-    with _guard:
-        _kept().expire()

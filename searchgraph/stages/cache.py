@@ -1,13 +1,11 @@
 """Recent searches of this worker, up to their merged results. Personalisation always runs afresh."""
 
-import threading
 from collections.abc import Hashable
 
 from cachetools import TTLCache
-from django.dispatch import receiver
 from pydantic import TypeAdapter
 
-from samepage_core import upkeep
+from samepage_core.services.expiring import Expiring
 
 from .. import query
 from ..state import STAGES, SearchState
@@ -19,8 +17,7 @@ SECONDS = 300
 PARTS = STAGES[:-1]
 
 _Entry = TypeAdapter(tuple[SearchState, list[Decision]])
-_guard = threading.Lock()
-_recent: TTLCache[Hashable, bytes] = TTLCache(MEGABYTES * 2**20, SECONDS, getsizeof=len)
+_recent: Expiring[Hashable, bytes] = Expiring(TTLCache(MEGABYTES * 2**20, SECONDS, getsizeof=len))
 
 
 def _key(work: Work) -> Hashable:
@@ -28,9 +25,7 @@ def _key(work: Work) -> Hashable:
 
 
 def restore(state: SearchState, work: Work) -> None:
-    with _guard:
-        kept = _recent.get(_key(work))
-    if kept:
+    if kept := _recent.get(_key(work)):
         earlier, work.decisions = _Entry.validate_json(kept)
         state.query.processed_query = earlier.query.processed_query
         for name in PARTS:
@@ -49,12 +44,5 @@ def keep(state: SearchState, work: Work) -> None:
     entry = _Entry.dump_json(
         (parts, [decision for decision in work.decisions if decision.step != "completion"])
     )
-    if len(entry) < _recent.maxsize:
-        with _guard:
-            _recent[_key(work)] = entry
-
-
-@receiver(upkeep.sweep)
-def expire(**kwargs: object) -> None:
-    with _guard:
-        _recent.expire()
+    if len(entry) < _recent.entries.maxsize:
+        _recent.put(_key(work), entry)

@@ -91,11 +91,11 @@ def test_a_workers_memory_lets_go_of_a_users_text_but_keeps_catalogs(owner, tool
     add_note(owner)
     for collection in ("notes", tools):
         runs.search(owner, "ferry", collection)
-    assert (str(owner.pk), "notes") in memory._kept()
+    assert (str(owner.pk), "notes") in memory._kept().entries
     for kept in (memory._kept(), cache._recent, embeddings._recent):
-        kept.expire(time.monotonic() + embeddings.KEPT_SECONDS)
-    assert not cache._recent and not embeddings._recent
-    assert {type(name) for name in memory._kept()} == {int}
+        kept.entries.expire(time.monotonic() + embeddings.KEPT_SECONDS)
+    assert not cache._recent.entries and not embeddings._recent.entries
+    assert {type(name) for name in memory._kept().entries} == {int}
 
 
 def test_a_failed_stage_is_logged_without_the_query(owner, tools, monkeypatch, caplog):
