@@ -5,6 +5,9 @@ from django.dispatch import Signal
 # Every few seconds, in one worker: find work whose task message was lost.
 sweep = Signal()
 
+# Every few seconds, in each worker process: let go of what has expired in its own memory.
+expiring = Signal()
+
 # Hourly, in one worker: delete what has outlived its retention.
 prune = Signal()
 

@@ -49,6 +49,7 @@ def start() -> None:
         time.sleep(1)
     every(health.BEAT_SECONDS, health.report_worker)
     every(SWEEP_SECONDS, partial(send_when_due, "sweep", upkeep.sweep, SWEEP_SECONDS - 1))
+    every(SWEEP_SECONDS, partial(upkeep.expiring.send, None))
     every(60, partial(send_when_due, "prune", upkeep.prune, PRUNE_SECONDS))
     # glibc otherwise keeps the memory that a bulk job has freed.
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
@@ -78,7 +79,7 @@ def send_when_due(name: str, signal: Signal, seconds: int) -> None:
                 signal.send_robust(None)
 
 
-def every(seconds: float, job: Callable[[], None]) -> None:
+def every(seconds: float, job: Callable[[], object]) -> None:
     def repeat() -> None:
         while True:
             try:

@@ -17,7 +17,7 @@ class Expiring(Generic[Key, Value]):
     def __init__(self, entries: TTLCache[Key, Value] | TLRUCache[Key, Value]) -> None:
         self.entries = entries
         self._lock = threading.Lock()
-        upkeep.sweep.connect(self.expire)
+        upkeep.expiring.connect(self.expire)
 
     def get(self, key: Key) -> Value | None:
         with self._lock:
