@@ -6,13 +6,14 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.dispatch import Signal, receiver
 from pgvector.django import MaxInnerProduct
 
 from samepage_core import upkeep
 from samepage_core.database import locks
+from samepage_core.database.commits import unflushed
 from samepage_core.messaging import workers
 from samepage_core.redaction import redact_text
 from samepage_core.users import UserId
@@ -107,9 +108,7 @@ def _embed(batch: list[Passage]) -> None:
         for model in embeddings.indexed_models()
         for pk, vector in zip(texts, embeddings.embed(list(texts.values()), model), strict=True)
     ]
-    with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL synchronous_commit = off")
+    with unflushed():
         # A passage that was edited or deleted meanwhile is left for the next batch.
         locked = Passage.objects.filter(pk__in=texts).select_for_update(skip_locked=True)
         fresh = {passage.pk for passage in locked if embedded_text(passage) == texts[passage.pk]}

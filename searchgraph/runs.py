@@ -1,14 +1,13 @@
 """Searching on a user's behalf, and keeping the runs. `search` needs the model, so call it in a worker."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db import connection, transaction
 from django.db.models import F, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
+from samepage_core.database.commits import unflushed
 from samepage_core.errors import Refused
 from samepage_core.messaging import workers
 from samepage_core.schemas import Camel
@@ -50,14 +49,6 @@ def search(
     return run(user.pk, request)
 
 
-@contextmanager
-def _unflushed() -> Iterator[None]:
-    """A transaction that does not wait for the disk. A run that is lost can be made again."""
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SET LOCAL synchronous_commit = off")
-        yield
-
-
 def ask(user_id: UserId, request: SearchRequest, waiting: bool) -> Run:
     """The row comes before its search, so that an erasure meanwhile has it to delete."""
     return Run.objects.create(
@@ -66,7 +57,7 @@ def ask(user_id: UserId, request: SearchRequest, waiting: bool) -> Run:
 
 
 def run(user_id: UserId, request: SearchRequest) -> SearchState:
-    with _unflushed():
+    with unflushed():
         asked = ask(user_id, request, waiting=False)
     try:
         return _answer(asked, request)
@@ -108,7 +99,7 @@ def _answer(asked: Run, request: SearchRequest) -> SearchState:
     return state
 
 
-@_unflushed()
+@unflushed()
 def close(asked: Run, **outcome: object) -> None:
     """Stores nothing if the run was deleted or closed meanwhile."""
     stored = Run.objects.filter(pk=asked.pk, waiting=asked.waiting).update(waiting=False, **outcome)

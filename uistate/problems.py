@@ -10,8 +10,6 @@ from .wording import identify, name_of, words
 
 MAX_PROBLEMS = 20
 
-_STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|availability|phase)$")
-
 
 class Problem(Camel):
     """`key` names the problem for as long as it lasts, even if its message changes."""
@@ -23,12 +21,6 @@ class Problem(Camel):
 
 def is_failing(status: str) -> bool:
     return failure.is_stated(words(status))
-
-
-def _verb(status: str) -> str:
-    if re.match(r"failed|crashed|errored|timed|bounced|stalled", status, re.IGNORECASE):
-        return "has"
-    return "reports" if re.search(r"(?:error|failure|fail|timeout)$", status, re.IGNORECASE) else "is"
 
 
 def _messages(value: object) -> Iterator[str]:
@@ -56,11 +48,11 @@ def _find(value: object, subject: str, is_row: bool = False) -> Iterator[Problem
         failing = [
             (field, item)
             for field, item in value.items()
-            if isinstance(item, str) and _STATUS_FIELD.search(words(field)) and is_failing(item)
+            if isinstance(item, str) and failure.STATUS_FIELD.search(words(field)) and is_failing(item)
         ]
         for field, status in failing:
-            owner = _STATUS_FIELD.sub("", words(field)).strip()
-            sentence = f"{subject} {owner}".strip() + f" {_verb(status)} {status}"
+            owner = failure.STATUS_FIELD.sub("", words(field)).strip()
+            sentence = f"{subject} {owner}".strip() + f" {failure.verb_for(status)} {status}"
             detail = f": {messages.pop(0)}" if messages else ""
             yield Problem(key=f"{subject}.{field}"[:200], message=(sentence + detail)[:500])
         for message in messages:

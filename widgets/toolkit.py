@@ -9,6 +9,7 @@ from samepage_core.database.owned import Owned
 from samepage_core.database.paging import in_batches
 from samepage_core.database.restorable import Restorable
 from samepage_core.english import typos
+from samepage_core.english.text import counted
 from samepage_core.files import decoding, rereading
 from samepage_core.files.downloads import zipped
 from samepage_core.messaging.workers import Queue, enqueue, task
@@ -34,6 +35,7 @@ __all__ = [
     "User",
     "UserId",
     "bundle",
+    "counted",
     "decoding",
     "enqueue",
     "history_erased",

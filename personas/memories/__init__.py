@@ -5,6 +5,7 @@ from functools import partial
 
 from samepage_core.english.messages import content, plain, request_in
 from samepage_core.errors import Refused
+from samepage_core.names import fold
 
 from ..keyless import recall
 from ..models import Memory, Message
@@ -77,7 +78,7 @@ def _ask(turn: Turn, memories: list[Memory]) -> Reply:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split()).strip("\"'“”‘.!")
+    return fold(text).replace("’", "'").strip("\"'“”‘.!")
 
 
 def _drop(turn: Turn, lead: str, text: str) -> Reply | None:

@@ -2,9 +2,8 @@
 
 import re
 
-from .text import wordset
-
 ERROR_FIELD = re.compile(r"(?:\w+ )?(?:error|failure|problem|exception)s?(?: messages?| text| list)?")
+STATUS_FIELD = re.compile(r"\b(?:status|state|result|health|outcome|conclusion|availability|phase)$")
 _STATUS = re.compile(
     r"\b(?:fail(?:ed|ing|ure)?|error(?:ed)?|invalid|rejected|declined|denied|rate limit(?:ed)?|throttled"
     r"|unreachable|unavailable|unauthori[sz]ed|unhealthy|offline|broken|crash(?:ed)?|expired|overdue"
@@ -15,11 +14,6 @@ _STATUS = re.compile(
 )
 _DENIAL = re.compile(r"^(?:no|not|none|never|without|0|ok|null|n/a)\b(?:$| (?:error|fail|problem|block))")
 
-# As in "is anything wrong?"
-COMPLAINTS = wordset("""
-    alert amiss bad blocked blocker blocking broke broken complaining concern concerned error fail failure
-    fault fix glitch holding issue problem red stopping stuck trouble warning worried worry wrong
-""")
 # For comparing by meaning, where a phrase does better than a word.
 PHRASES = ["errors and problems", "something is wrong, broken or failing", "the user is stuck or struggling"]
 
@@ -32,3 +26,10 @@ def is_denied(words: str) -> bool:
 def is_stated(words: str) -> bool:
     """Whether a status, in lower-case words, says that something has failed."""
     return bool(_STATUS.search(words)) and not is_denied(words)
+
+
+def verb_for(status: str) -> str:
+    """As in `has failed`, `reports error` and `is offline`."""
+    if re.match(r"failed|crashed|errored|timed|bounced|stalled", status, re.IGNORECASE):
+        return "has"
+    return "reports" if re.search(r"(?:error|failure|fail|timeout)$", status, re.IGNORECASE) else "is"

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from bs4 import UnicodeDammit
-from django.template.defaultfilters import pluralize
 
+from ..english.text import counted
 from ..errors import Refused
 from ..schemas import Camel
 
@@ -170,7 +170,7 @@ def reading(files: Sequence[Decoded], subject: str = "Text", field: str = "encod
         used = _choice(first.legacy, _spell(words, first.legacy, "replace"))
         message = f"{subject} not in Unicode, read as {used.label}: “{used.sample}”."
     if damaged := sum(file.damaged for file in legacy):
-        message += f" Replaced {damaged:,} damaged letter{pluralize(damaged)} with “{REPLACEMENT}”."
+        message += f" Replaced {counted(damaged, 'damaged letter')} with “{REPLACEMENT}”."
     if not first.chosen:
         message += " If that looks wrong, import again with another encoding."
     choices = [used]

@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from samepage_core.database import locks
+from samepage_core.database.commits import unflushed
 from samepage_core.messaging import workers
 
 from .. import history
@@ -102,7 +103,7 @@ def _free_users() -> list[int | str]:
         return [user_id for (user_id,) in cursor.fetchall()]
 
 
-@transaction.atomic
+@unflushed()
 def _drain_batch() -> bool:
     """Whether any change was due."""
     users = _free_users()
@@ -117,11 +118,9 @@ def _drain_batch() -> bool:
         return False
     history.blank_erased(events)
     routine = [event_of(state, Kind.UPDATED if state.drained_at else Kind.CREATED) for state in states]
+    states_changed.send(Event, changes=events + routine)
+    Event.objects.filter(pk__in=[event.pk for event in events]).delete()
     with connection.cursor() as cursor:
-        # Lost in a crash, this transaction is simply done again.
-        cursor.execute("SET LOCAL synchronous_commit = off")
-        states_changed.send(Event, changes=events + routine)
-        Event.objects.filter(pk__in=[event.pk for event in events]).delete()
         cursor.execute(MARK_DRAINED, {"ids": [s.pk for s in states], "versions": [s.version for s in states]})
     return True
 

@@ -1,6 +1,5 @@
 """A key's status: tests that are due, what tests and real calls find, and when it becomes the saved one."""
 
-import asyncio
 import random
 from datetime import timedelta
 from importlib import import_module
@@ -10,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from samepage_core.database.locks import lock_user
+from samepage_core.messaging import loops
 from samepage_core.messaging.notices import notify
 from samepage_core.messaging.workers import Queue, task
 from samepage_core.users import UserId
@@ -47,7 +47,7 @@ def run_test(credential_id: int) -> None:
     elif (key := credential.reveal()) is None:
         result = Result(Outcome.UNREADABLE)
     else:
-        result = asyncio.run(probe(credential.provider, key))
+        result = loops.run(probe(credential.provider, key))
     changes = _changes(result.outcome, result.retry_after, credential.attempts)
     listed = result.models or credential.listed_models
     with transaction.atomic():

@@ -4,7 +4,6 @@ import time
 from contextlib import ExitStack, suppress
 
 from django.core.management.base import BaseCommand, CommandParser
-from django.template.defaultfilters import pluralize
 
 from personas.providers.models import Credential
 from samepage.accounts import links
@@ -15,6 +14,7 @@ from samepage.launcher.supervision import Supervisor
 from samepage.options import options
 from samepage_core import sealing
 from samepage_core.database.paging import in_batches
+from samepage_core.english.text import counted
 from samepage_core.options import RELOADING
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -73,7 +73,7 @@ class Command(BaseCommand):
         self.say(f"Starting Samepage with its data in {home.path}")
         started = stack.enter_context(services.running(home))
         if applied := site.migrate():
-            self.say(f"Applied {applied} migration{pluralize(applied)}.")
+            self.say(f"Applied {counted(applied, 'migration')}.")
         site.check_broker()
         if warning := lost_keys():
             self.stderr.write(warning)

@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from widgets import Refused, TooLarge
-from widgets.toolkit import Camel, UserId, decoding, rereading
+from widgets.toolkit import Camel, UserId, counted, decoding, rereading
 
 from ..models import Game
 from ..options import options
@@ -55,11 +55,11 @@ def take_in_file(user_id: UserId, data: bytes, encoding: str = "") -> Imported:
         ids, parts = _keep(user_id, games, stored, source)
         seat.game_id = ids[0]
     if skipped:
-        parts.append(f"Skipped {_games(len(skipped))} that cannot be read. {_named(skipped)}")
+        parts.append(f"Skipped {counted(len(skipped), 'game')} that cannot be read. {_named(skipped)}")
     if title:
         lines = title.count("\n") + 1
         start = rules.quoted(" ".join(title.split()))
-        parts.append(f"Left out {lines:,} line{pluralize(lines)} above the first tag: {start}.")
+        parts.append(f"Left out {counted(lines, 'line')} above the first tag: {start}.")
     if reading:
         parts.append(reading.message)
     return Imported(ids=ids, message=" ".join(parts), skipped=skipped, readings=[reading] if reading else [])
@@ -82,10 +82,6 @@ def _read(text: str) -> tuple[list[Game], list[str], str]:
     return games, skipped, title
 
 
-def _games(count: int) -> str:
-    return f"{count:,} game{pluralize(count)}"
-
-
 def _named(skipped: list[str]) -> str:
     named = " ".join(skipped[:MAX_NAMED_SKIPS])
     if len(skipped) > MAX_NAMED_SKIPS:
@@ -105,9 +101,9 @@ def _keep(
     new = [game for game in games if not game.pk and game.digest not in known]
     play.require_room(user_id, len(new))
     Game.objects.bulk_create(new, batch_size=200)
-    parts = [f"Imported {_games(len(new))}."] if new or not corrected else []
+    parts = [f"Imported {counted(len(new), 'game')}."] if new or not corrected else []
     if corrected:
-        parts.append(f"Corrected the letters of {_games(corrected)}.")
+        parts.append(f"Corrected the letters of {counted(corrected, 'game')}.")
     if had := len(games) - len(new) - corrected:
         parts.append(f"Skipped {had:,} that you already have.")
     return [game.pk or known[game.digest] for game in games], parts

@@ -1,9 +1,9 @@
 import re
 
-from django.template.defaultfilters import pluralize
 from pydantic import BaseModel
 
 from widgets import Context, Loaded, Shared, Widget, action
+from widgets.toolkit import counted
 
 from .. import links
 from ..layout import queries
@@ -49,7 +49,7 @@ class QuickLinks(
         if not self.links:
             return "Quick Links, empty"
         titles = ", ".join(link.title for link in self.links)
-        return f"Quick Links with {len(self.links)} link{pluralize(self.links)}: {titles}"
+        return f"Quick Links with {counted(len(self.links), 'link')}: {titles}"
 
     @property
     def undoable(self) -> Link | None:

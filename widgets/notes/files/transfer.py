@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from widgets import Refused
-from widgets.toolkit import Camel, User, decoding, in_batches, names, rereading
+from widgets.toolkit import Camel, User, counted, decoding, in_batches, names, rereading
 
 from .. import writes
 from ..models import Attachment, Note, Workspace
@@ -30,22 +29,18 @@ class ImportOut(Camel):
     def in_words(self) -> str:
         parts = []
         if self.notes or not (self.unchanged or self.corrected):
-            parts.append(f"Imported {_counted(self.notes, 'note')}.")
+            parts.append(f"Imported {counted(self.notes, 'note')}.")
         if self.corrected:
-            parts.append(f"Corrected the letters of {_counted(self.corrected, 'file')}.")
+            parts.append(f"Corrected the letters of {counted(self.corrected, 'file')}.")
         if self.renamed:
             parts.append(f"{self.renamed:,} had a name that was taken, and got a number.")
         if self.unchanged:
-            parts.append(f"Skipped {_counted(self.unchanged, 'file')} already here.")
+            parts.append(f"Skipped {counted(self.unchanged, 'file')} already here.")
         if self.other_files:
-            parts.append(f"Kept {_counted(self.other_files, 'other file')} for export.")
+            parts.append(f"Kept {counted(self.other_files, 'other file')} for export.")
         if self.left_out:
-            parts.append(f"Left out {_counted(self.left_out, 'system or Git file')}.")
+            parts.append(f"Left out {counted(self.left_out, 'system or Git file')}.")
         return " ".join(parts + [reading.message for reading in self.readings])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{pluralize(count)}"
 
 
 def _unpack(name: str, data: bytes, encoding: str, workspace: Workspace) -> archives.Unpacked:
