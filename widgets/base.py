@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypedDict, TypeVar, cast
 
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
@@ -87,8 +87,8 @@ class Widget(BaseModel):
         super().__init_subclass__()
 
     @classmethod
-    def __pydantic_init_subclass__(cls, **keywords: Unpack[Keywords]) -> None:
-        declared = Declaration(cls, keywords)
+    def __pydantic_init_subclass__(cls, **keywords: object) -> None:
+        declared = Declaration(cls, cast(Keywords, keywords))
         if not (kind := declared.kind):
             return
         if (taken := registry.get(kind)) and taken.__module__ != cls.__module__:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from itertools import islice
 
 from django.db.models import Q, QuerySet
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from widgets import Refused, TooLarge
