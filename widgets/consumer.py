@@ -78,7 +78,9 @@ class TabConsumer(AsyncWebsocketConsumer):
         try:
             await hub().join(self.scope["user"].pk, self)
         except TooFast as refusal:
-            await self.end(protocol.REFUSED, str(refusal))
+            return await self.end(protocol.REFUSED, str(refusal))
+        # A notice that was sent between the handshake and joining was not heard.
+        await self.guarded(self.react([(notices.ACCESS, 0)]))
 
     async def leave(self) -> None:
         self.closed = True

@@ -15,6 +15,7 @@ from samepage.models import Token
 from samepage_core.messaging import loops
 from samepage_core.messaging.notices import ACCESS
 from samepage_core.models import Notice
+from widgets.consumer import TabConsumer
 from widgets.engine.protocol import SIGNED_OUT
 
 
@@ -89,6 +90,23 @@ def test_every_loss_of_access_is_announced(client, owner, ending):
     }
     endings.get(ending, owner.save)()
     assert announced.exists()
+
+
+def test_a_socket_is_closed_if_its_token_goes_just_after_the_handshake(owner):
+    headers = [(b"authorization", f"Bearer {Token.issue(owner, 'Test')}".encode())]
+
+    async def revoke_first(scope, receive, send):
+        await Token.objects.filter(user=owner).adelete()
+        await Notice.objects.filter(user_id=owner.pk).adelete()
+        await TabConsumer.as_asgi()(scope, receive, send)
+
+    async def talk():
+        socket = WebsocketCommunicator(guarded(revoke_first), "/", headers)
+        await socket.connect(20)
+        assert await socket.receive_output(20) == {"type": "websocket.close", "code": SIGNED_OUT}
+        await socket.disconnect()
+
+    loops.run(talk())
 
 
 def test_a_silent_socket_is_closed_when_its_session_expires(client, owner, monkeypatch):
