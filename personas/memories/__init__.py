@@ -17,11 +17,12 @@ MAX_CHARS = 500
 
 _KEEP = re.compile(
     r"(?:rem+emb[ae]?r|memori[sz]e|(?:keep|bear) in mind|don['’]?t forget|note(?= that)|make a note(?= that)"
-    r"|for future reference)(?:[:,]| that\b| this:)? (?!wh(?:at|en|ere|ich|o)\b|me\b)(.+)",
+    r"|for future reference)(?:[:,]| that\b| this:)? (?!wh(?:at|en|ere|ich|o)\b|me\b)(?P<text>.+)",
     re.IGNORECASE,
 )
 _KEEP_AFTERWARDS = re.compile(
-    r"(.+?)[,.;!]+ (?:(?:so|please) )*(?:remember (?:that|this|it)|don['’]?t forget(?: that)?)", re.IGNORECASE
+    r"(?P<text>.+)[,.;!] (?:(?:so|please) )*(?:remember (?:that|this|it)|don['’]?t forget(?: that)?)",
+    re.IGNORECASE,
 )
 _DROP = re.compile(
     r"(?:(?:you can )?forget|stop remembering|(?:delete|remove|erase|drop) (?:the|my|your|that) memory)"
@@ -38,21 +39,30 @@ _DROP_ALL = re.compile(
 _YES = re.compile(r"(?:yes|yeah|yep|confirm)(?:,? (?:forget|delete) (?:it|that|them))?", re.IGNORECASE)
 _NO = re.compile(r"no|nope|cancel|(?:no,? )?keep (?:it|that|them)", re.IGNORECASE)
 _UNDO = re.compile(r"undo(?: (?:it|that))?", re.IGNORECASE)
+_FULL_STOP = re.compile(r"(?<![.?])[.?]$")
+
+
+def _as_typed(turn: Turn, command: re.Match[str]) -> str:
+    """A command is recognised without courtesies and mentions, but they may be part of what it is about."""
+    spaced = command.re.pattern.replace(" ", r"\s+")
+    typed = re.search(rf"(?<![\w@-])(?:{spaced})", turn.question.text, re.IGNORECASE | re.DOTALL) or command
+    return _FULL_STOP.sub("", typed["text"] or "").strip()
 
 
 def _kept(text: str) -> str:
     return f"I'll remember: “{text}”."
 
 
-def _keep(turn: Turn, text: str) -> Reply:
+def _keep(turn: Turn, command: re.Match[str]) -> Reply:
+    text = _as_typed(turn, command)
     own = Memory.objects.filter(user_id=turn.user_id)
-    if not content(text):
+    if not content(command["text"]):
         return Reply("Say what to remember, as in “Remember that I drink tea”.", "none")
     if len(text) > MAX_CHARS:
         return Reply(f"A memory may have at most {MAX_CHARS} characters. Put it in a note instead.", "none")
     if own.count() >= (most := options().MAX_MEMORIES):
         return Reply(f"I keep at most {most} memories. Delete one in the chat's options first.", "none")
-    effect = None if own.filter(text__iexact=text) else partial(own.create, user_id=turn.user_id, text=text)
+    effect = None if own.filter(text=text) else partial(own.create, user_id=turn.user_id, text=text)
     return Reply(_kept(text), "chatContext", effect=effect)
 
 
@@ -81,12 +91,16 @@ def _folded(text: str) -> str:
     return fold(text).replace("’", "'").strip("\"'“”‘.!")
 
 
-def _drop(turn: Turn, lead: str, text: str) -> Reply | None:
+def _drop(turn: Turn, command: re.Match[str]) -> Reply | None:
+    lead, text = command["lead"] or "", _as_typed(turn, command)
     kept = list(Memory.objects.filter(user_id=turn.user_id).order_by("-id"))
-    for memory in kept:
-        if _folded(memory.text) in (_folded(text), _folded(f"{lead} {text}")):
-            return _forget(turn, [memory])
-    if not content(text):
+    alike = [memory for memory in kept if _folded(memory.text) in (_folded(text), _folded(f"{lead} {text}"))]
+    exact = [memory for memory in alike if memory.text == text]
+    if exact or len(alike) == 1:
+        return _forget(turn, exact[:1] or alike)
+    if alike:
+        return _ask(turn, alike[:1])
+    if not content(command["text"] or ""):
         last = turn.last_answer
         if just_kept := [memory for memory in kept if last and last.text == _kept(memory.text)]:
             return _ask(turn, just_kept[:1])
@@ -123,10 +137,10 @@ def _follow_up(turn: Turn) -> Reply | None:
 def obey(turn: Turn) -> Reply | None:
     request = request_in(turn.text)
     if keep := _KEEP.fullmatch(request) or _KEEP_AFTERWARDS.fullmatch(request):
-        return _keep(turn, keep[1])
+        return _keep(turn, keep)
     if _DROP_ALL.fullmatch(request):
         memories = list(Memory.objects.filter(user_id=turn.user_id))
         return _ask(turn, memories) if memories else Reply("I have no memories of you.", "chatContext")
     if drop := _DROP.fullmatch(request):
-        return _drop(turn, drop["lead"] or "", drop["text"] or "")
+        return _drop(turn, drop)
     return _follow_up(turn)

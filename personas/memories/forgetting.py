@@ -41,10 +41,8 @@ def delete(user_id: UserId, ids: list[int]) -> list[Held]:
 
 def missing(user_id: UserId, held: list[Held]) -> list[Held]:
     """Those that undoing would bring back. Refused if there is no room for them."""
-    texts = [
-        text.casefold() for text in Memory.objects.filter(user_id=user_id).values_list("text", flat=True)
-    ]
-    gone = [memory for memory in held if memory.text.casefold() not in texts]
+    texts = list(Memory.objects.filter(user_id=user_id).values_list("text", flat=True))
+    gone = [memory for memory in held if memory.text not in texts]
     if gone and len(texts) + len(gone) > (most := options().MAX_MEMORIES):
         raise Refused(f"I keep at most {most} memories. Delete some in the chat's options first.")
     return gone

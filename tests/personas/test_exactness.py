@@ -207,3 +207,24 @@ def test_an_undo_is_not_carried_into_another_game(worker, owner, open_tab):
     open_with_e4()
     with pytest.raises(Refused, match="has changed"):
         tab.click("Approve")
+
+
+def test_a_memory_is_kept_and_matched_in_the_users_own_words(remote, owner):
+    tab = remote(owner)
+    kept = [
+        *("Sam cooks", "Sam cooks for me", "my son never says thank you", "my handle is @guide"),
+        *("my code is aBcD", "my code is ABCD", "my code is ABCD!", "I buy:\ntea\njam"),
+    ]
+    for text in kept:
+        tab.ask(f"@guide please remember that {text}.")
+    tab.ask("I want to move, remember that, thanks")
+    kept.append("I want to move")
+    assert memories(owner) == kept
+
+    for text in ("Sam cooks for me", "my code is aBcD"):
+        tab.ask(f"Forget that {text}")
+        assert memories(owner) == [other for other in kept if other != text]
+        tab.ask("undo")
+    for text in ("my code is abcd", "Sam cooks, please"):
+        assert "Shall I forget" in tab.ask(f"Forget that {text}")["answer"]
+    assert memories(owner) == kept
