@@ -199,3 +199,10 @@ def test_a_card_does_not_outlive_what_was_shown(team, owner):
         for card in cards:
             approve(team, card)
             assert (card.status, card.error) == ("failed", proposals.CHANGED), change
+
+
+@pytest.mark.parametrize("page", ["/", "/w/", '{% widget "chess" %}{% widget "search" %}'])
+def test_the_shipped_widgets_have_the_same_subject_at_each_load(open_tab, owner, page):
+    tab = open_tab(owner, page)
+    first, again = ([offer.subject({}) for offer in proposals.offers(owner.pk, tab.key)] for _ in range(2))
+    assert first and first == again

@@ -1,6 +1,10 @@
+from datetime import date
+from types import SimpleNamespace
 from uuid import UUID
 
 import pytest
+from django.contrib.auth.models import Group
+from django.core.paginator import Paginator
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -197,3 +201,51 @@ def test_a_key_is_not_taken_from_whichever_list_has_it():
 
 def test_the_order_of_fields_does_not_change_the_subject():
     assert digest({}, {"a": 1, "b": 2}, [], whole=True) == digest({}, {"b": 2, "a": 1}, [], whole=True)
+
+
+@pytest.mark.parametrize("placed", [lambda invoice: invoice, lambda invoice: [{"number": "INV-0"}, invoice]])
+def test_a_nested_row_is_named_with_its_record_and_tied_to_it(placed):
+    def offer(number, *skus, **more):
+        invoice = {"number": number, "total": len(skus), "lines": [{"sku": sku} for sku in skus], **more}
+        return offer_of("remove_line", {"invoice": placed(invoice)}, sku=str)
+
+    first, line = offer("INV-1", "L-10", "K-20"), {"sku": "L-10"}
+    assert first.in_words(first.aim(line)) == "Remove line in Shop: “L-10” in “INV-1”"
+    assert offer("INV-1", "L-10").subject(line) == first.subject(line)
+    for other in (offer("INV-2", "L-10", "K-20"), offer("INV-1", "L-10", "K-20", payers=["Bob"])):
+        assert other.subject(line) != first.subject(line)
+    with pytest.raises(Refused):
+        offer("INV-2", "L-10").aim(first.aim(line))
+
+
+def test_a_row_that_two_records_hold_is_in_doubt():
+    invoices = [{"number": number, "lines": [{"sku": "L-10"}]} for number in ("INV-1", "INV-2")]
+    with pytest.raises(Refused):
+        offer_of("remove_line", {"invoices": invoices}, sku=str).aim({"sku": "L-10"})
+
+
+def test_adding_is_tied_to_the_selection():
+    assert len({digest({}, {"selected": [key]}, [], whole=False) for key in (1, 2)}) == 2
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        lambda number: Paginator([number], 1).page(1),
+        lambda number: {number},
+        lambda number: SimpleNamespace(post=number),
+        lambda number: date(2020, 1, number),
+        lambda number: Group(pk=1, name=str(number)),
+    ],
+)
+def test_any_loaded_value_is_part_of_the_subject(load):
+    first, again, other = (digest({}, {"shown": load(number)}, [], whole=True) for number in (1, 1, 2))
+    assert first == again != other
+
+
+def test_what_cannot_be_compared_gets_no_card():
+    circle = SimpleNamespace()
+    circle.own = circle
+    for value in (iter([1]), lambda: 1, circle):
+        with pytest.raises(Refused, match="cannot be checked"):
+            digest({}, {"shown": value}, [], whole=True)

@@ -15,7 +15,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from samepage_core import upkeep
-from samepage_core.errors import NotFound, Refused
+from samepage_core.errors import Conflict, NotFound, Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.redaction import redact_text
 from samepage_core.users import User, UserId
@@ -79,7 +79,10 @@ def objection(proposal: Proposal, tab_key: UUID) -> str:
     offer = _offer(proposal.user_id, tab_key, proposal.instance, proposal.action)
     if offer is None or offer.widget_type != proposal.widget_type:
         return CLOSED
-    return "" if proposal.subject == offer.subject(proposal.args) else CHANGED
+    try:
+        return "" if proposal.subject == offer.subject(proposal.args) else CHANGED
+    except Conflict:
+        return CHANGED
 
 
 def public_reason(proposal: Proposal) -> str:

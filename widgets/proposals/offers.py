@@ -40,7 +40,7 @@ def _in_words(value: object) -> str:
     if isinstance(value, dict):
         return f"({', '.join(f'{words(name)} {_in_words(item)}' for name, item in value.items())})"
     if isinstance(value, Target):
-        value = value.name
+        return " in ".join(map(_in_words, [value.name, *value.parents]))
     return f"“{value}”" if isinstance(value, str) else str(value).lower()
 
 
@@ -143,12 +143,13 @@ class Offer:
         """Empty for an action that opens or finds what it is told to, which means the same on any page."""
         if not self.pointers and self._starts_with_text(LOOKING):
             return ""
+        if self.stored and not self._rendering:
+            raise Conflict(subjects.UNKNOWN)
         rows = [row for name, pointer in self.pointers.items() for row in pointer.holding(ready.get(name))]
         params = self.stored.params if self.stored else {}
-        shown = {**self.state, **self._unshared}
         # A row that was left out, as in `cancel(id=None)`, may stand for the one on show.
         whole = not rows and not self._starts_with_text(ADDING)
-        return subjects.digest(params, shown, rows, whole=whole)
+        return subjects.digest(params, self.state, rows, whole=whole, unshared=self._unshared)
 
     def aim(self, args: Args, question: str = "") -> Args:
         """With a `Target` for each row that is named. Refused unless each is exactly one row on screen."""

@@ -16,6 +16,8 @@ class Target:
 
     name: str
     value: Cell
+    # The names of the records that hold it.
+    parents: tuple[str, ...]
     # The words that named it, and all else that it holds.
     said: str = field(compare=False)
     about: str = field(compare=False)
@@ -35,13 +37,15 @@ class Pointer:
         return [row for row, own in self.values.items() if str(own) == str(value)]
 
     def _target(self, rows: list[Row], said: str) -> Target | None:
-        """None unless one value stands for all of these rows, and for no row of another name."""
+        """None unless one value stands for all of these rows, and for no row of another name or record."""
         if len({self.values[row] for row in rows}) != 1:
             return None
         row, value = rows[0], self.values[rows[0]]
-        if any(twin.name != row.name for twin in self.holding(value)):
+        twins = self.holding(value)
+        homes = {tuple(parent.name for parent in twin.parents if parent.name) for twin in twins} - {()}
+        if len(homes) > 1 or any(twin.name != row.name for twin in twins):
             return None
-        return Target(row.name, value, said, _about(row))
+        return Target(row.name, value, next(iter(homes), ()), said, _about(row))
 
     def confirm(self, target: Target) -> None:
         """A reply may take a while between naming a row and proposing."""

@@ -46,9 +46,11 @@ def _is_wording(column: str, cell: Cell) -> bool:
 class Row:
     """An item of a list, or a single record. `table` has the names of the fields that lead to it."""
 
-    def __init__(self, table: tuple[str, ...], value: JsonValue, place: int = 1) -> None:
+    def __init__(
+        self, table: tuple[str, ...], value: JsonValue, place: int = 1, parent: "Row | None" = None
+    ) -> None:
         fields = value if isinstance(value, dict) else {"name": value}
-        self.table, self.place = table, place
+        self.table, self.place, self.parent = table, place, parent
         self.cells: dict[str, Cell] = {
             words(name): cell
             for name, cell in fields.items()
@@ -59,9 +61,9 @@ class Row:
         self.keys = own_keys or [column for column in self.cells if last_word(column) in KEYS]
         self.codes = [column for column, cell in self.cells.items() if _is_code(column, cell)]
         self.names = [column for column in NAME_FIELDS if column in self.cells]
-        texts = [column for column, cell in self.cells.items() if _is_wording(column, cell)]
+        self.texts = [column for column, cell in self.cells.items() if _is_wording(column, cell)]
         # The columns that tell a reader which row this is.
-        self.naming = self.codes + (self.names[:1] or texts[:TEXTS_IN_A_NAME]) or list(self.cells)
+        self.naming = self.codes + (self.names[:1] or self.texts[:TEXTS_IN_A_NAME]) or list(self.cells)
 
     def held(self, columns: Iterable[str]) -> list[Cell]:
         return [self.cells[column] for column in columns if column in self.cells]
@@ -75,20 +77,26 @@ class Row:
         return ", ".join(parts)
 
     @property
+    def parents(self) -> list["Row"]:
+        """The records that hold it, innermost first."""
+        return [self.parent, *self.parent.parents] if self.parent else []
+
+    @property
     def numbers(self) -> set[str]:
         """Those that end its codes and its name."""
         shown = self.held(self.codes + self.names)
         return {number for cell in shown for number in _LAST_NUMBER.findall(str(cell))}
 
 
-def _rows(table: tuple[str, ...], value: JsonValue) -> Iterator[Row]:
+def _rows(table: tuple[str, ...], value: JsonValue, parent: Row | None = None) -> Iterator[Row]:
     if isinstance(value, dict):
         value = [value]
     for place, item in enumerate(value if isinstance(value, list) else [], 1):
-        yield Row(table, item, place)
+        row = Row(table, item, place, parent)
+        yield row
         if isinstance(item, dict):
             for name, inner in item.items():
-                yield from _rows((*table, name), inner)
+                yield from _rows((*table, name), inner, row)
 
 
 def rows_in(state: State) -> list[Row]:
