@@ -98,13 +98,13 @@ def is_recording(user_id: UserId) -> bool:
         return cursor.fetchone()[0] and not is_paused(user_id)
 
 
-def _wait_for_recorders(user_id: UserId) -> None:
+def wait_for_recorders(user_id: UserId) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [LOCK, str(user_id)])
 
 
 def _start_anew(user_id: UserId) -> None:
-    _wait_for_recorders(user_id)
+    wait_for_recorders(user_id)
     HistoryStart.objects.update_or_create(user_id=user_id, defaults={"at": Now()})
     WidgetState.objects.filter(user_id=user_id).exclude(action="").update(action="")
 
@@ -112,7 +112,7 @@ def _start_anew(user_id: UserId) -> None:
 @transaction.atomic
 def set_paused(user_id: UserId, paused: bool) -> None:
     if paused:
-        _wait_for_recorders(user_id)
+        wait_for_recorders(user_id)
         HistoryPause.objects.get_or_create(user_id=user_id)
     elif is_paused(user_id):
         _start_anew(user_id)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
+from uistate import history
 from uistate.wording import words
 
 from .. import inbox, roster
@@ -118,6 +119,8 @@ def end_snoozes() -> None:
 @transaction.atomic
 def erase_past(user_id: UserId) -> None:
     """Keep only the problems that stand, without the screens on which they came up."""
+    # A drain that has read a tip would write its fixed problems back.
+    history.wait_for_recorders(user_id)
     own = Tip.objects.filter(user_id=user_id)
     own.filter(fixed=True).delete()
     for tip in own.select_for_update(no_key=True):
