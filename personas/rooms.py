@@ -6,7 +6,7 @@ from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
 
-from . import asking
+from . import asking, withholding
 from .lookup import finding
 from .models import TOPIC, InboxItem, Persona, Room, Tip
 
@@ -40,6 +40,8 @@ def uninvite(user_id: UserId, key: str, handle: str) -> None:
 @transaction.atomic
 def attach(user_id: UserId, key: str, note: str, attached: bool) -> None:
     room = edit(user_id, key)
+    if note in room.attached and not (attached or room.notes_allowed):
+        withholding.withhold_all(user_id)
     room.attached = list(finding.attached(room).exclude(key=note).values_list("key", flat=True))
     if attached:
         if not finding.notes(user_id).filter(key=note).exists():
@@ -48,6 +50,15 @@ def attach(user_id: UserId, key: str, note: str, attached: bool) -> None:
             raise Refused(f"At most {MAX_ATTACHED} notes can be attached. Remove one first.")
         room.attached.append(note)
     room.save(update_fields=["attached"])
+
+
+@transaction.atomic
+def allow_notes(user_id: UserId, key: str, allowed: bool) -> None:
+    room = edit(user_id, key)
+    if room.notes_allowed and not allowed:
+        withholding.withhold_all(user_id)
+    room.notes_allowed = allowed
+    room.save(update_fields=["notes_allowed"])
 
 
 @transaction.atomic

@@ -1,8 +1,9 @@
 """One question as its persona sees it, and the reply that it gives."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Literal
 from uuid import UUID
@@ -19,10 +20,11 @@ from uistate.screen import Screen, SeenWidget, other_screens, screen
 from widgets.proposals import Offer, offers
 
 from . import roster, withholding
-from .models import InboxItem, Message
+from .models import InboxItem, Message, Room
 
 # After this, a "yes" or an "and for Bob?" is more likely about something else.
 FOLLOWS_WITHIN = timedelta(minutes=30)
+_DATED = re.compile(r"(.*)-at-(\d{16})")
 
 Source = Literal["uiContext", "uiState", "chatContext", "app", "model", "none"]
 JsonObject = dict[str, JsonValue]
@@ -44,6 +46,18 @@ class Step(Camel):
     args: JsonObject
     result: Text
     failed: bool = False
+
+    @property
+    def call_id(self) -> str:
+        """As the model wrote it."""
+        dated = _DATED.fullmatch(self.id)
+        return dated[1] if dated else self.id
+
+    @property
+    def began(self) -> datetime:
+        """When the reply that made the call began. Without a date, it may be older than anything."""
+        dated = _DATED.fullmatch(self.id)
+        return datetime.fromtimestamp(int(dated[2]) / 1e6 if dated else 0, UTC)
 
 
 class Given(Camel):
@@ -96,9 +110,20 @@ class Turn:
         assert item.answer and item.answer.question
         self.item, self.persona, self.user_id = item, item.persona, item.user_id
         self.answer, self.question, self.room = item.answer, item.answer.question, item.answer.room
-        self.began = timezone.now()
         self.given = Given.model_validate(self.question.given)
+        # A reply that goes on after the asker's tools still holds what it was told before them.
+        self.began = min([timezone.now(), *(step.began for step in self.given.steps)])
+        # The keys of the notes whose text it was told.
+        self.notes_read: set[str] = set()
         self.text = roster.without_mentions(self.question.text, self.persona.handle) or "Hello"
+
+    def dated(self, call: dict[str, object]) -> dict[str, object]:
+        """The asker keeps its calls, and their ids are all that is sure to come back with the results."""
+        return call | {"id": f"{call['id']}-at-{self.began.timestamp() * 1e6:.0f}"}
+
+    def room_now(self) -> Room:
+        """What a room allows is read anew for each use."""
+        return Room.objects.filter(pk=self.room.pk).first() or Room(user_id=self.user_id)
 
     @cached_property
     def screen(self) -> Screen:

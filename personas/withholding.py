@@ -1,4 +1,4 @@
-"""Keeping old messages from carrying what their user has forgotten, erased or paused.
+"""Keeping old messages from carrying what their user has forgotten, erased, paused or taken back.
 
 A model rewords, so no message is judged by its words. Each user has a cutoff, and personas read nothing from
 before it. The user still can.
@@ -21,7 +21,7 @@ from .models import Cutoff, InboxItem, Message, Prompt
 
 
 def cutoff(user_id: UserId) -> datetime | None:
-    """When the user last forgot a memory, or erased or resumed their history."""
+    """When the user last forgot a memory, took a note back, or erased or resumed their history."""
     moved = Cutoff.objects.filter(user_id=user_id).values_list("at", flat=True)
     started = HistoryStart.objects.filter(user_id=user_id).values_list("at", flat=True)
     return max(moved.union(started), default=None)

@@ -1,5 +1,7 @@
 """Finding a user's notes, widgets, dashboards and workspaces by name or meaning."""
 
+from collections.abc import Collection
+
 from django.db.models import QuerySet
 
 from rag import passages
@@ -19,6 +21,12 @@ def notes(user_id: UserId) -> QuerySet[Passage]:
 
 def attached(room: Room) -> QuerySet[Passage]:
     return notes(room.user_id).filter(key__in=room.attached).order_by("key")
+
+
+def readable(room: Room, keys: Collection[str]) -> set[str]:
+    """Those of these notes whose text a model may be sent."""
+    allowed = notes(room.user_id) if room.notes_allowed else attached(room)
+    return set(allowed.filter(key__in=keys).values_list("key", flat=True))
 
 
 def kind_of(passage: Passage) -> str:

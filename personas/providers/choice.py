@@ -50,7 +50,7 @@ def language_model(user_id: UserId, override: str = "") -> Chosen | None:
         return None
     from .clients import connect
 
-    check = partial(_check_consent, user_id, consent.ToModel(credential.pk))
+    check = partial(_check_consent, user_id, consent.ToModel(credential.pk, credential.picked_model))
     return Chosen(connect(credential.provider, key, name, check), credential.slug, name, credential.pk)
 
 

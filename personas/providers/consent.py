@@ -15,6 +15,7 @@ class ToModel:
     """A question and a screen, sent to a key's provider."""
 
     credential_id: int
+    picked_model: str
 
 
 @dataclass(frozen=True)
@@ -43,4 +44,4 @@ def allows(user_id: UserId, call: ToModel | KeyTest | ToProgram) -> bool:
     if isinstance(call, KeyTest):
         return keys.filter(Q(pk=call.credential_id, testing=True) | Q(chosen=True)).exists()
     # Even a server on this machine must be the chosen one, since it may pass prompts on.
-    return keys.filter(pk=call.credential_id, chosen=True).exists()
+    return keys.filter(pk=call.credential_id, chosen=True, picked_model=call.picked_model).exists()

@@ -52,11 +52,13 @@ def lines_for(turn: Turn, reserved: int = 0) -> list[Line]:
     persona = turn.persona
     earlier = _earlier(turn)
     memories = Memory.objects.none() if persona.outside else Memory.objects.filter(user_id=turn.user_id)
+    notes = list(finding.attached(turn.room_now()))
+    turn.notes_read.update(note.key for note in notes)
     context = Context(
         identity=f"You are {persona.name}. {MANNER}\n{persona.prompt}\n{turn.given.instructions}".strip(),
         strategy=_strategy(turn.room),
         memories=list(memories.order_by("-id").values_list("text", flat=True)),
-        artifacts=list(finding.attached(turn.room).values_list("title", "text")),
+        artifacts=[(note.title, note.text) for note in notes],
         history=earlier[:RECENT_MESSAGES],
         more_history=len(earlier) > RECENT_MESSAGES,
         screen=turn.screen,

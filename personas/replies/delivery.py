@@ -82,6 +82,7 @@ def finish(turn: Turn, reply: Reply) -> None:
         return
     if reply.effect:
         reply.effect()
+    reply.tool_calls = [turn.dated(call) for call in reply.tool_calls]
     write(turn.answer.pk, Message.Status.DONE, reply, _propose(turn, reply))
     inbox.discard(inbox.changes(turn.persona, turn.user_id))
     notify(turn.user_id, TOPIC)

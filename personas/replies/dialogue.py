@@ -27,8 +27,8 @@ def messages_of(lines: list[Line], steps: list[Step]) -> list[ai.ModelMessage]:
         result = clipped(step.result, STEPS_TOKENS // len(steps), quoted=True)
         if step.failed:
             result = f"Failed: {result}"
-        messages.append(ai.ModelResponse([ai.ToolCallPart(step.name, step.args, step.id)]))
-        messages.append(ai.ModelRequest([ai.ToolReturnPart(step.name, result, step.id)]))
+        messages.append(ai.ModelResponse([ai.ToolCallPart(step.name, step.args, step.call_id)]))
+        messages.append(ai.ModelRequest([ai.ToolReturnPart(step.name, result, step.call_id)]))
     return messages
 
 

@@ -23,7 +23,8 @@ from samepage_core.errors import Refused
 from samepage_core.redaction import redact
 
 from .. import keyless, withholding
-from ..models import Prompt, Usage
+from ..lookup import finding
+from ..models import Persona, Prompt, Usage
 from ..options import options
 from ..providers import choice
 from ..providers.calls import failures
@@ -157,6 +158,15 @@ class Generation(WrapperModel):
         finally:
             await in_thread(self.settle, prompt, response)
 
+    def check_consent(self) -> None:
+        """Each request repeats all that the reply was told, so all of that must still be allowed."""
+        turn = self.turn
+        if not Persona.objects.filter(pk=turn.persona.pk, enabled=True, outside=False).exists():
+            raise Refused(delivery.GONE)
+        withdrawn = turn.notes_read - finding.readable(turn.room_now(), turn.notes_read)
+        if withdrawn or withholding.covers(turn.user_id, turn.began):
+            raise Refused("What personas may read has changed, so nothing more was sent. Ask again.")
+
     def book(self, lines: list[Line]) -> tuple[Prompt, int]:
         """Count the prompt first, so that parallel replies share the cap. With the reply's room."""
         turn, chosen = self.turn, self.chosen
@@ -165,8 +175,7 @@ class Generation(WrapperModel):
         used = today.aggregate(tokens=Sum(F("input_tokens") + F("output_tokens"), default=0))["tokens"]
         if (room := options().DAILY_TOKENS - used - prompt.tokens) <= 0:
             raise Refused(f"You have used today's {options().DAILY_TOKENS:,} model tokens.")
-        if withholding.covers(turn.user_id, turn.began):
-            raise Refused("Your memories or history changed, so nothing more was sent. Retry to go on.")
+        self.check_consent()
         if not delivery.record(turn, prompt):
             raise Refused("The reply was stopped.")
         self.count(calls=1, input_tokens=prompt.tokens)

@@ -117,12 +117,15 @@ class Toolbox:
 
     def retrieve_from_app(self, query: Text) -> str:
         """Find the user's notes, widgets and dashboards by name or meaning."""
-        room, found = self.turn.room, finding.find(self.turn.user_id, query[:QUERY_CHARS], 3)
+        found = finding.find(self.turn.user_id, query[:QUERY_CHARS], 3)
+        notes = [passage.key for passage in found if passage.source == finding.NOTES]
+        readable = finding.readable(self.turn.room_now(), notes)
+        self.turn.notes_read |= readable
         self._link([finding.link_to(passage) for passage in found])
         lines = []
         for passage in found:
             lines.append(f"{finding.kind_of(passage)} {quote(passage.title)}, id {quote(passage.key)}")
-            if passage.source == finding.NOTES and (room.notes_allowed or passage.key in room.attached):
+            if passage.source == finding.NOTES and passage.key in readable:
                 lines[-1] += f": {clipped(passage.text, RESULT_TOKENS / len(found) - 80, quoted=True)}"
             elif passage.source == finding.NOTES:
                 lines[-1] += " (its text is private until the user attaches it)"

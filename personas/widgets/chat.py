@@ -173,7 +173,9 @@ class Chat(
         rules: Annotated[str, Field(max_length=1000)] | None = None,
         notes_allowed: bool | None = None,
     ) -> None:
-        given = {"pattern": pattern, "rules": rules and redact_text(rules), "notes_allowed": notes_allowed}
+        if notes_allowed is not None:
+            rooms.allow_notes(ctx.user.pk, self.room, notes_allowed)
+        given = {"pattern": pattern, "rules": rules and redact_text(rules)}
         room = Room.objects.filter(pk=rooms.edit(ctx.user.pk, self.room).pk)
         room.update(**{name: value for name, value in given.items() if value is not None})
 

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from uuid import uuid4
 
 import pytest
@@ -13,12 +13,14 @@ from personas.memories import forgetting
 from personas.models import Memory, Message, Persona, Prompt, Tip
 from personas.providers import keys
 from personas.providers import receivers as provider_receivers
+from personas.providers.table import PROVIDERS
 from personas.replies import briefing, delivery, serving
 from personas.turns import Call as Proposed
 from personas.turns import Given, Reply, Turn
 from samepage_core.errors import NotFound
 from tests.stand_in import Call, Say
 from uistate import history
+from widgets.notes import writes
 
 from .conftest import say, send
 from .test_inbox import pose
@@ -39,6 +41,21 @@ def erase(user):
 def resume(user):
     history.set_paused(user.pk, True)
     history.set_paused(user.pk, False)
+
+
+def diary(user):
+    return writes.create(user, writes.first_workspace(user).pk, "Diary", "Quokka entry")
+
+
+def detach(user):
+    note = str(diary(user).pk)
+    for attached in (True, False):
+        rooms.attach(user.pk, "general", note, attached)
+
+
+def untick(user):
+    for allowed in (True, False):
+        rooms.allow_notes(user.pk, "general", allowed)
 
 
 def turn_of(user, text, room="general", **given):
@@ -127,7 +144,7 @@ def test_erasing_during_a_reply_stops_its_next_request_and_keeps_no_prompt(remot
 
 
 @rolled_back
-@pytest.mark.parametrize("cut", [forget, erase, resume])
+@pytest.mark.parametrize("cut", [forget, erase, resume, detach, untick])
 def test_all_that_came_before_is_withheld_from_every_persona(owner, stranger, make_persona, cut):
     guest = make_persona(outside=True)
     rooms.invite(owner.pk, "general", guest.handle)
@@ -270,3 +287,74 @@ def test_the_export_has_invitations_inboxes_and_the_choice_of_built_in_answers(o
     assert [row["persona_id"] for row in exported["chat-guests.json"]] == [guest.pk]
     assert [row["kind"] for row in exported["persona-inboxes.json"]] == ["change"]
     assert exported["built-in-answers.json"] == {"chosen": True}
+
+
+@pytest.mark.parametrize("change", ["untick", "detach", "delete", "switch off", "pick a model"])
+def test_consent_that_ends_during_a_reply_stops_its_next_request(
+    remote, owner, give_key, make_persona, change
+):
+    note, persona = diary(owner), make_persona()
+    rooms.allow_notes(owner.pk, "general", change == "untick")
+    rooms.attach(owner.pk, "general", str(note.pk), change != "untick")
+    changes = {
+        "untick": lambda: rooms.allow_notes(owner.pk, "general", False),
+        "detach": lambda: rooms.attach(owner.pk, "general", str(note.pk), False),
+        "delete": lambda: writes.delete(owner, note.pk),
+        "switch off": lambda: Persona.objects.filter(pk=persona.pk).update(enabled=False),
+        "pick a model": lambda: keys.pick_model(owner.pk, PROVIDERS["openai"], "another"),
+    }
+
+    def meanwhile(request):
+        changes[change]()
+        return Call("retrieve_from_app", {"query": "Diary"})
+
+    account = give_key(owner, meanwhile, "Hi.")
+    error = remote(owner).ask("hello", persona=persona.handle)["error"]
+    assert "nothing more was sent" in error or error == delivery.GONE
+    assert len(account.chats) == 1
+
+
+@rolled_back
+def test_a_note_that_is_detached_just_after_the_claim_is_in_no_prompt(owner):
+    note = str(diary(owner).pk)
+    rooms.attach(owner.pk, "general", note, True)
+    item = pose(owner)
+    rooms.attach(owner.pk, "general", note, False)
+    assert "Quokka" not in str(briefing.lines_for(Turn(item)))
+
+
+def test_a_call_to_a_clients_tool_is_sent_again_only_until_the_next_cutoff(worker, owner, give_key, api):
+    forget(owner)
+    account, client = give_key(owner, Call("fill", {"code": "4471"}), "Done."), api(owner)
+    asked = {"id": "1", "role": "user", "content": "Fill in my code"}
+    tools = [{"name": "fill", "description": "Fill", "parameters": {"type": "object"}}]
+    run = {"threadId": "t", "runId": "r", "tools": tools, "messages": [asked]}
+    client.post("/api/agui", json=run)
+    answer = Message.objects.filter(user=owner).latest("id")
+    call = {"id": answer.tool_calls[0]["id"], "function": {"name": "fill", "arguments": '{"code": "4471"}'}}
+    run["messages"] += [
+        {"id": "2", "role": "assistant", "toolCalls": [call]},
+        {"id": "3", "role": "tool", "toolCallId": call["id"], "content": "ok"},
+    ]
+    assert "Done." in client.post("/api/agui", json=run).text
+    assert "-at-" not in str(account.chats[1].json)
+
+    forget(owner)
+    for thread in ("t", "another", "another"):
+        assert "nothing more was sent" in client.post("/api/agui", json=run | {"threadId": thread}).text
+    assert len(account.chats) == 2
+
+
+def test_a_drain_that_overlaps_an_erasure_brings_no_fixed_problem_back(owner):
+    problems = {key: {"message": key, "advice": "", "fixed": key == "Quokka"} for key in ("Quokka", "Emu")}
+    tip = Tip.objects.create(user=owner, problems=problems)
+
+    def erase_tips():
+        tips.erase_past(owner.pk)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        assert history.is_recording(owner.pk)
+        wait([pool.submit(erase_tips)], timeout=0.5)
+        tips.restate(tip, problems | {"Emu": problems["Emu"] | {"advice": "Run."}}, tip.changed_at)
+    assert list(Tip.objects.get(pk=tip.pk).problems) == ["Emu"]
