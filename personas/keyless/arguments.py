@@ -60,7 +60,7 @@ def _point(filled: Filled, offer: Offer, parameter: str, text: str) -> bool:
     """False unless the text names exactly one row."""
     if not (target := offer.pointers[parameter].named_in(text)):
         return False
-    filled.args[parameter] = target
+    filled.args[parameter] = [target] if parameter in offer.key_lists else target
     filled.grounded += 1
     filled.about += f" {target.about}"
     for word in split(target.said):

@@ -163,17 +163,24 @@ def test_a_refusal_is_on_the_card_and_in_no_prompt_or_message(worker, owner, ope
     assert "eleven percent" not in str(told)
 
 
-def test_a_number_is_passed_only_where_the_user_would_type_it(worker, owner, open_tab, give_key):
+def test_an_argument_gets_what_the_control_beside_that_row_passes(worker, owner, open_tab, give_key):
     tab = open_tab(owner, '{% widget "desk" %}{% widget "chat" %}')
-    say(tab, "dial 2041")
-    tab.click("Approve")
-    tab.wait_for("Done: dial 2041")
-    for request in ("void order 2041", "send invoice 2041", "ship 2041", "pay order 7", "pin 2041"):
+    for request, done in [
+        ("void order 2041", "void 1041"),
+        ("send invoice 2041", "send 1041"),
+        ("ship 2041", "ship 1041"),
+        ("dial 2041", "dial 2041"),
+    ]:
+        say(tab, request)
+        tab.click("Approve")
+        tab.wait_for(f"Done: {done}")
+    # The first is about rows that are not shared, and the second counts them in another order.
+    for request in ("pay order 7", "pin 2041"):
         assert "Approve" not in say(tab, request).text
 
     give_key(owner, Call("propose_2_pay", {"order": 7}), Call("propose_4_send", {"invoice": "2041"}), "Well?")
-    say(tab, "pay order 7 and send invoice 2041")
-    assert not Proposal.objects.filter(user=owner, status="proposed")
+    assert "Send in Desk: “PO-2041, Bob”" in say(tab, "pay order 7 and send invoice 2041").text
+    assert [p.args for p in Proposal.objects.filter(user=owner, status="proposed")] == [{"invoice": "1041"}]
 
 
 def test_a_card_without_arguments_names_what_is_shown_and_holds_only_for_that(worker, owner, open_tab):

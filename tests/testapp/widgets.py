@@ -112,9 +112,9 @@ class Purchases(Widget, kind="purchases", addable=False):
         next(order for order in self.orders if order.id == id).status = "cancelled"
 
     @action(personas=True)
-    def archive(self, id: int):
+    def archive(self, row: int):
         """Archive an order."""
-        self.orders = [order for order in self.orders if order.id != id]
+        del self.orders[row]
 
     @action(personas=True)
     def refund(self, order_id: int):
@@ -220,7 +220,7 @@ ORDERS = [Order(id=2041, number="PO-3041", customer="Ada"), Order(id=1041, numbe
 
 
 class Desk(Widget, kind="desk", addable=False):
-    """Its controls pass keys and places to arguments whose names do not say so."""
+    """Each action gets an order's key from another kind of control."""
 
     rows: Shared[list[Order]] = ORDERS
     unshared: Loaded[list[Order]] = []

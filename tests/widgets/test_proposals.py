@@ -62,7 +62,7 @@ def test_a_row_that_is_missing_or_in_doubt_is_not_proposed(open_tab, owner, give
 def test_approval_follows_its_row_through_a_reordering_and_stops_when_it_is_gone(open_tab, owner):
     tab = open_tab(owner, ORDERS)
     first, again = (
-        proposals.propose(owner.pk, tab.key, "purchases", "archive", {"id": "PO-3041"}, "Guide")
+        proposals.propose(owner.pk, tab.key, "purchases", "archive", {"row": "PO-3041"}, "Guide")
         for _ in range(2)
     )
     assert first.description == "Archive in Purchases: “PO-3041, Ada”"

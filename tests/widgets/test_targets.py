@@ -3,6 +3,7 @@ from types import SimpleNamespace
 from uuid import UUID
 
 import pytest
+from bs4 import BeautifulSoup
 from django.contrib.auth.models import Group
 from django.core.paginator import Paginator
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from personas.keyless.arguments import fill
 from widgets import Refused
 from widgets.actions import Action
+from widgets.proposals.arguments import Controls, passed_by
 from widgets.proposals.offers import Offer
 from widgets.proposals.rows import mentioned, rows_in
 from widgets.proposals.subjects import digest
@@ -34,7 +36,7 @@ def tables(draw):
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
-@given(tables(), st.sampled_from(["id", "pk", "order_id"]), st.integers(0, 7), st.data())
+@given(tables(), st.sampled_from(["id", "pk", "order_id", "index"]), st.integers(0, 7), st.data())
 def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, number, data):
     rows, shown = table
     offer = offer_of("cancel", {"orders": rows}, **{argument: int})
@@ -53,8 +55,11 @@ def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, nu
     later = data.draw(st.permutations(rows))[: data.draw(st.integers(0, len(rows)))]
     now = offer_of("cancel", {"orders": later}, **{argument: int})
     ready = offer.checked(aimed)
-    assert ready == {argument: meant["id"]}
-    assert (now.subject(ready) == offer.subject(ready)) == (meant in later)
+    again = now.again(ready, offer.subject(ready), offer.in_words(aimed))
+    if meant in later:
+        assert again == {argument: later.index(meant) if argument == "index" else meant["id"]}
+    else:
+        assert again is None
 
 
 KEY = "5a0b1f0e-6c1d-4b55-9d0a-2f6f3c7e8a41"
@@ -67,13 +72,19 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
     [
         ("remove", {"items": ["Tea", "Green tea"]}, {"name": str}, {"name": "tea"}, {"name": "Tea"}),
         ("add", {"items": ["Tea"]}, {"name": str}, {"name": "Jam"}, {"name": "Jam"}),
-        ("finish", TASKS, {"task": int}, {"task": "Rake"}, None),
+        ("finish", TASKS, {"task": int}, {"task": "Rake"}, {"task": 8}),
+        ("add", TASKS, {"task": str}, {"task": "Dig"}, {"task": "Dig"}),
         ("finish", TASKS, {"id": int}, {"id": 7}, {"id": 7}),
-        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Mow"]}, None),
+        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Mow"]}, {"ids": [8, 7]}),
+        ("delete", TASKS, {"task_ids": list[str]}, {"task_ids": "Rake"}, {"task_ids": ["8"]}),
+        ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Dig"]}, None),
+        ("delete", TASKS, {"index": int}, {"index": "Rake"}, {"index": 1}),
+        ("delete", TASKS | {"done": []}, {"index": int}, {"index": "Rake"}, None),
+        ("delete", {"lanes": [{"name": "Now", **TASKS}]}, {"index": int}, {"index": "Rake"}, None),
         ("rename", TASKS, {"id": int, "title": str}, {"id": 7, "title": "Dig"}, {"id": 7, "title": "Dig"}),
         ("snooze", TASKS, {"minutes": int}, {"minutes": 7}, {"minutes": 7}),
         ("delete", {"files": [{"id": KEY, "name": "CV"}]}, {"id": UUID}, {"id": "CV"}, {"id": KEY}),
-        ("delete", {"jobs": {"4": {"name": "Build"}}}, {"job_id": str}, {"job_id": "Build"}, None),
+        ("delete", {"jobs": {"4": {"name": "Build"}}}, {"job_id": str}, {"job_id": "Build"}, {"job_id": "4"}),
         (
             "close",
             {"lanes": [{"name": "Now", **TASKS}]},
@@ -182,7 +193,7 @@ def test_a_key_that_could_be_another_rows_place_is_not_guessed():
     tasks = [{"id": 2, "title": "Mow"}, {"id": 5, "title": "Rake"}, {"id": 6, "title": "Call mum"}]
     rows = rows_in({"tasks": tasks})
     named = [[row.name for row in mentioned(rows, text)] for text in ("task 2", "id 2", "task 5")]
-    assert named == [[], [], ["Rake"]]
+    assert named == [[], ["Mow"], ["Rake"]]
 
 
 @pytest.mark.parametrize(
@@ -249,3 +260,25 @@ def test_what_cannot_be_compared_gets_no_card():
     for value in (iter([1]), lambda: 1, circle):
         with pytest.raises(Refused, match="cannot be checked"):
             digest({}, {"shown": value}, [], whole=True)
+
+
+def test_a_list_of_keys_is_asked_for_by_name_and_tied_to_every_row():
+    offer = offer_of("delete", TASKS, ids=list[int])
+    assert offer.schema["properties"]["ids"]["items"]["type"] == "string"
+    assert offer.checked(fill(offer, "delete Rake", []).args) == {"ids": [8]}
+    assert offer.in_words(offer.aim({"ids": ["Rake", "Mow"]})) == "Delete in Shop: “Rake”, “Mow”"
+    fewer = offer_of("delete", {"tasks": TASKS["tasks"][1:]}, ids=list[int])
+    assert fewer.subject({"ids": [8, 7]}) != offer.subject({"ids": [8, 7]})
+
+
+@pytest.mark.parametrize(
+    ("shown", "places"),
+    [(["Tea", "Green Tea"], [0, 1]), (["Green Tea", "Tea"], []), (["Green Tea"], []), (["Jam", "Ham"], [])],
+)
+def test_a_place_is_passed_only_if_its_control_stands_beside_that_row(shown, places):
+    html = "".join(
+        f'<li>{name} <button sp-click="drop" sp-value-index="{place}">Drop</button></li>'
+        for place, name in enumerate(shown)
+    )
+    controls = Controls(BeautifulSoup(html, "html.parser"), "drop", "index")
+    assert list(passed_by(controls, [rows_in({"items": ["Tea", "Green Tea"]})]).values()) == places

@@ -4,6 +4,7 @@
 `subjects` ties a card to what was shown, and `approved` runs it.
 """
 
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
@@ -74,15 +75,15 @@ def propose(user_id: UserId, tab_key: UUID, instance: str, name: str, args: Args
     )
 
 
-def objection(proposal: Proposal, tab_key: UUID) -> str:
-    """Why it cannot run in this tab now. Empty if its widget is there, and is about the same thing."""
+def arguments_now(proposal: Proposal, tab_key: UUID) -> Args:
+    """What to run it with in this tab. A `Conflict` unless its widget is there, about the same thing."""
     offer = _offer(proposal.user_id, tab_key, proposal.instance, proposal.action)
     if offer is None or offer.widget_type != proposal.widget_type:
-        return CLOSED
-    try:
-        return "" if proposal.subject == offer.subject(proposal.args) else CHANGED
-    except Conflict:
-        return CHANGED
+        raise Conflict(CLOSED)
+    with suppress(Conflict):
+        if (args := offer.again(proposal.args, proposal.subject, proposal.description)) is not None:
+            return args
+    raise Conflict(CHANGED)
 
 
 def public_reason(proposal: Proposal) -> str:
@@ -109,11 +110,13 @@ def decide(user_id: UserId, proposal_id: int, approve: bool, here: UUID | None =
     if not approve:
         return settle(Status.DECLINED)
     tab_key = here or proposal.tab_key
-    if not (reason := objection(proposal, tab_key)):
-        return settle(Status.APPROVED, tab_key=tab_key)
-    if here:
-        raise Refused(NOT_HERE)
-    return settle(Status.FAILED, error=reason)
+    try:
+        arguments_now(proposal, tab_key)
+    except Conflict as objection:
+        if here:
+            raise Refused(NOT_HERE) from None
+        return settle(Status.FAILED, error=str(objection))
+    return settle(Status.APPROVED, tab_key=tab_key)
 
 
 @receiver(upkeep.sweep)

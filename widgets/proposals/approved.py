@@ -9,16 +9,15 @@ from ..engine import commands
 from ..engine.page import Page
 from ..engine.protocol import Command, Reply
 from ..models import Proposal
-from . import CLAIM_WITHIN, Status, move, objection
+from . import CLAIM_WITHIN, Status, arguments_now, move
 
 
 def _run(page: Page, proposal: Proposal) -> Reply:
     # The page commits its state before it does anything else, so the stored rows are the ones it holds.
-    if reason := objection(proposal, page.tab_key):
-        raise Conflict(reason)
+    args = arguments_now(proposal, page.tab_key)
 
     def claim() -> None:
-        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE):
+        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
             raise Conflict("This action has been run already.")
 
     command = Command(
@@ -26,7 +25,7 @@ def _run(page: Page, proposal: Proposal) -> Reply:
         id=1,
         widget=proposal.instance,
         action=proposal.action,
-        args=proposal.args,
+        args=args,
         via="persona",
     )
     return page.execute(command, f"proposal-{proposal.pk}", claim)

@@ -1,12 +1,13 @@
 """What an action's arguments are given. An argument's name says which field of a row it holds.
 
-The widget's controls only ever rule a reading out. The danger is a number: the user means the one that is
-shown, and the action may take it for a key. So a number that no row stands behind must be an amount or typed.
+The widget's controls rule a reading out, and give one only if each stands beside its own row. The danger is a
+number: the user means the one that is shown, and the action may take it for a key. So a number that no row
+stands behind must be an amount or typed.
 """
 
 import re
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 
 from samepage_core.english.text import stem, wordset
 from uistate.wording import NAME_FIELDS, words
@@ -54,20 +55,35 @@ class Controls:
         fixed = f"sp-value-{argument.replace('_', '-')}"
         calls = ", ".join(f'[{name}="{action}"]' for name in CALLERS)
         callers = f':is({calls}, form:has([sp-action="{action}"]))'
-        passed: list[object] = []
+        passing: list[tuple[Tag, object]] = []
         self.typed = False
         for element in page.select(f"{callers}, {callers} *"):
             if element.has_attr(fixed):
-                passed.append(element[fixed])
+                passing.append((element, element[fixed]))
             elif element.get("name") != argument:
                 continue
             elif element.name == "select":
-                passed += [option.get("value", option.text) for option in element.select("option")]
+                passing += [(option, option.get("value", option.text)) for option in element.select("option")]
             elif element.name == "button" or element.get("type") in CHOICES:
-                passed.append(element.get("value"))
+                passing.append((element, element.get("value")))
             else:
                 self.typed = True
-        self.passed = list(dict.fromkeys(str(value) for value in passed if value))
+        self._passing = [(element, str(value)) for element, value in passing if value]
+        self.passed = list(dict.fromkeys(value for _, value in self._passing))
+
+    def stand_beside(self, values: Values) -> bool:
+        """Whether every row has a control, in an element that shows its name and holds no other row's."""
+        named = {str(value): str(row.cells[row.naming[0]]) for row, value in values.items()}
+        if named.keys() != set(self.passed) or len(set(named.values())) < len(values):
+            return False
+        within: dict[int, set[str]] = {}
+        for element, value in self._passing:
+            for holder in element.self_and_parents:
+                within.setdefault(id(holder), set()).add(value)
+        return all(
+            any(named[value] in tag.text for tag in element.self_and_parents if within[id(tag)] == {value})
+            for element, value in self._passing
+        )
 
     def bear_out(self, values: Values) -> bool:
         """Whether they pass these values, and not the rows' places or another of their fields."""
@@ -105,11 +121,32 @@ def keys(name: str, rows: list[Row], controls: Controls, label: str, *, all_shar
     return fitting[0] if len(fitting) == 1 and all_shared else {}
 
 
-def numbered(name: str, rows: list[Row], controls: Controls) -> Values | None:
-    """A number that controls pass is not the persona's to choose. An `order` may be a key of `orders`."""
-    if not any(map(is_number, controls.passed)):
-        return None
-    return _cells(_called(name, rows), {"id", "pk"})
+def _places(rows: list[Row], first: int = 0) -> Values:
+    return {row: row.place - 1 + first for row in rows}
+
+
+def passed_by(controls: Controls, lists: list[list[Row]]) -> Values:
+    """The keys or places of the one list that the controls stand beside."""
+    fitting = []
+    for rows in lists:
+        readings = [_cells(rows, {"id", "pk"}), _places(rows), _places(rows, first=1)]
+        fitting += [values for values in readings if controls.stand_beside(values)][:1]
+    # A lone control stands beside everything on its page.
+    return fitting[0] if len(fitting) == 1 and (len(controls.passed) > 1 or len(lists) == 1) else {}
+
+
+def positions(rows: list[Row], lists: list[list[Row]]) -> Values:
+    """With no control to go by, an `index` is a place only if nothing else could have places."""
+    return _places(rows) if lists == [rows] else {}
+
+
+def numbered(name: str, rows: list[Row], controls: Controls, *, is_text: bool) -> Values | None:
+    """An `order` is a key of `orders`, unless no control says so and it could be their number too."""
+    called = _called(name, rows)
+    if any(map(is_number, controls.passed)):
+        return _cells(called, {"id", "pk"})
+    has_numbers = any(is_number(code) for row in called for code in row.held(row.codes))
+    return None if is_text or has_numbers else _cells(called, {"id", "pk"}) or None
 
 
 def names(name: str, rows: list[Row], controls: Controls) -> Values:

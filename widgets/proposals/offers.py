@@ -21,12 +21,13 @@ from ..engine.rendering import Rendering
 from . import arguments, subjects
 from .arguments import ADDING, AMOUNTS, ANY_TEXT, LOOKING, TEXTS, Controls, Values, could_be_a_key, verb_of
 from .pointers import Pointer, Target
-from .rows import CODES, KEYS, Cell, State, last_word, rows_in
+from .rows import CODES, KEYS, Cell, Row, State, last_word, rows_in
 
 Schema = dict[str, Any]
 Args = dict[str, object]
 
 ROW = {"type": "string", "description": "The name or number of a row on the screen, as the user sees it."}
+ROWS = {"type": "array", "items": ROW}
 SUMMARY_CHARS = 200
 
 _NUMBER = re.compile(r"\b\d+\b")
@@ -44,9 +45,15 @@ def _in_words(value: object) -> str:
     return f"“{value}”" if isinstance(value, str) else str(value).lower()
 
 
-def _type_of(schema: Schema) -> str:
+def _type_of(schema: Schema, *, of_items: bool = False) -> str:
     schema = schema.get("anyOf", [schema])[0]
+    if of_items:
+        return _type_of(schema.get("items", {}))
     return "choice" if schema.keys() & {"enum", "const", "$ref"} else schema.get("type", "string")
+
+
+def _each(given: object) -> list[object]:
+    return given if isinstance(given, list) else [given]
 
 
 def _holds_records(value: object) -> bool:
@@ -79,13 +86,22 @@ class Offer:
     def schema(self) -> Schema:
         """What a model is asked for. It names a row as the user does, and need not know the row's key."""
         schema = self.signature
-        schema["properties"] |= dict.fromkeys(self.pointers, ROW)
+        schema["properties"] |= {name: ROWS if name in self.key_lists else ROW for name in self.pointers}
         return schema
 
     @cached_property
+    def key_lists(self) -> set[str]:
+        """The arguments, such as `ids` and `task_ids`, that name several rows."""
+        arrays = [
+            name for name, schema in self.signature["properties"].items() if _type_of(schema) == "array"
+        ]
+        return {name for name in arrays if last_word(name).removesuffix("s") in KEYS}
+
+    @cached_property
     def parameters(self) -> dict[str, str]:
-        """The JSON type of each argument, or "choice"."""
-        return {name: _type_of(schema) for name, schema in self.signature["properties"].items()}
+        """The JSON type of each argument, or of the keys that it lists, or "choice"."""
+        schemas = self.signature["properties"]
+        return {name: _type_of(schemas[name], of_items=name in self.key_lists) for name in schemas}
 
     @cached_property
     def _rendering(self) -> Rendering | None:
@@ -104,8 +120,16 @@ class Offer:
         page = BeautifulSoup(self._rendering.html if names and self._rendering else "", "html.parser")
         return {name: Controls(page, self.name, name) for name in names if last_word(name) not in AMOUNTS}
 
+    def _lists(self, rows: list[Row]) -> list[list[Row]]:
+        """The rows of each field that is a list. One that is not shared counts, with none."""
+        shared = [name for name, value in self.state.items() if isinstance(value, list)]
+        unshared = [name for name, v in self._unshared.items() if isinstance(v, list) or _holds_records(v)]
+        return [[row for row in rows if row.table == (name,)] for name in shared + unshared]
+
     def _values(self, name: str, controls: Controls) -> Values | None:
         """None for an argument that gets what the persona wrote."""
+        if name in self.key_lists:
+            name = name.removesuffix("s")
         rows, tail = rows_in(self.state), last_word(name)
         if self.stored and not self._rendering:
             return {}
@@ -114,9 +138,13 @@ class Offer:
             return arguments.keys(name, rows, controls, self.label, all_shared=all_shared)
         if controls.typed:
             return None
-        is_first_text = name == next(iter(self.parameters)) and self.parameters[name] == "string"
-        if tail not in CODES and (not is_first_text or verb_of(self.name) in ANY_TEXT):
-            return arguments.numbered(name, rows, controls)
+        is_first, is_text = name == next(iter(self.parameters)), self.parameters[name] == "string"
+        if tail not in CODES and (passed := arguments.passed_by(controls, self._lists(rows))):
+            return passed
+        if name == "index" and is_first:
+            return {} if controls.passed else arguments.positions(rows, self._lists(rows))
+        if tail not in CODES and (not (is_first and is_text) or verb_of(self.name) in ANY_TEXT):
+            return arguments.numbered(name, rows, controls, is_text=is_text)
         values = arguments.names(name, rows, controls)
         # An empty list may be where a name would be found.
         is_missing = tail in TEXTS and [] in self.state.values()
@@ -145,20 +173,31 @@ class Offer:
             return ""
         if self.stored and not self._rendering:
             raise Conflict(subjects.UNKNOWN)
-        rows = [row for name, pointer in self.pointers.items() for row in pointer.holding(ready.get(name))]
+        rows = []
+        for name, pointer in self.pointers.items():
+            rows += [row for value in _each(ready.get(name)) for row in pointer.holding(value)]
         params = self.stored.params if self.stored else {}
         # A row that was left out, as in `cancel(id=None)`, may stand for the one on show.
         whole = not rows and not self._starts_with_text(ADDING)
         return subjects.digest(params, self.state, rows, whole=whole, unshared=self._unshared)
 
+    def again(self, ready: Args, subject: str, description: str) -> Args | None:
+        """A card's arguments for now, since its row may have moved. None if its subject has changed."""
+        readings = [ready]
+        for name in self.pointers.keys() - self.key_lists:
+            named = [value for row, value in self.pointers[name].values.items() if row.name in description]
+            readings += [ready | {name: self._typed(name, value)} for value in named]
+        return next((args for args in readings if self.subject(args) == subject), None)
+
     def aim(self, args: Args, question: str = "") -> Args:
         """With a `Target` for each row that is named. Refused unless each is exactly one row on screen."""
         aimed = dict(args)
         for name, pointer in self.pointers.items():
-            given = args.get(name)
-            if isinstance(given, Target):
-                pointer.confirm(given)
-            elif given is not None:
+            if (given := args.get(name)) is None:
+                continue
+            if name in self.key_lists:
+                aimed[name] = [pointer.find(item, question) for item in _each(given)]
+            else:
                 aimed[name] = pointer.find(given, question)
         if self._acts_on_what_is_shown:
             shown = " ".join(subjects.names_in(self.state))
@@ -167,9 +206,14 @@ class Offer:
                 raise Conflict(f"This would act on {shown}, which was not named, so nothing was proposed.")
         return aimed
 
+    def _typed(self, name: str, value: Cell) -> Cell:
+        return str(value) if self.parameters[name] == "string" else value
+
     def _argument(self, name: str, given: object) -> object:
         if isinstance(given, Target):
-            return str(given.value) if self.parameters[name] == "string" else given.value
+            return self._typed(name, given.value)
+        if name in self.key_lists and name in self.pointers and isinstance(given, list):
+            return [self._typed(name, target.value) for target in given]
         is_open = name in self._controls and not self._controls[name].typed and given is not None
         fields = [*self.state.values(), *self._unshared.values()]
         among_rows = not all(isinstance(value, Cell | None) for value in fields)
@@ -190,7 +234,9 @@ class Offer:
         """Whole, and made from what would run, so that a persona cannot mislabel it."""
         parts = []
         for name, value in aimed.items():
-            role = re.sub(r"\b(?:id|pk)$", "", words(name)) if name in self.pointers else words(name)
+            role = (
+                re.sub(r"\b(?:ids?|pks?|index)$", "", words(name)) if name in self.pointers else words(name)
+            )
             if [name] == list(self.pointers) or (len(self.parameters) == 1 and isinstance(value, str)):
                 role = ""
             parts.append(f"{role.strip()} {_in_words(value)}".strip())

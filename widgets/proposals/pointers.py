@@ -47,10 +47,11 @@ class Pointer:
             return None
         return Target(row.name, value, next(iter(homes), ()), said, _about(row))
 
-    def confirm(self, target: Target) -> None:
+    def _confirmed(self, target: Target) -> Target:
         """A reply may take a while between naming a row and proposing."""
         if target != self._target(self.holding(target.value), ""):
             raise Conflict(f"“{target.name}” is no longer on the screen, so nothing was proposed.")
+        return target
 
     def named_in(self, request: str) -> Target | None:
         """The one row that a user's words name."""
@@ -59,11 +60,18 @@ class Pointer:
 
     def find(self, given: object, question: str) -> Target:
         """`given` is a name, a number as shown, or a key. A number from the user's `question` is no key."""
+        if isinstance(given, Target):
+            return self._confirmed(given)
         text = str(given).strip()
         rows = mentioned(list(self.values), text)
         fitting = [row for row in rows if set(terms(text)) <= set(terms(_about(row)))]
-        if not (text.isdecimal() and text in split(question)):
+        if not text.isdecimal():
             fitting += self.holding(text)
+        elif text not in split(question):
+            # Never a place, which a persona may count from 0 or from 1.
+            fitting += [
+                row for row in self.holding(text) if self.values[row] in row.held(row.keys + row.naming)
+            ]
         if not fitting:
             raise NotFound(f"Nothing on the screen is known as “{text[:100]}”, so nothing was proposed.")
         if target := self._target(fitting, text):

@@ -90,7 +90,9 @@ class Row:
 
 def _rows(table: tuple[str, ...], value: JsonValue, parent: Row | None = None) -> Iterator[Row]:
     if isinstance(value, dict):
-        value = [value]
+        records = [{"id": key, **item} for key, item in value.items() if isinstance(item, dict)]
+        is_by_key = len(records) == len(value) and all(map(str.isdecimal, value))
+        value = [*records] if is_by_key else [value]
     for place, item in enumerate(value if isinstance(value, list) else [], 1):
         row = Row(table, item, place, parent)
         yield row
@@ -114,11 +116,12 @@ def _spelled_out(name: str, text: str) -> bool:
     return name in text and bool(re.search(whole, text))
 
 
-def _keyed(rows: list[Row], numbers: set[str]) -> dict[Row, str]:
-    """A number is a key only if it can be nothing else. Even "task 2" may mean the second."""
+def _keyed(rows: list[Row], numbers: set[str], said_ids: set[str]) -> dict[Row, str]:
+    """A number is a key only if it can be nothing else. "Task 2" may mean the second, and "id 2" may not."""
     keyed = {row: str(key) for row in rows for key in row.held(row.keys) if str(key) in numbers}
     for row in rows:
-        if row.numbers or (row not in keyed and numbers & set(map(str, [row.place, *row.cells.values()]))):
+        rivals = set(map(str, [row.place, *row.cells.values()])) - said_ids
+        if row.numbers or (row not in keyed and numbers & rivals):
             return {}
     return keyed
 
@@ -133,5 +136,5 @@ def mentioned(rows: list[Row], text: str) -> dict[Row, str]:
         said = " ".join(names).split()
         found[row] = said + sorted(row.numbers & numbers - set(said))
     if not (most := max(map(len, found.values()), default=0)):
-        return _keyed(rows, numbers)
+        return _keyed(rows, numbers, set(re.findall(r"\bid (\d+)", text)))
     return {row: " ".join(said) for row, said in found.items() if len(said) == most}
