@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rag.embeddings import embed
-from samepage_core.english.messages import request_in, stems
+from samepage_core.english.messages import ending_of, request_in, stems
 from samepage_core.english.text import split, stem
 from samepage_core.errors import Refused
 from uistate.wording import words
@@ -56,11 +56,34 @@ def _is_about_the_widget(offer: Offer, filled: Filled, offers: list[Offer]) -> b
     return not filled.grounded and any(text and text <= own for text in texts)
 
 
+def _texts(offer: Offer, filled: Filled) -> list[str]:
+    """The arguments that are any text, and neither a row nor a choice."""
+    given = [value for name, value in filled.args.items() if offer.parameters[name] == "string"]
+    return [value for value in given if isinstance(value, str)]
+
+
+def _left_out(text: str, offer: Offer, filled: Filled) -> str:
+    """A sentence about the words that were read as a courtesy, and may have been the end of an argument."""
+    typed, ending = " ".join(text.split()).lower(), ending_of(text)
+    cut = any(f"{argument}{ending}".lower() in typed for argument in _texts(offer, filled))
+    if not (cut and split(ending)):
+        return ""
+    return f" I left out “{ending.strip(', ')}”. To keep it, put the whole text in quotes."
+
+
 def _readings(turn: Turn, offer: Offer, request: str, places: list[Record]) -> Iterator[Filled | None]:
-    yield fill(offer, request, _records(turn, offer, places))
-    # A query or a new entry may merely begin like something on the screen.
-    if verb_of(offer.name) in ADDING | SEARCHING:
-        yield fill(offer, request, [])
+    verb, ending = verb_of(offer.name), ending_of(turn.text)
+    # "Song for me" may be an entry's whole name. A comma sets a courtesy off.
+    if verb in ADDING and not ending.startswith(","):
+        request += ending
+    known = fill(offer, request, _records(turn, offer, places))
+    if verb not in ADDING | SEARCHING:
+        yield known
+        return
+    # A query or a new entry may merely begin like something on the screen, or be spelled nearly like it.
+    if known and all(set(split(text)) <= set(split(request)) for text in _texts(offer, known)):
+        yield known
+    yield fill(offer, request, [])
 
 
 def _rivalled(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> bool:
@@ -79,14 +102,14 @@ class Proposal(NamedTuple):
     plainly_asked: bool
 
 
-def _reply(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> Reply | None:
+def _reply(text: str, best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> Reply | None:
     offer, filled = best
     if _rivalled(best, fitting):
         return Reply("That fits more than one thing on the screen. Say which widget you mean.", "none")
     if isinstance(offer, askers.ToolOffer):
         return offer.call(filled.args)
     call = Call(offer.instance, offer.name, filled.args)
-    return Reply("I can do that once you approve it.", "app", calls=[call])
+    return Reply(f"I can do that once you approve it.{_left_out(text, offer, filled)}", "app", calls=[call])
 
 
 def propose(turn: Turn) -> Proposal | None:
@@ -112,7 +135,7 @@ def propose(turn: Turn) -> Proposal | None:
     if not fitting:
         return None
     offer, filled = max(fitting, key=lambda entry: _score(*entry))
-    reply = _reply((offer, filled), fitting)
+    reply = _reply(turn.text, (offer, filled), fitting)
     plainly_asked = verb not in verbs.READING or verbs.spells_out(offer, filled)
     about = f"{words(offer.name)} {request.partition(' ')[2]}"
     return Proposal(reply, about, plainly_asked) if reply else None

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from samepage_core.english.messages import content, stems
 from samepage_core.english.text import split
 from uistate.wording import name_of, words
+from widgets.proposals.arguments import ADDING, verb_of
 from widgets.proposals.offers import Offer
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
@@ -17,6 +18,9 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 # Splitting into words loses what tells "C#" from "C++".
 _SIGNED = re.compile(r"\b[a-z]+[+#]+")
 _LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
+# In lower case only, since "The Wall" is a name.
+_LINK = rf"(?-i:{_LEAD})"
+_NAMING = r"(?-i:(?:called|named)\s+)?"
 
 Record = dict[str, Any]
 
@@ -98,7 +102,13 @@ def _free(offer: Offer, parameter: str, schema: Record, request: str, rest: str)
     if not stems(words(offer.name)) - stems(words(parameter)) <= stems(request):
         return None
     own = "|".join(map(re.escape, words(offer.name).split()))
-    text = re.sub(rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LEAD}|\s+(?:{own})$", "", request, flags=re.IGNORECASE)
+    if verb_of(offer.name) in ADDING:
+        # A new entry is kept as typed, so each word of the action's name is taken only once.
+        name = "".join(rf"(?:{_LINK}{re.escape(word)}\b[\s:]*)?" for word in words(offer.name).split())
+        around = f"^{name}{_NAMING}"
+    else:
+        around = rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LINK}|\s+(?:{own})$"
+    text = re.sub(around, "", request, flags=re.IGNORECASE)
     # "It" and "that one" point at something, and are not its name.
     return text if content(text) else None
 

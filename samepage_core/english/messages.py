@@ -31,6 +31,12 @@ def plain(text: str) -> str:
     return _ENDING.sub("", _COURTESY.sub("", " ".join(text.split())), count=1)
 
 
+def ending_of(text: str) -> str:
+    """What `plain` cuts from the end, less a closing full stop or question mark."""
+    ending = _ENDING.search(" ".join(text.split()))
+    return ending[0].rstrip(".?") if ending else ""
+
+
 def request_in(text: str) -> str:
     """What the message asks to have done. Empty if it is a question."""
     request = plain(text)

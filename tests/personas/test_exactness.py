@@ -4,7 +4,7 @@ import pytest
 
 from personas.models import Memory, Prompt
 from tests.stand_in import Call
-from widgets import Refused
+from widgets import Refused, Shared, Widget, action
 from widgets.models import Proposal
 
 from .conftest import CHAT, last_reply, say
@@ -235,3 +235,27 @@ def test_a_memory_is_kept_and_matched_in_the_users_own_words(remote, owner):
     for text in ("my code is abcd", "Sam cooks, please"):
         assert "Shall I forget" in tab.ask(f"Forget that {text}")["answer"]
     assert memories(owner) == kept
+
+
+def test_text_is_passed_as_typed_or_the_reply_says_what_it_left_out(declare, owner, open_tab, ask_persona):
+    class Playlist(Widget, kind="playlist", template="widgets/tally.html"):
+        songs: Shared[list[str]] = ["Desk lamp", "Cable"]
+
+        @action(personas=True)
+        def add(self, name: str): ...
+
+    tab = open_tab(owner, '{% widget "playlist" %}')
+    for said, name, left_out in [
+        ("add Song for me", "Song for me", ""),
+        ("Could you add The Wall?", "The Wall", ""),
+        ("add Help!", "Help!", ""),
+        ("add things to add", "things to add", ""),
+        ("add Desk lamps", "Desk lamps", ""),
+        ('add "Say please" please', "Say please", ""),
+        ("add Jam, please", "Jam", "please"),
+        ("add Cable for me", "Cable for me", ""),
+    ]:
+        reply = ask_persona(tab, said).text
+        assert "once you approve" in reply, said
+        assert Proposal.objects.filter(user=owner).latest("id").args == {"name": name}
+        assert (f"I left out “{left_out}”" in reply) if left_out else ("left out" not in reply), said
