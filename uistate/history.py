@@ -128,14 +128,17 @@ def _delete(entries: QuerySet[HistoryEntry]) -> None:
             batch.delete()
 
 
+@transaction.atomic
 def erase(user_id: UserId) -> None:
-    with transaction.atomic():
-        _start_anew(user_id)
-        # A deletion must still reach the receivers, which drop what they hold. It is blanked on its way.
-        Event.objects.filter(user_id=user_id).exclude(kind=Kind.DELETED).delete()
-        WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])
+    """All or nothing, so that no copy outlives the entries that it was made from."""
+    wait_for_recorders(user_id)
     _delete(HistoryEntry.objects.filter(user_id=user_id))
     history_erased.send(HistoryEntry, user_id=user_id)
+    # The widgets' rows are locked last, so that the user's clicks do not wait for the rest.
+    _start_anew(user_id)
+    # A deletion must still reach the receivers, which drop what they hold. It is blanked on its way.
+    Event.objects.filter(user_id=user_id).exclude(kind=Kind.DELETED).delete()
+    WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])
     notices.notify(user_id, TOPIC)
 
 

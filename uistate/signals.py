@@ -63,5 +63,5 @@ history_recorded = Signal()
 # With `entries`: a queryset of history entries that are about to be deleted.
 history_erasing = Signal()
 
-# With `user_id`: the owner has erased their history, so other copies of past screens must go too.
+# With `user_id`, in the transaction that erases their history: other copies of past screens must go too.
 history_erased = Signal()

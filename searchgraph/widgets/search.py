@@ -6,6 +6,7 @@ from pydantic import Field
 from rag.passages import HISTORY
 from samepage_core.english import text
 from samepage_core.messaging import workers
+from uistate import history
 from widgets import Context, Loaded, Problem, Refused, Shared, Widget, action
 
 from .. import personal, runs, wording
@@ -33,7 +34,7 @@ class Search(
     icon="search",
     template="samepage/search/widget.html",
     assets=["samepage/search/search.css"],
-    watches=[runs.TOPIC],
+    watches=[runs.TOPIC, history.TOPIC],
 ):
     query: Shared[str] = ""
     collection: Shared[str] = STARTER

@@ -9,7 +9,7 @@ from tests.guarantees.accounts import is_settled
 from uistate import history
 from uistate.models import Event, HistoryEntry, HistoryPause, Tab, WidgetState
 from uistate.screen import screen
-from uistate.signals import states_changed
+from uistate.signals import history_erased, states_changed
 from uistate.store import presence, publishing
 from widgets import Refused
 
@@ -253,3 +253,18 @@ def test_erasing_takes_the_changes_that_no_worker_has_seen_yet(owner):
         assert "Quokka" in str(list(Event.objects.filter(user=owner).values()))
         history.erase(owner.pk)
         assert not Event.objects.filter(user=owner).exists()
+
+
+def test_an_erasure_that_is_cut_short_leaves_no_copy_without_its_history(owner, eventually):
+    def cut_short(user_id, **kwargs):
+        crash(user_id)
+
+    publishing.publish(owner.pk, uuid.uuid4(), "a", "oven", {"dish": "Quokka"})
+    eventually(lambda: entries(owner))
+    history_erased.connect(cut_short)
+    try:
+        with pytest.raises(RuntimeError):
+            history.erase(owner.pk)
+    finally:
+        history_erased.disconnect(cut_short)
+    assert entries(owner)

@@ -1,4 +1,9 @@
+from django.utils import timezone
+
+from samepage.accounts import archive
 from uistate import history
+from uistate.models import Tab
+from uistate.store import presence
 from widgets.dashboard import links, recent
 from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Visit
@@ -68,3 +73,17 @@ def test_erasing_history_empties_recent(owner, stranger, desk, open_tab):
     tab.wait_for(lambda: not opened(tab))
     assert Visit.objects.filter(user=stranger).exists()
     assert not Note.objects.filter(workspace__user=owner).exclude(opened_at=None)
+
+
+def test_erased_visits_leave_the_stored_state_of_a_closed_tab(owner, desk, open_tab, worker, eventually):
+    def exported():
+        return dict(archive.entries(owner))["widget-states.json"].decode()
+
+    recent.record(owner, "link:1", "Divorce", "https://example.com")
+    open_tab(owner, desk).close()
+    Tab.objects.filter(user=owner).update(expires_at=timezone.now())
+    presence.expire()
+    assert "Divorce" in exported()
+    history.erase(owner.pk)
+    eventually(lambda: "Divorce" not in exported())
+    assert "nothing opened yet" in exported()

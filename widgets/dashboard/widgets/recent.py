@@ -24,7 +24,7 @@ class Recent(
     icon="history",
     template="samepage/dashboard/recent.html",
     assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
-    watches=[recent.TOPIC],
+    watches=[recent.TOPIC, "history"],
 ):
     last_opened_item: Shared[str] = ""
     recently_opened_items: Shared[list[Opened]] = []
