@@ -29,7 +29,7 @@ PLACES = "places"
 BATCH = 16
 EMBEDDED_CHARS = 2000
 
-# With `source` and `user_ids`, in the transaction that deletes passages: what was made from them must go too.
+# With `source` and `user_ids`, as passages are deleted or retitled: what was made from them must go too.
 removed = Signal()
 
 
@@ -54,6 +54,7 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
     known = {row[:3]: row[3:] for row in stored.values_list("user_id", "source", "key", "title", "text")}
     changed: list[Passage] = []
     unchanged: list[Passage] = []
+    retitled: set[tuple[UserId, str]] = set()
     for identity, passage in latest.items():
         passage.title, passage.text = redact_text(passage.title), redact_text(passage.text)
         passage.pending = int(bulk)
@@ -61,6 +62,8 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
             unchanged.append(passage)
         else:
             changed.append(passage)
+        if identity in known and known[identity][0] != passage.title:
+            retitled.add((passage.user_id, passage.source))
     for group, fields in ((changed, ["title", "text", "pending"]), (unchanged, [])):
         Passage.objects.bulk_create(
             group,
@@ -71,6 +74,8 @@ def put(passages: Sequence[Passage], *, bulk: bool = False) -> None:
         )
     if changed:
         workers.enqueue(embed_pending)
+    for user_id, source in retitled:
+        removed.send(Passage, source=source, user_ids={user_id})
 
 
 def remove(user_id: UserId, source: str, keys: Iterable[str] | None = None) -> None:

@@ -34,6 +34,16 @@ def test_a_deleted_note_takes_its_owners_searches_of_notes_with_it(owner, strang
     assert (stored(owner), stored(stranger)) == ([tools], [tools, "notes"])
 
 
+def test_so_does_a_renamed_one(owner):
+    add_note(owner)
+    runs.search(owner, "ferry", "notes")
+    add_note(owner)
+    assert stored(owner) == ["notes"]
+    add_note(owner, title="Voyage")
+    assert stored(owner) == []
+    assert [result.title for result in runs.results_of(runs.search(owner, "ferry", "notes"))] == ["Voyage"]
+
+
 def test_a_search_that_is_running_during_a_deletion_is_not_stored(owner, monkeypatch):
     def overtaken(*args):
         state = run(*args)
