@@ -1,8 +1,7 @@
 """Deleting a user whose tabs and tasks are still writing, by whatever code it is done."""
 
-from django.apps import apps
 from django.conf import settings
-from django.db import OperationalError, connection, models, transaction
+from django.db import OperationalError, models, transaction
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 from psycopg.errors import DeadlockDetected
@@ -11,8 +10,9 @@ from samepage.settings import APPS
 from samepage_core.models import Notice
 from samepage_core.users import User
 
+from . import stranded_games
+
 ATTEMPTS = 10
-CHESS_TABLES = ("samepage_chess_seat", "samepage_chess_game")
 
 
 def owned(user: User) -> list[models.QuerySet[models.Model]]:
@@ -25,16 +25,6 @@ def owned(user: User) -> list[models.QuerySet[models.Model]]:
     ]
 
 
-def _erase_games(user: User) -> None:
-    """A site that has lost the `chess` extra keeps its games, but has no models for them."""
-    key = user._meta.pk.get_db_prep_value(user.pk, connection)
-    with connection.cursor() as cursor:
-        tables = connection.introspection.table_names(cursor)
-        for table in CHESS_TABLES:
-            if table in tables:
-                cursor.execute(f"DELETE FROM {table} WHERE user_id = %s", [key])
-
-
 @transaction.atomic
 def _erase(user: User) -> None:
     # While a row is locked, no row that refers to it can be committed.
@@ -42,8 +32,7 @@ def _erase(user: User) -> None:
         list(rows.select_for_update().values_list("pk"))
     for rows in owned(user):
         rows.delete()
-    if not apps.is_installed("widgets.chess"):
-        _erase_games(user)
+    stranded_games.erase(user)
     Notice.objects.filter(user=user).delete()
 
 

@@ -1,9 +1,12 @@
 """Three steps for `samepage shell`. The second runs without the `chess` package."""
 
+import json
+
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.test import Client
 
+from samepage.accounts import archive
 from widgets.dashboard.starter import first_dashboard
 
 
@@ -28,6 +31,8 @@ def do_without():
     page = home_page("stays")
     assert "Quick Links" in page
     assert "This widget is not installed" in page
+    exported = dict(archive.entries(User.objects.get(username="leaves")))
+    assert [game["sans"] for game in json.loads(exported["chess-games.json"])] == [["e4"]]
     User.objects.get(username="leaves").delete()
 
 
