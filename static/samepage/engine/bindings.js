@@ -111,9 +111,15 @@ for (const type of ["click", "submit"]) {
   document.addEventListener(type, ({ target }) => target.closest?.(".sp-tray") || dismissErrors(), true);
 }
 
+// A link that opens another tab anyway does the same for any kind of click, so its action runs too.
+document.addEventListener("auxclick", (event) => {
+  const link = event.target.closest?.("a[sp-click][target=_blank]");
+  if (link && event.button === 1) click(event, link);
+});
+
 document.addEventListener("click", (event) => {
   const element = event.target.closest?.("[sp-click], a[href]");
-  if (!element || event.defaultPrevented || (element.href && !isPlainClick(event))) return;
+  if (!element || event.defaultPrevented || (element.href && element.target !== "_blank" && !isPlainClick(event))) return;
   if (element.hasAttribute("sp-click")) {
     if (element.target !== "_blank") event.preventDefault();
     click(event, element);

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import ask
 from uistate.screen import screen
+from widgets.dashboard import links
 from widgets.dashboard.layout import writes
 from widgets.dashboard.models import Dashboard
 
@@ -184,3 +185,10 @@ def test_a_removal_is_undone_by_the_next_key(page, axe):
     axe(page)
     page.keyboard.press("Enter")
     expect(page.locator(".sp-card-head > h2")).to_have_text(["Recent", "Quick Links"])
+
+
+@pytest.mark.parametrize("how", [{"modifiers": ["Control"]}, {"button": "middle"}], ids=["control", "middle"])
+def test_a_link_that_is_opened_in_the_background_reaches_recent(page, owner, site, how):
+    links.save(owner, "quick-links", "Health", f"{site.url}/healthz")
+    page.locator("#sp-quick-links a[target=_blank]", has_text="Health").click(**how)
+    expect(page.locator("#sp-recent")).to_contain_text("Health")
