@@ -34,5 +34,5 @@ def page(name, view=TemplateView, **options):
 
 urlpatterns = [
     page("form", FormView, form_class=SignUpForm, success_url="/test/host/plain/"),
-    *map(page, ["plain", "script"]),
+    *map(page, ["labels", "plain", "script"]),
 ]

@@ -1,14 +1,23 @@
+from unittest import mock
+
 import pytest
 from django import forms
 from django.contrib.auth.forms import SetPasswordForm
-from django.template import TemplateSyntaxError
+from django.core.exceptions import ValidationError as Invalid
+from django.template import RequestContext, Template, TemplateSyntaxError
+from django.urls import ResolverMatch
+from django.utils import translation
+from django.utils.html import format_html
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy
 from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from uistate.models import WidgetState
 from uistate.screen import screen
-from widgets.pages import reading
+from widgets.pages import reading, specs
+from widgets.pages.errors import UNKNOWN
 
 from .chatting import ask
 from .pages import SignUpForm
@@ -25,63 +34,122 @@ def stored(owner):
     return str(list(WidgetState.objects.filter(user=owner).values()))
 
 
+def shared(form, *names):
+    """As if this module were the view's."""
+    return reading.django_form(form, list(names), [], __name__)
+
+
 def test_only_chosen_fields_are_shared_and_never_a_password_or_a_hidden_one():
-    form = SignUpForm(FILLED | {"word": "hunter-two", "referrer": "partner-7731"})
-    shared = reading.django_form(form, ["name", "plan", "word", "referrer"], [])
-    assert shared["entered"] == {"Full name": "Ada", "Plan": "Team"}
+    form = SignUpForm(FILLED | {"word": "hunter-two", "referrer": "partner-7731", "tax_id": "4111"})
+    form.fields["tax_id"].widget.attrs["autocomplete"] = "cc-number"
+    entered = shared(form, "name", "plan", "word", "referrer", "tax_id")["entered"]
+    assert entered == {"Full name": "Ada", "Plan": "Team"}
     with pytest.raises(TemplateSyntaxError, match="no field 'nmae'"):
-        reading.django_form(form, ["nmae"], [])
+        shared(form, "nmae")
+
+
+@pytest.mark.parametrize("name", ["card_number", "cvv", "api_key", "billing-cvv", "card[cvc]"])
+def test_a_secret_name_is_not_shared_from_a_plain_form(open_tab, owner, name):
+    tab = open_tab(owner, f'{{% samepage_share id="pay" fields="city {name}" %}}')
+    assert tab.soup.select_one(".sp-shared")["data-chosen"] == "city"
+    fields = [
+        {"name": "city", "label": "City", "value": "Oslo"},
+        {"name": name, "label": "Card", "value": "7"},
+    ]
+    tab.send("pay", "report", fields=fields)
+    assert tab.seen("pay").state["entered"] == {"City": "Oslo"}
 
 
 @given(st.text(min_size=1).map(lambda text: f"zq{text}qz").filter(lambda text: "\0" not in text))
 def test_an_error_does_not_quote_an_unchosen_value(value):
     form = SignUpForm(FILLED | {"tax_id": value, "email": "Grace@taken.example"})
-    assert reading.django_form(form, ["name"], [])["errors"] == [
+    assert shared(form, "name")["errors"] == [
         "Email: [redacted] is already registered.",
         "Tax id: [redacted] has letters.",
     ]
 
 
-def test_an_error_does_not_quote_a_part_of_one_or_another_field():
-    form = SignUpForm(FILLED | {"tax_id": "5500123499", "word": "Correct Horse"})
-    form.add_error("name", "This does not match the id ending in 3499.")
-    form.add_error(None, forms.ValidationError("%(word)s is weak.", params={"word": "CORRECT HORSE"}))
-    form.add_error(None, "We do not deliver to example.org.")
-    assert reading.django_form(form, ["name"], [])["errors"] == [
-        "[redacted] is weak.",
-        "We do not deliver to [redacted].",
-        "Full name: This does not match the id ending in [redacted].",
-    ]
+QUOTING = [
+    (
+        lambda value: Invalid(f"{value}さんはすでに登録されています。"),
+        "[redacted]さんはすでに登録されています。",
+    ),
+    (lambda value: Invalid(f"No bank has {value.replace(' ', '').upper()}."), "No bank has [redacted]."),
+    (lambda value: Invalid(f"Try {value}2 instead."), "Try [redacted]2 instead."),
+    (lambda value: Invalid(f"{value} is weak, sorry.", "password_weak"), "[redacted] is weak, sorry."),
+    (lambda value: Invalid("It ends in %(end)s.", params={"end": value[-4:]}), "It ends in [redacted]."),
+    (lambda value: Invalid(format_html("<b>{}</b> is in use.", value)), "[redacted] is in use."),
+    (lambda value: Invalid(format_lazy("{} {}", value, gettext_lazy("is taken.")), "taken"), UNKNOWN),
+    (lambda value: Invalid(gettext_lazy(value[::-1]), "invalid"), UNKNOWN),
+    (lambda value: "Card was declined", "Card was declined"),
+]
 
 
-class LoanForm(forms.Form):
-    born = forms.DateField()
-    income = forms.DecimalField()
-    status = forms.ChoiceField(choices=[("w", "Widowed"), ("s", "Single")])
-
-    def clean_born(self):
-        raise forms.ValidationError(f"{self.cleaned_data['born']:%A the 4th of %B, '%y} is too recent.")
-
-
-def test_an_error_does_not_quote_one_in_other_words():
-    form = LoanForm({"born": "2011-03-04", "income": "41249.6", "status": "w"})
-    form.add_error(None, "€41,250 is under the 60,000 that widowed applicants need.")
-    assert reading.django_form(form, [], [])["errors"] == [
-        "€[redacted] is under the 60,000 that [redacted] applicants need.",
-        "Born: [redacted] the [redacted] of [redacted], '[redacted] is too recent.",
-    ]
+@pytest.mark.parametrize(("field", "label"), [("tax_id", "Tax id: "), ("name", "Full name: "), (None, "")])
+@pytest.mark.parametrize(("error", "told"), QUOTING)
+def test_only_the_words_of_the_source_code_are_shared(field, label, error, told):
+    form = SignUpForm(FILLED | {"word": "de89 3704 山田"})
+    form.add_error(field, error(form.data["word"]))
+    assert shared(form, "name")["errors"] == [label + told]
 
 
-def test_parts_of_an_amount_are_masked_however_it_is_rounded_or_written():
-    form = LoanForm({"born": "2011-03-04", "income": "41249.6", "status": "w"})
-    form.add_error(None, "About 41,000, or 41.249,60 exactly.")
-    assert reading.django_form(form, [], [])["errors"][0] == "About [redacted],000, or [redacted] exactly."
+def test_a_chosen_value_may_be_quoted_and_anything_if_all_are_chosen():
+    assert shared(SignUpForm(FILLED | {"tax_id": "12x"}), "tax_id")["errors"] == ["Tax id: 12x has letters."]
+    form = type("Seats", (forms.Form,), {"seats": forms.IntegerField()})({"seats": 9})
+    form.add_error("seats", f"Only {2 + 2} are left.")
+    assert shared(form, "seats")["errors"] == ["Seats: Only 4 are left."]
 
 
-def test_masking_does_not_give_a_password_away(owner):
+@pytest.mark.parametrize("language", ["en", "de", "ru", "ja"])
+def test_djangos_own_errors_are_shared_in_the_users_language(owner, language):
+    class Account(forms.ModelForm):
+        code = forms.CharField(min_length=5)
+        age = forms.IntegerField(min_value=18)
+        born = forms.DateField()
+        city = forms.CharField()
+
+        class Meta:
+            model = type(owner)
+            fields = ["username"]
+
+    with translation.override(language):
+        form = Account({"username": owner.username, "code": "abc", "age": "7", "born": "soon"})
+        told = [error.partition(": ")[2] for error in shared(form)["errors"]]
+        assert told == [form.errors[name][0].replace("3", "[redacted]") for name in form.fields]
+
+
+def test_a_passwords_errors_are_shared_without_it(owner):
     form = SetPasswordForm(owner, {"new_password1": "password", "new_password2": "password"})
-    (error,) = reading.django_form(form, [], [])["errors"]
+    (error,) = shared(form)["errors"]
     assert error.endswith("This password is too common.")
+
+
+def test_an_error_that_the_view_adds_is_shared(rf, owner):
+    request, form = rf.get("/"), SignUpForm(FILLED)
+    request.user, request.resolver_match = owner, ResolverMatch(shared, (), {})
+    form.add_error(None, "Card was declined")
+    with mock.patch.object(specs, "of_tag", wraps=specs.of_tag) as placed:
+        Template("{% load samepage %}{% samepage_share form %}").render(
+            RequestContext(request, {"form": form})
+        )
+    assert placed.call_args.args[-1]["errors"] == ["Card was declined"]
+
+
+def test_a_label_does_not_give_away_an_unchosen_value(open_page, owner, eventually):
+    page = open_page(owner, "/test/host/labels/")
+    page.get_by_label("Salary").fill("87654")
+    page.get_by_label("Bonus").fill("4321")
+    page.get_by_role("button", name="Apply").click()
+    eventually(lambda: len(seen(owner, page)["Job"]["errors"]) == 2)
+    assert seen(owner, page)["Job"]["errors"] == ["salary: This is not valid.", "Bonus: This is not valid."]
+
+
+def test_a_tag_that_fits_two_forms_reads_neither(open_page, owner, eventually):
+    page = open_page(owner, "/test/host/labels/")
+    page.get_by_label("Private note").fill("Quokka")
+    page.get_by_label("City").fill("Oslo")
+    eventually(lambda: seen(owner, page)["Job"]["entered"] == {"City": "Oslo"})
+    assert seen(owner, page)["Note"]["entered"] == {}
 
 
 def test_a_form_is_followed_through_typing_and_the_hosts_own_htmx(open_page, owner, eventually):

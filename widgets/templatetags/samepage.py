@@ -192,7 +192,9 @@ def samepage_share(
     if isinstance(form, forms.BaseForm):
         title = title or words(type(form).__name__).capitalize()
         id = id or f"shared.{slugify(form.prefix or type(form).__name__)}"
-        kind, state = "web_form", reading.django_form(form, names, errors)
+        match = _request(context).resolver_match
+        view = match.func.__module__ if match else ""
+        kind, state = "web_form", reading.django_form(form, names, errors, view)
     elif form is not None:
         raise template.TemplateSyntaxError("The first argument of samepage_share must be a Django form.")
     elif names:
