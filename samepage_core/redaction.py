@@ -42,14 +42,29 @@ _SECRET_NAME = re.compile(
     r"|apikey|privatekey|(?:access|refresh|auth|api|session|bearer|csrf|^)token|authorization"
     r"|cardnumber|^cv[cv]|^pin)$"
 )
+# A name and its value in JSON or Python that is written inside text, and may have been cut off.
+_PAIR = re.compile(
+    r"""
+    (?P<lead>(?P<quote>["'])(?P<name>[\w .-]{1,60})(?P=quote)\s{0,9}:\s{0,9})
+    (?:(?P<opening>["'])(?P<text>(?:\\.|(?!(?P=opening))[^\\\n])+)|\d[\d.]*)
+    """,
+    re.VERBOSE,
+)
 _VARIABLE_NAME = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
 # Finds in lower-cased JSON anything that the patterns above could match, at a fraction of their cost.
-_HINT = re.compile(rb'pass|pwd|secret|key|token|authoriz|card|"cv|"pin|://|akia|asia')
+_HINT = re.compile(rb'pass|pwd|secret|key|token|authoriz|card|["\']cv|["\']pin|://|akia|asia')
 _TOKEN_BYTES = bytes(ord("x") if chr(c).isalnum() or chr(c) in "_-.~+/=" else ord(" ") for c in range(256))
 
 
+def _redact_pair(pair: re.Match[str]) -> str:
+    text = pair["text"] or ""
+    if not is_secret_name(pair["name"]) or _VARIABLE_NAME.fullmatch(text):
+        return pair[0].removesuffix(text) + _PAIR.sub(_redact_pair, text)
+    return pair["lead"] + (pair["opening"] + MASK if pair["opening"] else f'"{MASK}"')
+
+
 def redact_text(text: str) -> str:
-    text = _BARE.sub(MASK, _SHAPES.sub(MASK, text))
+    text = _PAIR.sub(_redact_pair, _BARE.sub(MASK, _SHAPES.sub(MASK, text)))
     return _INTRODUCED.sub(lambda match: match[match.lastgroup or 0] + MASK, text)
 
 
@@ -74,6 +89,16 @@ def redact(value: Any, *, secret: bool = False) -> Any:
     if secret and value and value is not True and not _VARIABLE_NAME.fullmatch(str(value)):
         return MASK
     return redact_text(value) if isinstance(value, str) else value
+
+
+def redact_result(text: str) -> str:
+    """For text that may be a JSON document."""
+    try:
+        value = orjson.loads(text)
+        redacted = redact(value)
+        return text if redacted == value else orjson.dumps(redacted).decode()
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError, RecursionError):
+        return redact_text(text)
 
 
 def redact_json(encoded: bytes) -> bytes:

@@ -8,6 +8,7 @@ import orjson
 from ag_ui.core import AssistantMessage, Message, ToolMessage, UserMessage
 
 from samepage_core.errors import Refused
+from samepage_core.redaction import redact_result
 
 from ..turns import JsonObject, Step
 
@@ -29,6 +30,11 @@ def _text(message: Message) -> str:
     """Images and other media are left out."""
     content: Any = message.content or ""
     return content if isinstance(content, str) else "\n".join(p.text for p in content if p.type == "text")
+
+
+def _kept(text: str) -> str:
+    """Redacted before the cut, after which JSON could not be read, nor half of a key recognised."""
+    return redact_result(text)[:KEPT_CHARS]
 
 
 def _arguments(text: str) -> JsonObject:
@@ -54,7 +60,7 @@ def _steps(messages: Sequence[Message]) -> list[Step]:
             id=result.tool_call_id,
             name=calls[result.tool_call_id].name,
             args=_arguments(calls[result.tool_call_id].arguments),
-            result=(result.error or _text(result))[:KEPT_CHARS],
+            result=_kept(result.error or _text(result)),
             failed=bool(result.error),
         )
         for result in results
@@ -74,7 +80,7 @@ def read(messages: list[Message]) -> Transcript:
     earlier = [message for message in before if _text(message)]
     return Transcript(
         question=_text(spoken[asked[-1]]),
-        instructions=rules[:KEPT_CHARS],
-        history=[(message.role, _text(message)[:KEPT_CHARS]) for message in earlier[-KEPT_MESSAGES:]],
+        instructions=_kept(rules),
+        history=[(message.role, _kept(_text(message))) for message in earlier[-KEPT_MESSAGES:]],
         steps=_steps(spoken[asked[-1] :]),
     )

@@ -89,3 +89,17 @@ data = st.recursive(
 @given(data)
 def test_the_quick_check_hides_nothing_from_the_full_one(value):
     assert orjson.loads(redact_json(orjson.dumps(value))) == redact(value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The user is {"plan": "pro", "password": "open \\"sesame"}.',
+        "{'cvv': 'sesame'}",
+        "{\"reply\": \"{'pin': 'sesame'}\"}",
+        '{"card_number":4242, "access_token":"cut off at sesame',
+    ],
+)
+def test_names_count_in_data_that_is_written_as_text(text):
+    redacted = orjson.loads(redact_json(orjson.dumps(text)))
+    assert "sesame" not in redacted and "4242" not in redacted and redact_text(redacted) == redacted

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from personas.models import Message, Persona
+from personas.models import Message, Persona, Prompt
 from personas.providers.models import Credential
 from tests.stand_in import Call, Cut, Fail, Say
 from widgets.models import Proposal
@@ -178,3 +178,25 @@ def test_bad_input_is_refused_before_the_stream(api, owner, change, status):
     reply = api(owner).post("/api/agui", json=body | change)
     assert (reply.status_code, bool(reply.json()["detail"])) == (status, True)
     assert not Message.objects.filter(user=owner)
+
+
+def test_secrets_in_json_text_reach_neither_the_provider_nor_storage(agent, owner, give_key):
+    account = give_key(owner, Call("setTheme", {"theme": "dark"}), "Done.")
+    client = agent(owner)
+    login = json.dumps({"password": "quokkahorse"})
+    told = [{"role": "system", "content": f"The user: {login}"}, {"role": "assistant", "content": login}]
+    run = client.run(*told, "My eyes hurt.", tools=[THEME])
+    fields = [{"value": "quokkafield", "name": "pin"}]
+    result = {
+        "plan": "goldplan",
+        "card_number": "quokka 4242",
+        "fields": fields,
+        "raw": login,
+        "z": "z " * 3000,
+    }
+    answer_call(client, run, content=json.dumps(result))
+    stored = [Message.objects.filter(user=owner), Prompt.objects.filter(message__user=owner)]
+    assert "goldplan" in account.chats[1].text
+    assert "quokka" not in str(
+        [chat.text for chat in account.chats] + [list(rows.values()) for rows in stored]
+    )
