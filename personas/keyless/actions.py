@@ -80,10 +80,14 @@ def _readings(turn: Turn, offer: Offer, request: str, places: list[Record]) -> I
     if verb not in ADDING | SEARCHING:
         yield known
         return
+    typed = fill(offer, request, [])
+    if typed and verb in SEARCHING:
+        yield typed
+        return
     # A query or a new entry may merely begin like something on the screen, or be spelled nearly like it.
     if known and all(set(split(text)) <= set(split(request)) for text in _texts(offer, known)):
         yield known
-    yield fill(offer, request, [])
+    yield typed
 
 
 def _rivalled(best: tuple[Offer, Filled], fitting: list[tuple[Offer, Filled]]) -> bool:

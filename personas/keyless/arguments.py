@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from samepage_core.english.messages import content, stems
 from samepage_core.english.text import split
 from uistate.wording import name_of, words
-from widgets.proposals.arguments import ADDING, verb_of
+from widgets.proposals.arguments import ADDING, ANY_TEXT, LOOKING, SEARCHING, verb_of
 from widgets.proposals.offers import Offer
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
@@ -21,6 +21,8 @@ _LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
 # In lower case only, since "The Wall" is a name.
 _LINK = rf"(?-i:{_LEAD})"
 _NAMING = r"(?-i:(?:called|named)\s+)?"
+_SEEKING = r"(?-i:(?:me\s+)?(?:(?:for|up|called|named)\s+)?)"
+_SETTING = r"(?-i:(?:(?:to|called|named)\s+)?)"
 
 Record = dict[str, Any]
 
@@ -86,6 +88,29 @@ def _known(parameter: str, schema: Record, records: list[Record], text: str) -> 
     return max(said, key=lambda pair: len(pair[0]), default=None)
 
 
+def _without_action(action: str, request: str) -> str:
+    """What is left of a request once the action's name, and the words that lead on from it, are taken out."""
+    verb, own = verb_of(action), [re.escape(word) for word in words(action).split()]
+    if verb not in (ANY_TEXT - LOOKING) | SEARCHING:
+        # The argument points at something, so an article is no part of it.
+        either = "|".join(own)
+        around = rf"^(?:{_LEAD}(?:{either})\b[\s:]*)*{_LINK}|\s+(?:{either})$"
+        return re.sub(around, "", request, flags=re.IGNORECASE)
+    # Any other is kept as typed, so each word of the action's name is taken only once.
+    text, later = request, []
+    for word in own:
+        text, taken = re.subn(rf"^{_LINK}{word}\b[\s:]*", "", text, flags=re.IGNORECASE)
+        if not taken and content(word):
+            later.append(word)
+    if verb in ADDING:
+        return re.sub(f"^{_NAMING}", "", text)
+    if not request.removesuffix(text).lower().endswith((" for ", " up ", " to ")):
+        text = re.sub(f"^{_SEEKING if verb in SEARCHING else _SETTING}", "", text)
+    # In "find the Budget note", the article belongs to the action's own noun.
+    framed = re.fullmatch(rf"{_LINK}(.+)\s+(?:{'|'.join(later)})", text, re.IGNORECASE) if later else None
+    return framed[1] if framed else text
+
+
 def _free(offer: Offer, parameter: str, schema: Record, request: str, rest: str) -> Any:
     if schema.get("type") in ("integer", "number"):
         unused = [number for number in _NUMBER.findall(request) if number.lstrip("-") in rest.split()]
@@ -101,14 +126,7 @@ def _free(offer: Offer, parameter: str, schema: Record, request: str, rest: str)
     # With nothing known to point at, only a request that spells out the action's name will do.
     if not stems(words(offer.name)) - stems(words(parameter)) <= stems(request):
         return None
-    own = "|".join(map(re.escape, words(offer.name).split()))
-    if verb_of(offer.name) in ADDING:
-        # A new entry is kept as typed, so each word of the action's name is taken only once.
-        name = "".join(rf"(?:{_LINK}{re.escape(word)}\b[\s:]*)?" for word in words(offer.name).split())
-        around = f"^{name}{_NAMING}"
-    else:
-        around = rf"^(?:{_LEAD}(?:{own})\b[\s:]*)*{_LINK}|\s+(?:{own})$"
-    text = re.sub(around, "", request, flags=re.IGNORECASE)
+    text = _without_action(offer.name, request)
     # "It" and "that one" point at something, and are not its name.
     return text if content(text) else None
 

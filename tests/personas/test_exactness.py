@@ -259,3 +259,28 @@ def test_text_is_passed_as_typed_or_the_reply_says_what_it_left_out(declare, own
         assert "once you approve" in reply, said
         assert Proposal.objects.filter(user=owner).latest("id").args == {"name": name}
         assert (f"I left out “{left_out}”" in reply) if left_out else ("left out" not in reply), said
+
+
+def test_a_query_is_passed_as_typed(declare, owner, open_tab, ask_persona):
+    class Library(Widget, kind="library", template="widgets/tally.html"):
+        albums: Shared[list[str]] = ["Wall"]
+
+        @action(personas=True)
+        def search(self, query: str): ...
+
+        @action(personas=True)
+        def look_for(self, query: str): ...
+
+        @action(personas=True)
+        def set_title(self, title: str): ...
+
+    tab = open_tab(owner, '{% widget "library" %}')
+    for said, text in [
+        ("search for the wall", "the wall"),
+        ("search for a kind of blue", "a kind of blue"),
+        ("search for job search", "job search"),
+        ("look for named pipes", "named pipes"),
+        ("set the title to my way", "my way"),
+    ]:
+        assert "once you approve" in ask_persona(tab, said).text, said
+        assert [*Proposal.objects.filter(user=owner).latest("id").args.values()] == [text]
