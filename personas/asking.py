@@ -16,7 +16,7 @@ from samepage_core.redaction import redact_text
 from samepage_core.users import User, UserId
 from uistate.store import presence
 
-from . import inbox, roster
+from . import inbox, memories, roster
 from .models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Persona, Room
 from .options import options
 from .replies import delivery
@@ -44,14 +44,18 @@ def pose(user_id: UserId, author: str, text: str, given: Given, room_key: str, h
         raise TooFast(f"A user may have at most {most} questions waiting for an answer.")
     presence.touch(user_id, given.tab)
     room = Room.objects.get_or_create(user_id=user_id, key=room_key)[0]
-    chosen, now = roster.assign(room, text, handle), timezone.now()
     question = room.messages.create(user_id=user_id, author=author[:200], text=text, given=given.stored())
+    if memories.is_command(question):
+        question.withheld = True
+        question.save(update_fields=["withheld"])
+    chosen, now = roster.assign(room, text, handle, inside=question.withheld), timezone.now()
     answer = room.messages.create(
         user_id=user_id,
         question=question,
         persona=chosen.persona,
         author=chosen.persona.name,
         outside=chosen.persona.outside,
+        withheld=question.withheld,
         status=Message.Status.PENDING,
     )
     rank = inbox.priority(InboxItem.Kind.QUESTION, now, room.active_at, chosen.expertise, chosen.mentioned)

@@ -61,6 +61,17 @@ def end_unsendable(persona: Persona) -> None:
         _allowed(item)
 
 
+def _change(item: InboxItem) -> dict[str, object]:
+    """Of a screen that history does not keep, only the problems that a tip still stands for are told."""
+    if withholding.may_keep_screen(item.user_id, item.created_at):
+        return item.change
+    raised = item.tip.problems if item.tip else {}
+    keys = {key for key, problem in raised.items() if not problem["fixed"]}
+    standing = [problem for problem in item.change["problems"] if problem["key"] in keys]
+    error = item.change["error"] if item.tip and item.tip.action else ""
+    return item.change | {"summary": "", "problems": standing, "error": error}
+
+
 def _described(item: InboxItem) -> dict[str, object]:
     frame: dict[str, object] = {
         "type": "item",
@@ -70,9 +81,7 @@ def _described(item: InboxItem) -> dict[str, object]:
         "user": str(item.user_id),
     }
     if not item.answer:
-        if not withholding.may_keep_screen(item.user_id, item.created_at):
-            item.change["summary"] = ""
-        return frame | {"change": item.change}
+        return frame | {"change": _change(item)}
     turn = Turn(item)
     prompt = briefing.prompt_of(turn, briefing.lines_for(turn), model=f"@{item.persona.handle}")
     delivery.record(turn, prompt)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from rag.tables.queries import Query, Value
-from samepage_core.redaction import redact
+from samepage_core.redaction import redact, redact_result
 from samepage_core.schemas import Camel, Text
 from uistate.bundle import UIContext
 from uistate.screen import Screen, SeenWidget, other_screens, screen
@@ -44,7 +44,7 @@ class Step(Camel):
     id: Text
     name: Text
     args: JsonObject
-    result: Text
+    result: Annotated[Text, AfterValidator(redact_result)]
     failed: bool = False
 
     @property
@@ -105,6 +105,14 @@ class Reply:
     effect: Callable[[], object] | None = None
 
 
+def answer_before(question: Message) -> Message | None:
+    """The reply that a message follows. A room is shared by tabs, so it must have been to the same one."""
+    recent = Message.objects.filter(
+        room=question.room_id, pk__lt=question.pk, created_at__gt=question.created_at - FOLLOWS_WITHIN
+    )
+    return recent.filter(question__given__tab=question.given["tab"]).order_by("-id").first()
+
+
 class Turn:
     def __init__(self, item: InboxItem) -> None:
         assert item.answer and item.answer.question
@@ -163,8 +171,4 @@ class Turn:
 
     @cached_property
     def previous_answer(self) -> Message | None:
-        """The reply that this message follows. A room is shared by tabs, so it must have been to this one."""
-        recent = self.room.messages.filter(
-            pk__lt=self.question.pk, created_at__gt=self.question.created_at - FOLLOWS_WITHIN
-        )
-        return recent.filter(question__given__tab=str(self.given.tab)).order_by("-id").first()
+        return answer_before(self.question)

@@ -7,10 +7,11 @@ from samepage_core.english.messages import content, plain, request_in
 from samepage_core.errors import Refused
 from samepage_core.names import fold
 
+from .. import roster
 from ..keyless import recall
 from ..models import Memory, Message
 from ..options import options
-from ..turns import Reply, Turn
+from ..turns import Reply, Turn, answer_before
 from . import forgetting
 
 MAX_CHARS = 500
@@ -113,10 +114,13 @@ def _drop(turn: Turn, command: re.Match[str]) -> Reply | None:
     return Reply("I have no such memory, so nothing was forgotten.", "none")
 
 
-def _follow_up(turn: Turn) -> Reply | None:
+def _is_decision(said: str) -> bool:
+    return any(word.fullmatch(said) for word in (_YES, _NO, _UNDO))
+
+
+def _follow_up(turn: Turn, said: str) -> Reply | None:
     """Words in place of the buttons, for a client that has none."""
-    said = plain(turn.text)
-    if not any(word.fullmatch(said) for word in (_YES, _NO, _UNDO)) or not (last := turn.previous_answer):
+    if not _is_decision(said) or not (last := turn.previous_answer):
         return None
     state = forgetting.Forgetting.model_validate(last.forgetting)
     settle = partial(forgetting.settle, turn.user_id, last.pk)
@@ -134,8 +138,19 @@ def _follow_up(turn: Turn) -> Reply | None:
     return Reply(f"I remember {_named(state.memories)} again.", "chatContext", effect=partial(settle, "undo"))
 
 
+def is_command(question: Message) -> bool:
+    """Asked before a persona is chosen. It is true of every message that `obey` acts on."""
+    text = roster.unaddressed(question.text)
+    if any(command.fullmatch(request_in(text)) for command in (_KEEP, _KEEP_AFTERWARDS, _DROP_ALL, _DROP)):
+        return True
+    last = answer_before(question) if _is_decision(plain(text)) else None
+    # A reply that is still pending may be about to ask.
+    return bool(last and (last.forgetting or (last.pending and last.withheld)))
+
+
 def obey(turn: Turn) -> Reply | None:
-    request = request_in(turn.text)
+    text = roster.unaddressed(turn.question.text)
+    request = request_in(text)
     if keep := _KEEP.fullmatch(request) or _KEEP_AFTERWARDS.fullmatch(request):
         return _keep(turn, keep)
     if _DROP_ALL.fullmatch(request):
@@ -143,4 +158,4 @@ def obey(turn: Turn) -> Reply | None:
         return _ask(turn, memories) if memories else Reply("I have no memories of you.", "chatContext")
     if drop := _DROP.fullmatch(request):
         return _drop(turn, drop)
-    return _follow_up(turn)
+    return _follow_up(turn, plain(text))

@@ -8,7 +8,7 @@ from samepage_core.messaging import loops
 from samepage_core.messaging.workers import Queue, task
 
 from .. import inbox, keyless, memories, tips
-from ..models import InboxItem, Message
+from ..models import InboxItem
 from ..providers import choice
 from ..turns import Turn
 from . import briefing, delivery
@@ -43,9 +43,8 @@ def serve(item: InboxItem) -> None:
 
 
 def _answer(turn: Turn) -> None:
-    if reply := memories.obey(turn):
-        Message.objects.filter(pk__in=[turn.question.pk, turn.answer.pk]).update(withheld=True)
-    elif chosen := choice.language_model(turn.user_id, turn.persona.model):
+    reply = memories.obey(turn)
+    if not reply and (chosen := choice.language_model(turn.user_id, turn.persona.model)):
         # Imported late, because pydantic-ai is slow to load and the web process has no use for it.
         from .generation import Generation
 

@@ -53,16 +53,27 @@ def without_mentions(text: str, handle: str) -> str:
     return MENTION.sub(lambda match: "" if match[1].lower() == handle.lower() else match[0], text).strip()
 
 
-def assign(room: Room, text: str, handle: str = "") -> Assignment:
-    """Exactly one persona: the first that is named, else the room's expert or lead."""
+def unaddressed(text: str) -> str:
+    """Without the mentions of any persona."""
+    for persona in enabled() if MENTION.search(text) else []:
+        text = without_mentions(text, persona.handle)
+    return text
+
+
+def assign(room: Room, text: str, handle: str = "", *, inside: bool = False) -> Assignment:
+    """Exactly one persona: the first that is named, else the room's expert or lead.
+
+    With `inside`, it is one of the site's own, whoever is named."""
     present: dict[str, Persona] = {}
     for persona in members(room):
         # The older one keeps a handle that a newer one repeats in another case.
         present.setdefault(persona.handle.lower(), persona)
     if handle and handle.lower() not in present:
         raise NotFound(f"No persona in this room is called @{handle}.")
+    if inside:
+        present = {name: persona for name, persona in present.items() if not persona.outside}
     if not present:
-        raise NotFound("No persona is enabled.")
+        raise NotFound("None of the site's own personas is enabled.")
     named = [present[n.lower()] for n in [handle, *MENTION.findall(text)] if n.lower() in present]
     if named:
         return Assignment(named[0], True, expertise(named[0], text))

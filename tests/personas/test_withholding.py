@@ -235,7 +235,33 @@ def test_an_outside_persona_is_not_told_what_a_widget_showed_during_a_pause(owne
     noticing.notice([event(owner, FULL)])
     for paused in (True, False):
         history.set_paused(owner.pk, paused)
-        assert [frame["change"]["summary"] for frame in json.loads(sent_to(guest)).values()] == ["", ""]
+        told = {frame["kind"]: frame["change"] for frame in json.loads(sent_to(guest)).values()}
+        assert [change["summary"] for change in told.values()] == ["", ""]
+        assert told["problem"]["problems"] and not told["change"]["problems"]
+
+
+@rolled_back
+@pytest.mark.parametrize("address", ["", "@{} "])
+def test_memory_commands_are_obeyed_and_go_to_no_outside_persona(owner, make_persona, address):
+    guest = make_persona(outside=True, expertise="flight, hotel, yes, undo")
+    rooms.invite(owner.pk, "general", guest.handle)
+    given = Given(tab=uuid4())
+
+    def tell(*texts):
+        said = [address.format(guest.handle) + text for text in texts]
+        items = [asking.pose(owner.pk, "someone", text, given, "general", "") for text in said]
+        assert sent_to(guest) == "{}"
+        for item in items:
+            serving.serve(item)
+        return list(Memory.objects.filter(user=owner).values_list("text", flat=True))
+
+    assert tell("Remember that my hotel code is 4471") == ["my hotel code is 4471"]
+    assert tell("Forget that my hotel code is 4471") == []
+    assert tell("undo") == ["my hotel code is 4471"]
+    assert tell("Forget everything", "yes") == []
+    assert not Message.objects.filter(user=owner, withheld=False)
+    for text in ("Which hotel?", "yes"):
+        assert asking.pose(owner.pk, "someone", text, given, "general", "").persona == guest
 
 
 def test_no_prompt_is_stored_while_history_is_paused(chat, owner):
