@@ -8,6 +8,7 @@ from django.http import Http404
 from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
+from samepage_core.schemas import scrubbed
 from uistate.problems import Problem
 from uistate.store.writes import Projection
 
@@ -55,7 +56,7 @@ def name_of(spec: Spec) -> str:
 
 def _reason(spec: Spec, error: Exception) -> str:
     if isinstance(error, Refused):
-        return str(error)
+        return scrubbed(str(error))
     if isinstance(error, MISSING):
         return NOT_YOURS
     logger.error("The widget %s failed to load", spec.kind, exc_info=error)

@@ -6,12 +6,15 @@ import traceback
 from collections import Counter
 from collections.abc import Mapping
 
+import orjson
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import InterfaceError, OperationalError, connection
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from samepage_core.errors import NotFound, Refused
 from samepage_core.redaction import MASK, redact_text
+from samepage_core.schemas import scrubbed
 from samepage_core.services.outages import DATABASE_DOWN, LOCKED, is_lock_timeout
 from uistate.store.writes import Superseded
 
@@ -52,7 +55,7 @@ def _leaked(secret: str, before: Rendering, after: Rendering) -> bool:
 def _masked(text: str, secrets: list[str]) -> str:
     for secret in secrets:
         text = text.replace(secret, MASK)
-    return redact_text(text)
+    return redact_text(scrubbed(text))
 
 
 def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Context | None) -> Rendering:
@@ -65,6 +68,8 @@ def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Cont
         if ctx:
             action.method(widget, ctx=ctx, **arguments)
             widget.load(ctx)
+            # Before the commit, so that an effect which no reply can carry fails only its own command.
+            ctx.effects = orjson.loads(to_json(ctx.effects, fallback=str, inf_nan_mode="null"))
         else:
             action.method(widget, **arguments)
         after = render(before.spec, widget)

@@ -93,7 +93,7 @@ def parse(frame: bytes) -> Message:
 
 def frames(reply: Reply) -> list[str]:
     """A large reply goes in marked pieces, and then its closing brace, which no mark can be mistaken for."""
-    text = orjson.dumps(reply, default=str).decode()
+    text = orjson.dumps(reply).decode()
     if len(text) <= PIECE_CHARS:
         return [text]
     body, brace = text[:-1], text[-1]

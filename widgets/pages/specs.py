@@ -54,4 +54,5 @@ def of_tag(kind: str, instance: str, label: str, params: dict[str, object]) -> S
         params = _accepted(widget_class, params) if params else params
     else:
         params = {}
-    return Spec(scrubbed(kind), instance, scrubbed(label[:1000]), _encoded(params))
+    # Scrubbing also makes a plain `str` of a template's literal, which JSON would refuse as a key.
+    return Spec(scrubbed(kind), scrubbed(instance), scrubbed(label[:1000]), _encoded(params))

@@ -8,11 +8,14 @@ import hypothesis
 import pytest
 from django.db import connection, transaction
 from django.template import RequestContext, Template
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext_lazy
 from hypothesis import HealthCheck, example, given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from pydantic_core import to_json
 
+from uistate.models import Kind
 from uistate.store.limits import check_state
 from widgets import Context, Loaded, Refused, Shared, Widget, action, notify
 from widgets.pages.cutting import cut
@@ -68,6 +71,10 @@ def half_a_letter(widget):
     widget.marks = "\ud83d"
 
 
+def refuse_in_half_a_letter(widget):
+    raise Refused("No \ud83d")
+
+
 def too_large(widget):
     widget.anything = "x" * 300_000
 
@@ -110,7 +117,9 @@ def test_a_large_float_is_kept_and_a_huge_whole_number_is_refused(open_tab, owne
     assert repr(tab.seen("basket").state["extra"]) == "{'z': 6.022e+23, 'a': 1}"
 
 
-@pytest.mark.parametrize("load", [crash, bad_query, time_out, half_a_letter, too_large])
+@pytest.mark.parametrize(
+    "load", [crash, bad_query, time_out, half_a_letter, refuse_in_half_a_letter, too_large]
+)
 def test_a_root_that_cannot_load_says_so_and_keeps_its_draft(open_tab, owner, fault, load):
     tab = open_tab(owner, '{% widget "fragile" %}' + BASKET)
     tab.send("fragile", "write", draft="Dear Sir")
@@ -248,3 +257,37 @@ def test_a_failed_action_leaves_no_trace_in_a_loaded_object(open_tab, owner):
         tab.send("shelved", "cancel")
     tab.send("shelved", "glance")
     assert "status='open'" in tab.text
+
+
+def test_literal_ids_and_lazy_labels_mount(open_tab, owner):
+    class Nest(Widget, kind="nest", label=gettext_lazy("Nest")): ...
+
+    tab = open_tab(owner, '{% widget "nest" %}')
+    tab.click("Mark")
+    tab.click("Remove Cable")
+    assert [widget.label for widget in tab.screen.widgets] == ["Nest", "Tally", "Gifts"]
+
+
+def test_no_effect_or_refusal_takes_the_page_offline(open_tab, owner):
+    class Loud(Widget, kind="loud", template="widgets/tally.html"):
+        @action
+        def announce(self, ctx: Context):
+            ctx.toast(gettext_lazy("Saved"))
+            ctx.emit("saved", by={mark_safe("a"): Kind.FAILED, 2: 2**70, Kind.CREATED: float("nan")})
+
+        @action
+        def stammer(self, ctx: Context):
+            ctx.toast("\ud83d")
+
+        @action
+        def refuse(self):
+            refuse_in_half_a_letter(self)
+
+    tab = open_tab(owner, '{% widget "loud" %}')
+    with pytest.raises(Refused, match="nothing was changed"):
+        tab.send("loud", "stammer")
+    with pytest.raises(Refused, match="No "):
+        tab.send("loud", "refuse")
+    tab.send("loud", "announce")
+    detail = {"by": {"a": "failed", "2": 2**70, "created": None}}
+    assert tab.effects == [["toast", "Saved"], ["emit", "saved", "loud", detail]]
