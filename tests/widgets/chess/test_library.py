@@ -56,6 +56,19 @@ def test_a_pgn_as_people_write_it_reads_like_a_clean_one(text):
     assert essence(pgn.read(text)) == essence(pgn.read(BOTH))
 
 
+@pytest.mark.parametrize(
+    ("first", "gap", "second"),
+    [
+        ("1. e4 e5 2. Nf3 Nc6", "\n\n", "1. d4 d5 2. c4"),
+        ("1. e4\n\n1. ... e5", "\n\n", "1. d4 d5"),
+        (FIRST.split("\n\n")[0], "\n", FIRST.replace("Ruiz", "Ito")),
+        ('[white "Ann"]', "\n\n", '[white "Cy"]\n1. e4'),
+    ],
+)
+def test_games_with_no_result_between_them_stay_apart(first, gap, second):
+    assert essence(pgn.read(first + gap + second)) == essence([*pgn.read(first), *pgn.read(second)])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_is_imported_in_any_usual_encoding(owner, encoding):
     assert upload(owner, BOTH.encode(encoding)).json()["message"].startswith("Imported 2 games.")
@@ -68,6 +81,11 @@ def test_a_file_is_imported_in_any_usual_encoding(owner, encoding):
         (SECOND.replace("g4", "g5"), r"Game 1 \(Ruiz vs Müller\), white's move 2, line 4: “g5” is illegal"),
         (BOTH.replace("Nf3", "{Nf3").replace("f3 e5", "f3 {x} e5") + FIRST, "comment is never closed"),
         (BOTH.replace("g4", "{g4"), "comment is never closed"),
+        ('1. e4 {good e5 1-0\n\n[White "Cy"]\n\n1. d4 solid} d5 2. Nf3 1-0', "comment is never closed"),
+        ("1. e4 {good e5 1-0\n\n1. d4 {solid} d5 2. Nf3 1-0", "comment is never closed"),
+        ("1. e4 e5 2. Nf3 Nc6 1. d4 d5 2. c4", "move numbers go back to 1"),
+        ("1. e4 e5; 2. Nf3 Nc6; 3. Bb5 1-0", "A ; makes a comment"),
+        ('[White "Ann"]\n[Black "Bob"]\n[Event "E"]\n[Black "Di"]\n1. e4', "tag Black comes twice"),
         (BOTH.replace("g4", "(g4"), "variation is never closed"),
         (BOTH.replace('"Club night"', "Club night"), "tag is not of the form"),
         ('[Variant "Atomic"]\n\n1. e4', "only standard chess"),

@@ -42,6 +42,7 @@ UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the 
 NESTING = {"(": 1, ")": -1}
 NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
 TAG_LINE = re.compile(r'\n[ \t]*+\[[ \t]*+\w++[ \t]*+["“]')
+MOVE_NUMBER = re.compile(r"\d{1,4}(?=[.…]|$)")
 LINE_LENGTH = 79
 
 
@@ -66,6 +67,9 @@ class Reader:
         self.notes: dict[int, list[str]] = {}
         self.source: list[str] = []
         self.depth = 0
+        self.last_tag = ""
+        # The last move number, and how many half-moves came before it.
+        self.numbered = (0, 0)
         self.begun = self.closed = False
         # The first fault, with its place. The rest of the game is then read only to find its end.
         self.fault = ""
@@ -74,10 +78,19 @@ class Reader:
         """`gap` is the white space before the token."""
         kind, set_apart = token.lastgroup, gap.count("\n") > 1
         if kind == "tag":
-            return self.closed or self.begun or (set_apart and token["name"] in self.game.tags)
-        if not self.closed or self.depth:
+            name, tags = _tag_name(token), self.game.tags
+            starts_over = {"White", "Black"} <= tags.keys() and name == next(iter(tags)) and name in ROSTER
+            return self.closed or self.begun or starts_over or (set_apart and name in tags)
+        if self.depth:
             return False
-        return kind in ("word", "number") or (kind == "comment" and set_apart)
+        if self.closed:
+            return kind in ("word", "number") or (kind == "comment" and set_apart)
+        # After a set-up position, a second move 1 is more likely another solution than another game.
+        return set_apart and token[0] in ("1.", "1") and self.goes_back(1) and "FEN" not in self.game.tags
+
+    def goes_back(self, number: int) -> bool:
+        last, plies = self.numbered
+        return number < last or (number == last and len(self.game.moves) > plies + 1)
 
     def take(self, token: re.Match[str], gap: str) -> None:
         kind, text = token.lastgroup, token[0]
@@ -86,9 +99,9 @@ class Reader:
         if text in UNCLOSED:
             raise Refused(UNCLOSED[text])
         if kind == "tag":
-            self.tag(KNOWN_TAGS.get(token["name"].lower(), token["name"]), token["value"])
+            self.tag(_tag_name(token), token["value"])
         elif kind == "comment":
-            self.note("{" + text[1:].replace("}", "") + "}")
+            self.comment(text, gap)
         elif kind == "glyph":
             self.note(GLYPHS.get(text) or (text if text[0] == "$" else f"{{{text}}}"))
         elif self.depth and text in ("+", "#"):
@@ -102,6 +115,22 @@ class Reader:
             self.game.result, self.closed = text.translate(RESULT_SPELLING), True
         elif kind == "word":
             self.move(text)
+        elif kind == "number" and not self.closed and (number := MOVE_NUMBER.match(text)):
+            self.count(int(number[0]))
+
+    def count(self, number: int) -> None:
+        if self.goes_back(number):
+            self.skip(f"The move numbers go back to {number}. If a game ends there, give it a result.")
+        if number != self.numbered[0]:
+            self.numbered = (number, len(self.game.moves))
+
+    def comment(self, text: str, gap: str) -> None:
+        # It ran on to the end of a later comment, and has swallowed moves or whole games.
+        if text[0] == "{" and ("{" in text[1:] or TAG_LINE.search(text)):
+            raise Refused("A comment is never closed with } before the next { or tag.")
+        if not gap and re.match(r";\s*\d+\.", text):
+            self.skip("A ; makes a comment of the moves after it. Remove it, or put a space before it.")
+        self.note("{" + re.sub("[{}]", "", text[1:]) + "}")
 
     def place(self) -> str:
         side = chess.COLOR_NAMES[self.board.turn]
@@ -117,6 +146,9 @@ class Reader:
     def tag(self, name: str, value: str) -> None:
         value = re.sub(r'\\(["\\])', r"\1", value)
         earlier = self.game.tags.get(name, value)
+        if earlier != value and name in ("White", "Black", "FEN") and name != self.last_tag:
+            raise Refused(f"The tag {name} comes twice. If a game ends between them, give it a result.")
+        self.last_tag = name
         self.game.tags[name] = value if earlier == value else f"{earlier}, {value}"
         if name == "Variant" and value.lower() not in STANDARD:
             # Said in place of any fault in its FEN, of which it is the cause.
@@ -153,9 +185,6 @@ class Reader:
         if self.depth:
             raise Refused("A variation is never closed with ).")
         if self.fault:
-            # Such a comment has swallowed other games, which would be lost without a word.
-            if any(TAG_LINE.search(part) for parts in self.notes.values() for part in parts):
-                raise Refused(UNCLOSED["{"])
             return Skipped(f"{self.name()}, {self.fault}")
         game.notes = {str(ply): " ".join(parts) for ply, parts in self.notes.items()}
         stated = game.tags.get("Result", "").strip().translate(RESULT_SPELLING)
@@ -171,6 +200,10 @@ class Reader:
             if game.result == result or ending in (Ending.CHECKMATE, Ending.STALEMATE):
                 game.result, game.ending = found
         return game
+
+
+def _tag_name(token: re.Match[str]) -> str:
+    return KNOWN_TAGS.get(token["name"].lower(), token["name"])
 
 
 def _tags_and_words(text: str) -> Iterator[re.Match[str]]:
