@@ -24,7 +24,7 @@ def export(user: User, **kwargs: object) -> Iterator[tuple[str, bytes]]:
     deleted = Note.deleted().filter(workspace__user=user)
     yield from ((f"notes/{file.path}", file.data) for file in kept)
     for note in in_batches(deleted, 200):
-        yield f"deleted-notes/{note.pk} {note.title}{note.suffix}", note.data
+        yield f"deleted-notes/{note.pk}/{note.file_path}", note.data
 
 
 @receiver(history_erased)

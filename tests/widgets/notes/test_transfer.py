@@ -157,12 +157,13 @@ def test_a_stranger_can_neither_import_nor_export(stranger, upload, plan):
 def test_everything_is_exported_by_workspace(owner, empty, plan):
     writes.rename_workspace(owner, empty.pk, "Home/Away")
     writes.create(owner, empty.pk, "Keys", "Under the mat")
+    plan.workspace.notes.filter(pk=plan.pk).update(folder="Work/2026")
     writes.delete(owner, plan.pk)
     files = unzipped(client_of(owner).get("/api/workspaces/export").getvalue())
     assert files["Home-Away/Keys.md"] == b"Under the mat"
     assert "Studio/Budget.md" in files and "Studio/Project Plan.md" not in files
     account = [name for _, part in upkeep.exporting.send(None, user=owner) for name in dict(part)]
-    assert f"deleted-notes/{plan.pk} Project Plan.md" in account
+    assert f"deleted-notes/{plan.pk}/Work/2026/Project Plan.md" in account
 
 
 TWINS = ["a", "A", "a 2", "a ", " a", "Café", "Cafe\u0301", "ß", "ss", "v1.2", ".hidden", "[x] #1?", "a.md"]
