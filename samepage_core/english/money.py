@@ -10,16 +10,35 @@ CURRENCIES = {
     "JPY": r"¥|jpy|yen",
     "INR": r"₹|inr|rupees?",
     "CHF": r"chf|francs?",
-    "CAD": r"ca?\$|cad",
-    "AUD": r"au?\$|aud",
+    "CAD": r"ca?\$|cad|canadian dollars?",
+    "AUD": r"au?\$|aud|australian dollars?",
     "BRL": r"r\$|brl",
     "PLN": r"zł|pln",
     "SEK": r"sek",
     "CNY": r"cny|rmb|yuan",
+    "NZD": r"nz\$|nzd|new zealand dollars?",
+    "HKD": r"hk\$|hkd|hong kong dollars?",
+    "SGD": r"sg?\$|sgd|singapore dollars?",
+    "TWD": r"nt\$|twd",
+    "MXN": r"mx\$|mxn",
+    **{code: code.lower() for code in ("CLP", "CZK", "DKK", "HUF", "KRW", "NOK", "ZAR")},
+    # In small letters, these are words.
+    **{code: f"(?-i:{code})" for code in ("ARS", "COP")},
 }
+# Several currencies go by these.
+SHARED_SIGN = r"\$|¥|dollars?|bucks?"
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 CURRENCY = rf"(?<![a-z])(?:{'|'.join(CURRENCIES.values())})(?![a-z])"
-MONTHS = {r"year|yr|annu": 12, r"quarter": 3, r"week": 12 / 52, r"da(?:y|ily)": 12 / 365}
+# The months in a period, by its unit and its adjective.
+MONTHS = {
+    ("month|mo", "monthly"): 1,
+    ("year|yr|annum", r"yearly|annual(?:ly)?|p\.a"): 12,
+    ("quarter", "quarterly"): 3,
+    ("week|wk", "weekly"): 12 / 52,
+    ("day", "daily"): 12 / 365,
+}
+_PER = r"(?:/\s?|\b(?:per|an?|each|every)\s)(?:(?:user|seat)\s)?"
+ANY_PERIOD = "|".join(rf"{_PER}(?:{unit})\b|(?<![a-z])(?:{adjective})\b" for unit, adjective in MONTHS)
 PERIOD = (
     r"(?:(?:/|\b(?:per|an?|each|every)\s)\s?(?:month|mo|year|yr|annum|week|day)|monthly|yearly|annually)\b"
 )
@@ -27,25 +46,36 @@ _SEAT = r"(?:/|\bper\s)\s?(?:user|seat|person|member)\b"
 BILLING = rf"(?:\s?(?:{_SEAT}|{PERIOD})){{0,2}}"
 
 
-def currency_in(text: str) -> str | None:
-    found = re.search(CURRENCY, unicodedata.normalize("NFKC", text), re.I)
-    codes = (code for code, names in CURRENCIES.items() if found and re.fullmatch(names, found[0], re.I))
-    return next(codes, None)
+def currency_in(text: str, stated: str | None = None) -> str | None:
+    """A bare `$` gives way to a code beside it, or to the currency that is `stated` elsewhere."""
+    found = re.findall(CURRENCY, unicodedata.normalize("NFKC", text), re.I)
+    exact = [name for name in found if not re.fullmatch(SHARED_SIGN, name, re.I)]
+    if not found or (not exact and stated and stated not in SYMBOLS):
+        return stated
+    name = (exact or found)[0]
+    return next((code for code, names in CURRENCIES.items() if re.fullmatch(names, name, re.I)), None)
 
 
 def code(currency: str) -> str:
     return currency_in(currency) or currency.strip().upper()
 
 
+def periods(text: str) -> set[float]:
+    """The months of each period that is named. `per month` wins over a word such as `annually`."""
+    stated = {count for (unit, _), count in MONTHS.items() if re.search(rf"{_PER}(?:{unit})\b", text, re.I)}
+    return stated or {
+        count for (_, word), count in MONTHS.items() if re.search(rf"(?<![a-z])(?:{word})\b", text, re.I)
+    }
+
+
 def monthly(amount: float, period: str) -> float:
-    months = next((count for name, count in MONTHS.items() if re.search(name, period, re.I)), 1)
-    return round(amount / months, 4)
+    return round(amount / min(periods(period), default=1), 4)
 
 
 def digits(text: str) -> str:
     """A price without its currency, billing period and spacing."""
     plain = unicodedata.normalize("NFKC", text)
-    return re.sub(rf"{CURRENCY}|{PERIOD}|{_SEAT}|^from\b|[\s'’]|[.,]-$|\+$", "", plain, flags=re.I)
+    return re.sub(rf"{CURRENCY}|{ANY_PERIOD}|{_SEAT}|^from\b|[\s'’]|[.,]-$|\+$", "", plain, flags=re.I)
 
 
 def decimal_mark(number: str) -> str | None:

@@ -15,6 +15,8 @@ class Contents(NamedTuple):
     garbled: set[str]
     # The places of the rows that hold text but no record.
     skipped: list[str]
+    # The prices that are kept as text, each with its place.
+    unpriced: list[str]
     reading: decoding.Reading | None
 
 
@@ -43,17 +45,18 @@ def read(file_name: str, content: bytes, encoding: str, stored: Stored, replace:
     source = files.decoded(file_name, content, encoding)
     reading = decoding.reading([source])
     known = {} if replace else stored
+    unpriced: list[str] = []
     with decoding.explaining(reading):
         rows = list(files.read(file_name, content, encoding))
         skipped = [place for place, cells in rows if cells is None]
         if reading and encoding:
-            entries = parse(rows, _without_garbled_columns(known, rows, source))
+            entries = parse(rows, _without_garbled_columns(known, rows, source), unpriced)
             new = ((entry.id, entry.name, entry.description) for entry in entries)
             old = ((key, data["name"], data.get("description", "")) for key, data in known.items())
             return Contents(
-                entries, {key for key, _, _ in rereading.twins(source, new, old)}, skipped, reading
+                entries, {key for key, _, _ in rereading.twins(source, new, old)}, skipped, unpriced, reading
             )
         cells = _cells([cells for _, cells in rows])
         if not (earlier := rereading.chosen_before(source, cells, _cells(list(stored.values())))):
-            return Contents(parse(rows, known), set(), skipped, reading)
+            return Contents(parse(rows, known, unpriced), set(), skipped, unpriced, reading)
     return read(file_name, content, earlier, stored, replace)

@@ -19,7 +19,7 @@ from . import prices
 LISTS = ("categories", "interface", "deployment", "features", "aliases", "examples")
 # Each field's headings, the preferred one first.
 HEADINGS = {
-    "id": ("id", "key", "slug"),
+    "id": ("id", "slug"),
     "name": ("name", "title", "tool name", "product name", "tool", "product"),
     "description": ("description", "text", "summary"),
     "url": ("url", "website", "website url", "homepage", "link"),
@@ -117,39 +117,70 @@ def _preference(heading: str) -> int:
     return HEADINGS[field].index(_heading(heading)) if field else 0
 
 
-def _fields(row: Cells, mark: str | None) -> Data:
+def _price(row: Cells, heading: str, mark: str | None) -> prices.Price:
+    stated = (money.code(_text(value)) for name, value in row.items() if column(name) == "currency")
+    currency = next(filter(None, stated), None) or money.currency_in(heading)
+    return prices.lowest(row[heading], prices.Terms(mark, (heading, *prices.periods_in(row)), currency))
+
+
+def _fields(row: Cells, mark: str | None) -> tuple[Data, list[str]]:
+    """The row's fields, and the prices in it that cannot be read for sure."""
     fields: Data = {"attributes": {}}
+    unread = []
     for heading in sorted(row, key=_preference):
         field, value = column(heading), row[heading]
+        # Beside a price, a cost is what the seller pays.
+        if "price" in fields and _heading(heading) == "cost":
+            field = None
         if field in LISTS:
             # An interface or a deployment has no comma in its name, as a category or an example may.
             items = _list(value, "|,;" if field in ("interface", "deployment") else "|")
             fields[field] = list(dict.fromkeys([*fields.get(field, []), *items]))
         elif field == "price" and fields.get("price") is None:
-            fields["price"], currency = prices.lowest(value, mark, heading)
-            if currency := fields.get("currency") or currency or money.currency_in(heading):
+            try:
+                (fields["price"], currency), text = _price(row, heading, mark), ""
+            except prices.Unsure:
+                fields["price"], currency, text = None, None, _text(value)
+                unread.append(f"“{text[:40]}” under “{heading[:60]}”")
+            fields["attributes"][_text(heading)] = text
+            if currency:
                 fields["currency"] = currency
         elif field == "currency":
-            fields[field] = money.code(_text(value)) or fields.get(field)
+            fields[field] = fields.get(field) or money.code(_text(value)) or None
         elif field and field not in fields:
             fields[field] = _text(value)
         else:
             many = isinstance(value, list) or (isinstance(value, str) and re.search(r"\S\|\S", value))
             fields["attributes"][_text(heading)] = _list(value) if many else _text(value)
-    return fields
+    return fields, unread
 
 
-def _entry(row: Cells, mark: str | None, known: Stored) -> Entry:
-    fields = _fields(row, mark)
+@lru_cache(maxsize=4096)
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_]+", "", name).casefold()
+
+
+def _attributes(old: Data, new: Data, spellings: dict[str, str]) -> Data:
+    """A heading in another letter case is the same attribute, and keeps the catalog's spelling."""
+    replaced = set(map(_folded, new))
+    merged = {name: value for name, value in old.items() if _folded(name) not in replaced}
+    for name, value in new.items():
+        usual = spellings.setdefault(_folded(name), name)
+        merged[name if usual in new or usual in merged else usual] = value
+    return {name: value for name, value in merged.items() if value}
+
+
+def _entry(row: Cells, fields: Data, known: Stored, spellings: dict[str, str]) -> Entry:
     key = fields.get("id", fields.get("name"))
     if not key:
         raise ValueError("its id is empty")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", key):
+        raise ValueError(f"its id “{key}” was rounded by a spreadsheet; format that column as text")
     if len(key) > MAX_ID_CHARS:
         raise ValueError(f"its id is over {MAX_ID_CHARS} characters")
     old = known.get(key, {})
-    attributes = old.get("attributes", {}) | fields["attributes"]
-    attributes = {name: value for name, value in attributes.items() if value}
-    merged = old | fields | {"id": key, "attributes": attributes}
+    attributes = _attributes(old.get("attributes", {}), fields["attributes"], spellings)
+    merged: Data = old | fields | {"id": key, "attributes": attributes}
     # Some BEIR corpora have no titles.
     if not merged.get("name"):
         if "_id" not in row or not merged.get("description"):
@@ -163,8 +194,12 @@ def _entry(row: Cells, mark: str | None, known: Stored) -> Entry:
     return entry
 
 
-def parse(rows: Iterable[Row], known: Stored) -> list[Entry]:
-    """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id."""
+def parse(rows: Iterable[Row], known: Stored, unpriced: list[str] | None = None) -> list[Entry]:
+    """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id.
+
+    Each price that is kept as text, with no number, is added to `unpriced`.
+    """
+    spellings = {_folded(name): name for data in known.values() for name in data.get("attributes", {})}
     flat = [(place, _flatten(row)) for place, row in rows if row is not None]
     mark = prices.decimal_mark(
         value for _, row in flat for heading, value in row.items() if column(heading) == "price"
@@ -173,7 +208,10 @@ def parse(rows: Iterable[Row], known: Stored) -> list[Entry]:
     errors = []
     for place, row in flat:
         try:
-            entry = _entry(row, mark, known)
+            fields, unread = _fields(row, mark)
+            entry = _entry(row, fields, known, spellings)
+            if unpriced is not None:
+                unpriced += [f"{place}, {text}" for text in unread]
             first, twin = entries.setdefault(entry.id, (place, entry))
             if twin != entry:
                 raise ValueError(f"its id “{entry.id}” is also that of {first.lower()}")

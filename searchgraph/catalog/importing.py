@@ -35,6 +35,7 @@ class Outcome:
     kept: int
     embedded: int
     skipped: list[str]
+    unpriced: list[str]
     reading: decoding.Reading | None
 
     def __str__(self) -> str:
@@ -44,6 +45,9 @@ class Outcome:
             text += f" Kept {self.kept:,} that the file does not have; import with “replace” to remove them."
         if self.skipped:
             text += f" Skipped as a title, heading, rule or total: {shorten(', '.join(self.skipped), 500)}."
+        if self.unpriced:
+            text += f" {len(self.unpriced):,} kept as text, with no sure monthly price:"
+            text += f" {shorten('; '.join(self.unpriced), 800)}."
         return f"{text} {self.reading.message}" if self.reading else text
 
 
@@ -82,7 +86,9 @@ def import_file(
         raise Refused(f"That is no name for a collection. {' '.join(error.messages)}") from None
     with _turn(name):
         stored = _stored(name)
-        entries, garbled, skipped, reading = encodings.read(file_name, content, encoding, stored, replace)
+        entries, garbled, skipped, unpriced, reading = encodings.read(
+            file_name, content, encoding, stored, replace
+        )
         absent = stored.keys() - {entry.id for entry in entries}
         gone = absent if replace else absent & garbled
         if len(entries) + len(absent) - len(gone) > (most := options().MAX_CATALOG_RECORDS):
@@ -105,7 +111,9 @@ def import_file(
     embedded = sum(len(update.vectors) for update in updates)
     unchanged = len(entries) - len(changed)
     kept = len(absent - gone)
-    return Outcome(added, len(changed) - added, unchanged, len(gone), kept, embedded, skipped, reading)
+    return Outcome(
+        added, len(changed) - added, unchanged, len(gone), kept, embedded, skipped, unpriced, reading
+    )
 
 
 def _write(collection: Collection, changed: list[Record], gone: set[str], updates: list[Update]) -> None:

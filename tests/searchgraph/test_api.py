@@ -52,7 +52,7 @@ def test_an_operator_imports_in_the_admin_and_sees_timings_but_no_queries(
     client.force_login(make_user(is_staff=True, is_superuser=True))
     name = new_name()
     assert "Cyrillic" in client.get("/admin/searchgraph/import/add/").text
-    for content in (TOOLS, "id,name,price\n1,A,lots"):
+    for content in (TOOLS, "id,name,price\n1,A,-5"):
         upload = {"file": SimpleUploadedFile("tools.csv", content.encode()), "collection": name}
         assert client.post("/admin/searchgraph/import/add/", upload).status_code == 302
     eventually(lambda: Import.objects.filter(collection=name, status="failed").exists())

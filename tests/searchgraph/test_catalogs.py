@@ -45,7 +45,7 @@ def test_a_failed_import_leaves_the_old_catalog_whole(load, monkeypatch):
     load()
     before = stored(load.name)
     with pytest.raises(Refused, match="Row 3"):
-        load("id,name,price\nnew,New,1\nbad,Bad,lots", replace=True)
+        load("id,name,price\nnew,New,1\nbad,Bad,-5", replace=True)
     monkeypatch.setattr(vectors, "_index", lambda *args: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         load("id,name\nnew,New", replace=True)
@@ -53,8 +53,8 @@ def test_a_failed_import_leaves_the_old_catalog_whole(load, monkeypatch):
 
 
 def test_rows_that_are_taken_for_no_record_are_named(load):
-    outcome = load("Our apps\n\nname,description,price\nSum,,5\nZulip,Chat,6\n")
-    assert "1 added" in str(outcome) and str(outcome).endswith("total: Row 1, Row 4.")
+    outcome = load("Our apps\n\nname,description,price\nZulip,Chat,6\nSum,,6\n")
+    assert "1 added" in str(outcome) and str(outcome).endswith("total: Row 1, Row 5.")
 
 
 def test_a_catalog_that_is_renamed_during_an_import_does_not_come_back_in_part(load):

@@ -51,7 +51,7 @@ def test_a_refusal_names_the_encoding(tmp_path):
     (file := tmp_path / "tools.csv").write_bytes("name,price\nA,5 руб".encode("cp1251"))
     with pytest.raises(CommandError, match="is not an encoding"):
         command("import_catalog", file, "--collection", new_name(), "--encoding", "russian")
-    file.write_bytes("name,price\nA,дорого".encode("cp1251"))
+    file.write_bytes("name,price\nДорого,-5".encode("cp1251"))
     with pytest.raises(CommandError, match=r"Row 2.*read as Western"):
         command("import_catalog", file, "--collection", new_name())
 
@@ -75,7 +75,7 @@ def banners(client, make_user, eventually):
 
 
 @pytest.mark.parametrize(
-    ("text", "tone", "words"), [(TOOLS, "success", "8 added"), ("name,price\nA,lots", "error", "Row 2")]
+    ("text", "tone", "words"), [(TOOLS, "success", "8 added"), ("name,price\nA,-5", "error", "Row 2")]
 )
 def test_the_admins_banner_is_the_outcome(banners, text, tone, words):
     (banner,) = banners({"file": SimpleUploadedFile("a.csv", text.encode()), "collection": new_name()})

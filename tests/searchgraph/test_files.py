@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samepage_core.errors import Refused
-from searchgraph.catalog import files
+from searchgraph.catalog import encodings, files
 from searchgraph.catalog.entries import Entry, parse
+from searchgraph.catalog.importing import Outcome
 
 CAFE = Entry(id="1", name="Café", description="Crème, thé et gâteaux", categories=["A", "B"], price=1234.5)
 
@@ -18,14 +19,17 @@ def read(content, name="catalog.csv", **options):
     return parse(files.read(name, content if isinstance(content, bytes) else content.encode(), **options), {})
 
 
-def workbook(rows, **others):
+def workbook(rows, merged="", **others):
     def cell(value):
+        if value == "#REF!":
+            return f'<c t="e"><v>{value}</v></c>'
         return (
             f'<c t="inlineStr"><is><t>{value}</t></is></c>'
             if isinstance(value, str)
             else f"<c><v>{value}</v></c>"
         )
 
+    merges = f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' if merged else ""
     sheets = {"A": rows, **others}
     schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     link = f'<Relationship Id="{{}}" Type="{schema}/{{}}" Target="{{}}"/>'.format
@@ -39,7 +43,7 @@ def workbook(rows, **others):
         for name, content in sheets.items():
             data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in content)
             book.writestr(
-                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{data}</sheetData>{merges}</worksheet>"
             )
     return file.getvalue()
 
@@ -92,6 +96,8 @@ def test_every_way_of_saving_gives_the_same_record(name, content):
     ("cell", "price", "currency"),
     [
         ("Free", 0, None),
+        ("$ -", 0, "USD"),
+        ("1.2E+01", 12, None),
         ("n/a", None, None),
         ("9,99 €", 9.99, "EUR"),
         ("$120/year", 10, "USD"),
@@ -133,7 +139,7 @@ def test_other_columns_become_attributes():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "id,name,price\n1,A,5\n\n2,B,lots", "Row 4: the price “lots” is not a number"),
+        ("a.csv", "id,name,price\n1,A,5\n\n2,B,[5", "Row 4: its price tiers are not valid JSON"),
         ("a.csv", "id,name,price\n1,A,1.234", "Row 2: .* could have decimals or thousands"),
         ("a.csv", "id,name,price\n1,A,-5", "Row 2: .* negative"),
         ("a.csv", "id,name\n1,A\n1,B", "Row 3: its id “1” is also that of row 2"),
@@ -141,6 +147,15 @@ def test_other_columns_become_attributes():
         ("a.csv", "id,name\n1,A,extra", "Row 2 has more cells"),
         ("a.csv", 'id,name\n1,"A\n2,B', "quotation mark"),
         ("a.csv", "colour,size\nred,1", "No header row"),
+        ("a.csv", "maker,type\nSlack,App\nCarrd,Tool\nZoom,App", "No header row"),
+        ("a.csv", "name,url,price\nA,u,8\n\nname,price,url\nB,,v", "Row 4 is a second header"),
+        ("a.csv", "name,id\nA", "Row 2: its id is empty"),
+        ("a.csv", "id,name\n1.23457E+12,A", "rounded by a spreadsheet"),
+        ("a.json", '{"name": "A", "tags": ["x"], "tags": ["y"]}', "key “tags” twice"),
+        ("a.json", '{"name": "Ours", "software": [{"name": "A"}]}', "one record, or .* in “software”"),
+        ("a.json", '{"name": "Ours", "tools": ["A", "B"]}', "one record, or"),
+        ("a.json", '{"name": "Ours", "tools": {"a": {"name": "A"}}}', "one record, or"),
+        ("a.json", '{"tools": [{"name": "A"}], "apps": [{"name": "B"}]}', "“tools” and “apps”"),
         ("a.csv", "id,name\n", "no records"),
         ("a.jsonl", '{"name": "A"}\n{"name": }', "Line 2 is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
@@ -203,3 +218,122 @@ def test_a_cell_with_no_heading_or_with_a_taken_one_is_kept():
     }
     record = {"name": "A", "source": "shop", "metadata": {"source": "crawl"}}
     assert read(json.dumps(record), "a.json")[0].attributes == {"source": "shop", "metadata source": "crawl"}
+
+
+TOOLS = [{"name": "Slack"}, {"name": "Zoom", "plugins": [{"name": "Notes"}]}]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"name": "Our tools", "description": "Approved", "tools": TOOLS},
+        {"title": "Our tools", "url": "https://example.com", "items": TOOLS, "owners": [{"email": "a"}]},
+        {"name": "Our tools", "data": {"items": TOOLS}},
+        {"count": 2, "software": TOOLS},
+    ],
+)
+def test_a_wrapper_is_no_record(value):
+    assert read(json.dumps(value), "a.json") == read("\n".join(map(json.dumps, TOOLS)), "a.jsonl")
+
+
+@pytest.mark.parametrize(
+    "top",
+    ["name,type,use", "Tool,type,use", "Product\nname,type,use", "Title,Our tools\n\nname,type,use"],
+)
+def test_a_record_is_not_taken_for_the_header(top):
+    entries = read(f"{top}\nSlack,App,a|id|name|url\nCarrd,Tool,Website\nZoom,App,Video")
+    assert [entry.name for entry in entries] == ["Slack", "Carrd", "Zoom"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "price", "currency"),
+    [
+        ("Price (per month, billed annually)", "$12", 12, "USD"),
+        ("Monthly price (annual billing)", 12, 12, None),
+        ("Price (USD/mo, annual plan)", 12, 12, "USD"),
+        ("Price (as of today)", 12, 12, None),
+        ("Price (p.a.)", 12, 1, None),
+        ("Price (year)", 12, 1, None),
+        ("price", "$12/month annually", 12, "USD"),
+        ("price", "$12 per user/month, billed annually", 12, "USD"),
+        ("price", {"amount": 49, "currency": "EUR", "seats": 5}, 49, "EUR"),
+        ("price", {"amount": "9.50", "currency": "EUR"}, 9.5, "EUR"),
+        ("price", {"monthly": 10, "yearly": 96, "trial_days": 7}, 8, None),
+        ("price", {"value": 120, "interval": "year"}, 10, None),
+        ("price", ["Free", "$5 per hour"], 0, None),
+        ("Price (CAD)", "$200", 200, "CAD"),
+        ("Price (MXN)", "$200", 200, "MXN"),
+        ("Price (CAD)", "US$200", 200, "USD"),
+        ("price", "$200 AUD", 200, "AUD"),
+    ],
+)
+def test_a_price_is_read_by_whole_words_and_known_keys(heading, cell, price, currency):
+    (entry,) = read(json.dumps({"name": "A", heading: cell}), "a.json")
+    assert (entry.price, entry.currency, entry.attributes) == (price, currency, {})
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("Price (billed annually)", 12),
+        ("Price (per hour)", 12),
+        ("Price (12 months)", 12),
+        ("Price (last year)", 12),
+        ("Price (cents)", 12),
+        ("Price (2 yrs)", 12),
+        ("Price (pro Jahr)", 12),
+        ("price", "lots"),
+        ("price", "$8/mo $80/yr"),
+        ("price", "$10 $200"),
+        ("price", "2026-05-10"),
+        ("price", "$5|€4"),
+        ("price", {"seats": 5}),
+        ("price", {"monthly": 12, "yearly": 10}),
+        ("price", {"price": 30, "interval": "month", "interval_count": 3}),
+    ],
+)
+def test_an_unsure_price_keeps_its_text_and_is_named(heading, cell):
+    content = json.dumps([{"name": "A", heading: cell}]).encode()
+    contents = encodings.read("a.json", content, "", {"A": {"name": "A", "price": 3}}, replace=False)
+    (entry,), (said,) = contents.entries, contents.unpriced
+    assert entry.price is None and entry.attributes[heading] and said.startswith("Record 1, “")
+    outcome = Outcome(0, 1, 0, 0, 0, 0, [], contents.unpriced, None)
+    assert said in str(outcome)
+
+
+def test_other_columns_say_what_a_price_is():
+    first, second = read("name,price,cost,billing period,currency\nA,$120,1,yearly,NZD\nB,,3,,")
+    assert (first.price, first.currency, second.price) == (10, "NZD", None)
+
+
+def test_an_update_changes_only_what_it_states():
+    stored = {"id": "a", "name": "A", "description": "Chat", "price": 8, "attributes": {"Seats": "5"}}
+    rows = files.read("a.csv", b"id,name,SEATS,description,price\na,A,9\nb,B,2")
+    first, second = parse(rows, {"a": stored})
+    assert first == Entry(**stored | {"attributes": {"Seats": "9"}})
+    assert second.attributes == {"Seats": "2"}
+
+
+def test_a_key_is_no_id():
+    assert [entry.id for entry in read("Title,Key\nBlue,C\nRed,C")] == ["Blue", "Red"]
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("name,url,description\nSum,,A calculator\nTotal,,Oil", ["Sum", "Total"]),
+        ("name,url,price\nA,,3\nSum,,5\nB,,1\nTotal,,9", ["A", "Sum", "B"]),
+        ("name,price\nA,3\nB,$4.50\nTotal,7.50\nSum,2", ["A", "B", "Sum"]),
+    ],
+)
+def test_a_record_may_be_called_sum_or_total(content, names):
+    assert [entry.name for entry in read(content)] == names
+
+
+def test_a_sheet_is_read_as_it_is_shown():
+    rows = [["name", "category", "share"], ["A", "Chat", 0.1 + 0.2], ["B", "", "#REF!"]]
+    entries = read(workbook(rows, merged="B2:B3"), "a.xlsx")
+    assert [(entry.categories, entry.attributes["share"]) for entry in entries] == [
+        (["Chat"], "0.3"),
+        (["Chat"], "#REF!"),
+    ]
