@@ -198,7 +198,7 @@ class TabConsumer(AsyncWebsocketConsumer):
     async def execute(self, page: Page, command: Command) -> Reply:
         if command.via == "persona":  # which only an approved proposal may claim
             command.via = "click"
-        before = page.find(command.widget)
+        before = page.find(command)
         action = commands.find_action(before, command.action)
         if action.takes_context:
             return await self.in_thread(page.execute, command)

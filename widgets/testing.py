@@ -145,18 +145,18 @@ class Tab:
 
     def send(self, instance: str, action: str, /, **args: object) -> Frame:
         """Call an action directly, as a widget's own script does."""
-        return self._command(instance, action, args, "click")
+        return self._command(widget=instance, action=action, args=args, via="click")
 
-    def _command(self, instance: str, action: str, args: Args, via: str) -> Frame:
+    def _command(self, **command: object) -> Frame:
         self.command_id += 1
-        command = {"widget": instance, "action": action, "args": args, "via": via}
         return self.request({"id": self.command_id, "type": "command", **command})
 
     def _act(self, element: Tag, attribute: str, args: Args, via: str) -> None:
         widget = element.find_parent(attrs={"sp-widget": True})
         assert widget and element.has_attr(attribute), f"This element has no {attribute}: {element}"
         assert not element.has_attr("disabled"), f"This element is disabled: {element}"
-        self._command(str(widget["sp-widget"]), str(element[attribute]), _fixed_values(element) | args, via)
+        target = {"widget": widget["sp-widget"], "stamp": widget["sp-stamp"]}
+        self._command(**target, action=element[attribute], args=_fixed_values(element) | args, via=via)
 
     def find(self, selector: str) -> Tag:
         """The first element that matches a CSS selector. `:-soup-contains("Pay")` matches by text."""

@@ -5,6 +5,7 @@ urlpatterns = [
     path("shop/", TemplateView.as_view(template_name="shop.html")),
     path("counter/", TemplateView.as_view(template_name="counter.html")),
     path("review/", TemplateView.as_view(template_name="review.html")),
+    path("tickets/", TemplateView.as_view(template_name="tickets.html")),
     path("long/", TemplateView.as_view(template_name="long.html")),
     path("host/", include("tests.host.pages")),
 ]

@@ -271,3 +271,25 @@ class Viewer(Widget, kind="viewer", template="widgets/tally.html", addable=False
     @action(personas=True)
     def open(self):
         self.name = "Opened"
+
+
+class Ticket(Widget, kind="ticket", addable=False):
+    """Logs what was done to which record, in the user's last name."""
+
+    number: Shared[int] = 0
+
+    @action
+    def do(self, ctx: Context, text: str = "cancel"):
+        logged = Concat("last_name", Value(f"{self.number} {text};"))
+        get_user_model().objects.filter(pk=ctx.user.pk).update(last_name=logged)
+
+
+class Tickets(Widget, kind="tickets", watches=["tickets"], addable=False):
+    picked: int = 1
+
+    def load(self, ctx):
+        self.picked = int(ctx.user.first_name or self.picked)
+
+    @action
+    def pick(self, number: int):
+        self.picked = number

@@ -11,7 +11,7 @@ import orjson
 from django.db import transaction
 from django.db.models import Max
 
-from samepage_core.errors import NotFound, Refused
+from samepage_core.errors import Conflict, NotFound, Refused
 from samepage_core.messaging import notices
 from samepage_core.redaction import redact_json, redact_text
 from samepage_core.services.outages import DATABASE_DOWN, is_lock_timeout, is_outage
@@ -29,6 +29,7 @@ from .tree import Tree
 
 # All that personas learn of a failure. A refusal's own words may quote a private field or an argument.
 FAILED = "It was refused, and the page said why."
+MOVED_ON = "{} has moved on to something else, so nothing was changed. Go back to it and try again."
 
 logger = logging.getLogger(__name__)
 
@@ -103,10 +104,13 @@ class Page:
             values = tree.with_params(spec, values)
         return tree.build(spec, values, self.context(spec.instance))
 
-    def find(self, instance: str) -> Rendering:
-        if instance not in self.widgets:
+    def find(self, command: Command) -> Rendering:
+        rendering = self.widgets.get(command.widget)
+        if rendering is None:
             raise NotFound("That widget is no longer on this page.")
-        return self.widgets[instance]
+        if command.stamp not in (None, rendering.spec.stamp):
+            raise Conflict(MOVED_ON.format(broken.name_of(rendering.spec)))
+        return rendering
 
     def watches(self, topics: set[str]) -> bool:
         return any(topics & _watches(rendering) for rendering in self.widgets.values())
@@ -168,7 +172,7 @@ class Page:
         self, command: Command, command_id: str = "", claim: Callable[[], None] | None = None
     ) -> Reply:
         """Run an action in the transaction that stores its result and id, so a crash cannot repeat it."""
-        before = self.find(command.widget)
+        before = self.find(command)
         action = commands.find_action(before, command.action)
         ctx = self.context(command.widget, command_id or f"{self.nonce}-{command.first_id or command.id}")
 

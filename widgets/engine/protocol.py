@@ -59,6 +59,8 @@ class Command(BaseModel):
     # The id that it had before it waited for its widget to load, which stays its idempotency key.
     first_id: int | None = None
     widget: Name
+    # Of the widget as its user saw it. Without one, the command is for whatever has the id.
+    stamp: Name | None = None
     action: Name
     args: dict[str, object] = {}
     via: Literal["click", "input", "submit", "key", "persona"] = "click"

@@ -36,6 +36,11 @@ class Spec:
     def slot(self) -> str:
         return f"<!--sp:{self.instance}-->"
 
+    @property
+    def stamp(self) -> str:
+        """Tells apart the tags that use one id in turn. Commands carry it, and drafts are kept by it."""
+        return f"{zlib.crc32(self.params, zlib.crc32(self.kind.encode())):x}"
+
 
 @dataclass(frozen=True, slots=True)
 class Rendering:
@@ -96,10 +101,8 @@ def render(spec: Spec, widget: Widget) -> Rendering:
     children: list[Spec] = []
     inner = _html(widget, spec.instance, spec.label or declared.label, children)
     opening = _opening(declared.kind, declared.frame)
-    if spec.params != b"{}":
-        # The browser keeps drafts apart by it.
-        opening += f' sp-params="{zlib.crc32(spec.params):x}"'
-    html = f'<div id="sp-{spec.instance}" sp-widget="{spec.instance}" {opening}>{inner}</div>'
+    identity = f'id="sp-{spec.instance}" sp-widget="{spec.instance}" sp-stamp="{spec.stamp}"'
+    html = f"<div {identity} {opening}>{inner}</div>"
     # Raises on half of a surrogate pair, which no reply could carry.
     html.encode()
     loaded = {name: widget.__dict__[name] for name in declared.loaded}

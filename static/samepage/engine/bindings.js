@@ -1,12 +1,15 @@
 // From sp-* attributes to commands. Listeners are on the document, so morphing cannot double them.
 import { dismissErrors, toast } from "./notices.js";
-import { config, enqueue, isOnline, settled, unsettled, wouldLoseCommands } from "./socket.js";
+import { request } from "./requests.js";
+import { enqueue, findRoots, isOnline, remount, settled, unsettled, wouldLoseCommands } from "./socket.js";
 import { clearOnceSent, clearWhileSending, whileSending, wouldLoseText } from "./unsent.js";
-import { instanceOf } from "./widgets.js";
+import { elementOf, specOf, stampOf, targetOf } from "./widgets.js";
 
 const DEBOUNCE_MS = 100;
 const VALUE_PREFIX = "sp-value-";
 const debounced = new Map();
+const rootsAndSpecs = () => findRoots().flatMap((root) => [root, specOf(root)]);
+let roots = rootsAndSpecs();
 let lastClick;
 
 export function debounce(key, send, wait = DEBOUNCE_MS) {
@@ -23,10 +26,23 @@ export function flush() {
   for (const { run } of [...debounced.values()]) run();
 }
 
+// A host's own htmx or script may swap widgets in and out of the page. What was typed in the old ones is sent first.
+function followRoots() {
+  const found = rootsAndSpecs();
+  if (found.length === roots.length && found.every((part, index) => part === roots[index])) return;
+  roots = found;
+  flush();
+  remount(findRoots().map(specOf));
+}
+
+new MutationObserver(followRoots).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["sp-spec"] });
+
 // `source` is an element inside the widget, or the widget's id. What was typed earlier is sent first.
 export function send(source, action, args = {}, via = "click") {
+  followRoots();
   flush();
-  return enqueue({ widget: typeof source === "string" ? source : instanceOf(source), action, args, via });
+  const target = typeof source === "string" ? { widget: source, stamp: stampOf(elementOf(source)) } : targetOf(source);
+  return enqueue({ ...target, action, args, via });
 }
 
 function fixedValues(element) {
@@ -67,7 +83,7 @@ function submit(form, submitter) {
 }
 
 export async function post(address, body) {
-  const response = await fetch(address, { method: "POST", body, headers: { "X-CSRFToken": config.csrf } }).catch(() => null);
+  const response = await request(address, { method: "POST", body }).catch(() => null);
   const reply = await response?.json().catch(() => null);
   const fallback = response?.ok ? "Uploaded." : "The upload failed. Try again.";
   return { ok: Boolean(response?.ok), reply, message: reply?.message ?? reply?.detail ?? fallback };
@@ -93,7 +109,7 @@ function click(event, element) {
   const first = lastClick;
   if ((isRepeat && first.isFinal) || !confirmed(element)) return;
   flush();
-  const message = { widget: instanceOf(element), action: element.getAttribute("sp-click"), args: fixedValues(element), via: "click" };
+  const message = { ...targetOf(element), action: element.getAttribute("sp-click"), args: fixedValues(element), via: "click" };
   const sent = enqueue(message, {
     isNeedless: () => isRepeat && first.isFinal,
     answered: ({ ledOn }) => (first.isFinal ||= ledOn || !element.checkVisibility()),
@@ -145,7 +161,7 @@ const inputOf = (control) => ({ ...fixedValues(control), ...controlValues([contr
 
 document.addEventListener("input", ({ target }) => {
   if (!target.hasAttribute?.("sp-input")) return;
-  const message = { widget: instanceOf(target), action: target.getAttribute("sp-input"), args: inputOf(target), via: "input" };
+  const message = { ...targetOf(target), action: target.getAttribute("sp-input"), args: inputOf(target), via: "input" };
   const sendInput = () => whileSending([target], enqueue(message, { source: target }));
   debounce(target, sendInput, Number(target.getAttribute("sp-debounce") ?? DEBOUNCE_MS));
 });

@@ -1,5 +1,6 @@
 import { debounce, flush, send } from "./bindings.js";
 import { highlight, showStatus, toast } from "./notices.js";
+import { request } from "./requests.js";
 import { config, connect, reportView, settled, tab } from "./socket.js";
 import { typingOn } from "./typing.js";
 import { watchView } from "./view.js";
@@ -14,9 +15,10 @@ window.Samepage = Object.assign(window.Samepage ?? {}, {
   typingOn,
   toast,
   highlight,
-  csrf: config.csrf,
+  request,
 });
 Object.defineProperty(Samepage, "tab", { get: () => tab, enumerable: true });
+Object.defineProperty(Samepage, "csrf", { get: () => config.csrf, enumerable: true });
 
 watchView(() => debounce("view", reportView));
 showStatus("connecting");

@@ -3,13 +3,15 @@ import { hostHtmx } from "./host.js";
 import htmx from "../vendor/htmx-4.0.2.min.js";
 import { formOf, hasFocus, lateFor, typingOn } from "./typing.js";
 import { hasUnsentText } from "./unsent.js";
-import { elementOf, instanceOf, isStandIn, swapStandIns, widgetsAround } from "./widgets.js";
+import { elementOf, instanceOf, isStandIn, prepareFor, specOf, stampOf, widgetsAround } from "./widgets.js";
 
 const OWN_ATTRIBUTES = ["sp-pending", "sp-spec"];
 const html = new Map();
 // Controls that a late reply would have taken away. The widgets that keep them have `sp-held`, and lag behind the server.
 let kept = [];
 let morph;
+// The tags that `html` was rendered from. The host may have swapped others in since.
+let specs = [];
 
 // The rest of the page is the host's, and so is its history and any htmx that it has.
 htmx.initialize = () => {};
@@ -43,8 +45,24 @@ function patched(text, splices) {
   return pieces.join("<");
 }
 
-// `actedOn` is the widget in which the user's command has succeeded, and which therefore has no more reason to lag.
-export function update(reply, actedOn) {
+const latestStamp = (widget) => stampOf(contentOf(widget).firstElementChild);
+
+// A change that nobody here asked for may not turn a half-written form to another record either.
+function interrupted() {
+  const control = document.activeElement;
+  const widget = control?.closest("[sp-widget]");
+  return widget && hasUnsentText(formOf(control)) && latestStamp(widget) !== stampOf(widget) ? [control] : [];
+}
+
+// A widget has no more reason to lag once the user's command in it has succeeded, or has found it showing something else.
+function caughtUpBy(command, reply) {
+  const widget = command && command.via !== "input" && elementOf(command.widget);
+  return widget && (!reply.error || latestStamp(widget) !== command.stamp) ? widget : undefined;
+}
+
+// `command` is the message that the reply answers.
+export function update(reply, command, mountedSpecs) {
+  specs = mountedSpecs;
   const changed = new Set(Object.keys(reply.html ?? {}));
   if (reply.type === "mounted") html.clear();
   for (const instance of reply.gone ?? []) html.delete(instance);
@@ -53,14 +71,15 @@ export function update(reply, actedOn) {
     html.set(instance, patched(html.get(instance), splices));
     if (splices.length) changed.add(instance);
   }
-  const stillKept = kept.filter((control) => control.closest("[sp-held]") !== elementOf(actedOn));
-  show([...changed].map(elementOf).filter(Boolean), [...stillKept, ...lateFor()]);
+  const caughtUp = kept.length ? caughtUpBy(command, reply) : undefined;
+  const stillKept = kept.filter((control) => control.closest("[sp-held]") !== caughtUp);
+  show([...changed].map(elementOf).filter(Boolean), [...stillKept, ...lateFor(), ...(command ? [] : interrupted())]);
 }
 
 function show(changed, controls) {
   const held = [...document.querySelectorAll("[sp-held]")];
   for (const widget of held) widget.removeAttribute("sp-held");
-  const widgets = new Set([...changed, ...held]);
+  const widgets = new Set([...changed, ...held].filter((widget) => specs.includes(specOf(widget))));
   kept = [...new Set(controls)].filter((control) => isInUse(control) && holdFor(control, widgets));
   for (const widget of widgets) {
     // Painting a widget paints those inside it too, unless one between them is held.
@@ -90,13 +109,13 @@ const nameOf = (control) => control.id || [control.closest("[id]").id, formOf(co
 
 function isShownIn(content, control) {
   const next = [...content.querySelectorAll(control.tagName)].find((other) => nameOf(other) === nameOf(control));
-  return next && !next.closest("[hidden], dialog:not([open], [sp-keep])");
+  return next && stampOf(next) === stampOf(control) && !next.closest("[hidden], dialog:not([open], [sp-keep])");
 }
 
 function paint(widget) {
   const content = contentOf(widget);
   widget.dispatchEvent(new CustomEvent("sp:updating", { bubbles: true }));
-  swapStandIns(content);
+  prepareFor(widget, content);
   const focusing = new Set(widget.querySelectorAll("[autofocus]"));
   morph(widget, content, false);
   window.htmx.process(widget);

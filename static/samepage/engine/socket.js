@@ -1,9 +1,10 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
 import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
+import { renewToken } from "./requests.js";
 import { edits, startReply, typingOn } from "./typing.js";
 import { currentView } from "./view.js";
-import { elementOf, isBroken } from "./widgets.js";
+import { elementOf, isBroken, specOf } from "./widgets.js";
 
 const SIGNED_OUT = 4401;
 const SUPERSEDED = 4409;
@@ -20,8 +21,8 @@ const STAND_IN_ACTIONS = ["load_again", "load_afresh"];
 const TAB_KEY = "samepage.tab";
 
 export const config = document.querySelector("meta[name=samepage]").dataset;
-const findRoots = () => [...document.querySelectorAll("[sp-spec]")];
-let roots = findRoots();
+export const findRoots = () => [...document.querySelectorAll("[sp-spec]")];
+let specs = findRoots().map(specOf);
 // crypto.randomUUID is missing from pages served over plain HTTP.
 const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
 const page = uuid();
@@ -55,7 +56,7 @@ export async function settled() {
 export const isOnline = () => mounted;
 export const unsettled = () => queue.some(isDue);
 // A report on a host's own form describes this page alone, and must not get in the way of submitting that form.
-export const wouldLoseCommands = () => queue.some(({ message }) => !elementOf(message.widget)?.matches("[sp-kind=web_form]"));
+export const wouldLoseCommands = () => queue.some(({ message, swap }) => !swap && !elementOf(message.widget)?.matches("[sp-kind=web_form]"));
 
 function transmit(message) {
   socket.send(JSON.stringify(message));
@@ -83,7 +84,10 @@ function finish(command, succeeded) {
 }
 
 function dispatchNext() {
-  while (next() && !next().id && isNeedless(next())) finish(next(), true);
+  while (next() && !next().id && (next().swap || isNeedless(next()))) {
+    next().swap?.();
+    finish(next(), true);
+  }
   dispatch(next());
   progress.resolve();
   progress = Promise.withResolvers();
@@ -116,6 +120,16 @@ export function enqueue(message, { isNeedless, answered, source } = {}) {
   holdForOthers(command);
   dispatchNext();
   return promise;
+}
+
+// It waits its turn in the queue, so that earlier commands reach the widgets that they were meant for.
+export function remount(newSpecs) {
+  const swap = () => {
+    specs = newSpecs;
+    if (socket) connect();
+  };
+  queue.push({ swap, message: {}, resolve() {}, queuedAt: edits });
+  dispatchNext();
 }
 
 async function navigate(url) {
@@ -180,8 +194,7 @@ function receive(reply) {
   const focused = document.activeElement;
   // A mount shows the result of a command whose reply was lost. The first one may show another view than the page came with.
   startReply(fresh ? { queuedAt: 0 } : (next() ?? { queuedAt: edits }));
-  const hasActed = command && !reply.error && command.message.via !== "input";
-  update(reply, hasActed ? command.message.widget : undefined);
+  update(reply, command?.message, specs);
   if ("outage" in reply) {
     outage = reply.outage;
     if (mounted || reply.type === "mounted") showStatus("online", outage);
@@ -190,6 +203,7 @@ function receive(reply) {
     mounted = true;
     fresh = false;
     failures = 0;
+    if (signedOut) renewToken();
     signedOut = false;
     sequence = Math.max(sequence, reply.command);
     document.dispatchEvent(new CustomEvent("sp:mounted"));
@@ -234,7 +248,7 @@ export function connect() {
   socket.onopen = () => {
     const view = currentView();
     sentView = JSON.stringify(view);
-    transmit({ type: "mount", tab, page, widgets: roots.map((root) => root.getAttribute("sp-spec")), fresh, view });
+    transmit({ type: "mount", tab, page, widgets: specs, fresh, view });
   };
   // A large reply comes in pieces, of which all but the last start with a plus sign.
   let gathered = "";
@@ -258,15 +272,6 @@ function heartbeat() {
   else if (mounted) transmit({ type: "ping" });
 }
 
-// A host's own htmx or script may swap widgets in and out of the page.
-function followRoots() {
-  const found = findRoots();
-  if (found.length === roots.length && found.every((root, index) => root === roots[index])) return;
-  roots = found;
-  if (socket) connect();
-}
-
-new MutationObserver(followRoots).observe(document.documentElement, { childList: true, subtree: true });
 setInterval(heartbeat, PING_MS);
 addEventListener("offline", () => socket && drop());
 addEventListener("online", () => isWaiting() && connect());
@@ -277,7 +282,7 @@ addEventListener("popstate", ({ state }) => state?.samepage && location.reload()
 addEventListener("pagehide", () => {
   sessionStorage.setItem(TAB_KEY, tab);
   // The last chance to send: everything goes at once, without waiting for acknowledgements.
-  queue.filter((command) => isDue(command) && !isNeedless(command)).forEach(dispatch);
+  queue.filter((command) => isDue(command) && !command.swap && !isNeedless(command)).forEach(dispatch);
   close();
 });
 addEventListener("pageshow", ({ persisted }) => {

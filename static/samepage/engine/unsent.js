@@ -2,7 +2,7 @@
 import { toast } from "./notices.js";
 import { findAbandoned, forget, keep, newKey } from "./store.js";
 import { isTyped } from "./typing.js";
-import { isShelved, widgetsAround } from "./widgets.js";
+import { elementOf, instanceOf, isShelved, stampOf, targetOf, widgetsAround } from "./widgets.js";
 
 const SLOW_MS = 500;
 const entries = new Map();
@@ -15,8 +15,9 @@ const joined = (texts) => texts.filter(Boolean).join("\n");
 
 // Text that was typed about one product must not appear on another's page, so the widgets' tags are part of the name.
 function placeOf(control) {
-  const tags = widgetsAround(control).map((widget) => `${widget.getAttribute("sp-widget")}(${widget.getAttribute("sp-params") ?? ""})`);
-  return `form.${control.getAttribute("sp-draft") || [...tags, control.id].join()}`;
+  const tags = widgetsAround(control).map((widget) => `${instanceOf(widget)}(${stampOf(widget)})`);
+  const name = control.id || [control.form?.getAttribute("sp-submit"), control.name];
+  return `form.${control.getAttribute("sp-draft") || [...tags, name].join()}`;
 }
 
 function entryOf(control) {
@@ -28,11 +29,10 @@ function track(control) {
   const entry = entryOf(control);
   const text = joined([...entry.underWay, typedIn(control)]);
   if (!text) return dismiss(control);
-  if (!isDraft(control)) return;
   if (control.isConnected && entry.place !== placeOf(control)) {
     forget(entry.key);
-    entry.place = placeOf(control);
-    entry.key = newKey(entry.place);
+    Object.assign(entry, targetOf(control), { place: placeOf(control) });
+    if (isDraft(control)) entry.key = newKey(entry.place);
   }
   entry.stored = Boolean(entry.key) && keep(entry.key, { text });
 }
@@ -51,11 +51,15 @@ function giveBack(control, text) {
 
 const unsent = () => [...entries.keys()].filter((control) => control.value !== control.defaultValue);
 
-export const hasUnsentText = (form) => unsent().some((control) => form.contains(control));
+// An `sp-input` sends its text by itself, so nothing waits for it unless its author has made it a draft.
+const isAwaited = (control) => isDraft(control) || !control.matches("[sp-input]");
+
+export const hasUnsentText = (form) => unsent().some((control) => form.contains(control) && isAwaited(control));
 
 // Text in a form that the user has closed was given up.
 export function wouldLoseText() {
-  return unsent().some((control) => !entries.get(control).stored && (control.checkVisibility() || isShelved(control)));
+  const isWanted = (control) => entries.get(control).isAside || (isAwaited(control) && (control.checkVisibility() || isShelved(control)));
+  return unsent().some((control) => !entries.get(control).stored && isWanted(control));
 }
 
 // Resolves as `sent` does. What is typed in the meantime is still unsent.
@@ -127,12 +131,32 @@ function offerDrafts() {
   }
 }
 
-// A search or an `sp-input` is nothing to lose, unless its author has made it a draft.
+async function setAside(control) {
+  entries.get(control).isAside = true;
+  // It may be on its way.
+  await Samepage.settled();
+  if (entries.has(control) && typedIn(control)) toast(`Not sent, and kept until you go back: “${control.value}”`, { error: true });
+}
+
+// Any text whose widget has moved on to another record is set aside, until this page shows its own record again.
+function offerTextSetAside() {
+  for (const [earlier, entry] of entries) {
+    const widget = elementOf(entry.widget);
+    if (earlier.isConnected || !widget) continue;
+    if (!entry.isAside && stampOf(widget) !== entry.stamp) setAside(earlier);
+    if (!entry.isAside || isDraft(earlier) || !typedIn(earlier)) continue;
+    const control = [...widget.querySelectorAll(earlier.tagName)].find((other) => isText(other) && placeOf(other) === entry.place);
+    if (control && offer(control, earlier.value)) dismiss(earlier);
+  }
+}
+
+// A search is nothing to lose, unless its author has made it a draft.
 function isWorthKeeping(control) {
   if (!isText(control) || !control.matches("[sp-input], [sp-change], [sp-submit] *")) return false;
-  return isDraft(control) || !control.matches("[sp-input], [type=search]");
+  return isDraft(control) || control.type !== "search";
 }
 
 document.addEventListener("input", ({ target }) => isWorthKeeping(target) && track(target));
 document.addEventListener("sp:updated", offerDrafts);
+document.addEventListener("sp:updated", offerTextSetAside);
 document.addEventListener("sp:ready", offerDrafts);

@@ -5,6 +5,10 @@ const shelves = new WeakMap();
 
 export const elementOf = (instance) => document.getElementById(`sp-${instance}`);
 export const instanceOf = (element) => element.closest("[sp-widget]").getAttribute("sp-widget");
+// The tags that use one id in turn, each for its own record, differ in their stamps.
+export const stampOf = (element) => element?.closest("[sp-widget]").getAttribute("sp-stamp");
+export const targetOf = (element) => ({ widget: instanceOf(element), stamp: stampOf(element) });
+export const specOf = (element) => element.closest("[sp-spec]")?.getAttribute("sp-spec");
 export const isStandIn = (widget) => Boolean(widget?.matches(STAND_IN));
 
 // Innermost first.
@@ -22,14 +26,24 @@ export function isBroken(instance) {
   return isStandIn(elementOf(instance)) || shelved().some((shelf) => shelf.querySelector(`[sp-widget="${instance}"]`));
 }
 
-// Called before `content` is morphed into the page.
-export function swapStandIns(content) {
+// Called before `content` is morphed into `painted`.
+export function prepareFor(painted, content) {
   for (const next of content.querySelectorAll("[sp-widget]")) {
     const widget = elementOf(instanceOf(next));
-    if (!widget || isStandIn(widget) === isStandIn(next)) continue;
+    if (!widget || painted.contains(widget.closest("[sp-held]"))) continue;
+    const shown = isStandIn(widget) ? (shelves.get(widget) ?? widget) : widget;
+    if (!isStandIn(next) && stampOf(shown) !== stampOf(next)) removeControls(shown);
+    if (isStandIn(widget) === isStandIn(next)) continue;
     if (isStandIn(next)) shelve(widget);
     else widget.replaceChildren(...(shelves.get(widget)?.childNodes ?? []));
     widget.setAttribute("sp-kind", next.getAttribute("sp-kind"));
+  }
+}
+
+// A morph would carry what was typed or chosen for one record over to the next.
+function removeControls(widget) {
+  for (const control of widget.querySelectorAll("input, textarea, select")) {
+    if (control.closest("[sp-widget]") === widget) control.remove();
   }
 }
 

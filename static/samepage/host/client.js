@@ -9,8 +9,8 @@
   let starting;
 
   async function call(method, path, body, options) {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": Samepage.csrf };
-    const response = await fetch(new URL(`api/${path}`, src), { method, headers, body, ...options });
+    const headers = { "Content-Type": "application/json" };
+    const response = await Samepage.request(new URL(`api/${path}`, src), { method, headers, body, ...options });
     const reply = await response.json().catch(() => ({}));
     if (!response.ok) throw new Error(reply.detail ?? `Samepage answered ${response.status}.`);
     return reply;
