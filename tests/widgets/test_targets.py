@@ -18,11 +18,23 @@ from widgets.proposals.rows import mentioned, rows_in
 from widgets.proposals.subjects import digest
 
 
-def offer_of(name, state, /, **types):
+def offer_of(name, state, html="", /, **types):
     arguments = ", ".join(f"{argument}: types[{argument!r}]" for argument in types)
     scope = {"types": types}
     exec(f"def {name}(self, {arguments}): ...", scope)
-    return Offer("w", "w", "Shop", name, Action(scope[name], personas=True), state)
+    offer = Offer("w", "w", "Shop", name, Action(scope[name], personas=True), state)
+    vars(offer)["_rendering"] = SimpleNamespace(html=html, loaded={})
+    return offer
+
+
+def listed(action, argument, passed):
+    """A list with a button beside each name."""
+    button = f'<button sp-click="{action}" sp-value-{argument}'
+    return "".join(f'<li>{name} {button}="{value}"></button></li>' for name, value in passed)
+
+
+def by_place(action, names):
+    return listed(action, "index", [(name, place) for place, name in enumerate(names)])
 
 
 @st.composite
@@ -39,7 +51,12 @@ def tables(draw):
 @given(tables(), st.sampled_from(["id", "pk", "order_id", "index"]), st.integers(0, 7), st.data())
 def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, number, data):
     rows, shown = table
-    offer = offer_of("cancel", {"orders": rows}, **{argument: int})
+
+    def showing(orders):
+        html = by_place("cancel", [order["number"] for order in orders])
+        return offer_of("cancel", {"orders": orders}, html, **{argument: int})
+
+    offer = showing(rows)
     request = f"cancel order {number}"
     meant = next((row for row in rows if row["number"] == shown(number)), None)
     without_a_model = fill(offer, request, [])
@@ -53,7 +70,7 @@ def test_what_runs_is_the_row_that_the_user_named_or_nothing(table, argument, nu
     assert f"{meant['number']}, {meant['customer']}" in offer.in_words(aimed)
 
     later = data.draw(st.permutations(rows))[: data.draw(st.integers(0, len(rows)))]
-    now = offer_of("cancel", {"orders": later}, **{argument: int})
+    now = showing(later)
     ready = offer.checked(aimed)
     again = now.again(ready, offer.subject(ready), offer.in_words(aimed))
     if meant in later:
@@ -79,7 +96,6 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
         ("delete", TASKS, {"task_ids": list[str]}, {"task_ids": "Rake"}, {"task_ids": ["8"]}),
         ("delete", TASKS, {"ids": list[int]}, {"ids": ["Rake", "Dig"]}, None),
         ("delete", TASKS, {"index": int}, {"index": "Rake"}, {"index": 1}),
-        ("delete", TASKS | {"done": []}, {"index": int}, {"index": "Rake"}, None),
         ("delete", {"lanes": [{"name": "Now", **TASKS}]}, {"index": int}, {"index": "Rake"}, None),
         ("rename", TASKS, {"id": int, "title": str}, {"id": 7, "title": "Dig"}, {"id": 7, "title": "Dig"}),
         ("snooze", TASKS, {"minutes": int}, {"minutes": 7}, {"minutes": 7}),
@@ -129,7 +145,7 @@ NUMBERED = {"orders": [{"id": 1, "number": 2}, {"id": 2, "number": 3}]}
     ],
 )
 def test_an_argument_is_read_by_its_name_and_declined_when_in_doubt(name, state, types, args, ready):
-    offer = offer_of(name, state, **types)
+    offer = offer_of(name, state, by_place(name, ["Mow", "Rake"]), **types)
     if ready is None:
         with pytest.raises(Refused):
             offer.checked(offer.aim(args))
@@ -282,3 +298,32 @@ def test_a_place_is_passed_only_if_its_control_stands_beside_that_row(shown, pla
     )
     controls = Controls(BeautifulSoup(html, "html.parser"), "drop", "index")
     assert list(passed_by(controls, [rows_in({"items": ["Tea", "Green Tea"]})]).values()) == places
+
+
+@pytest.mark.parametrize("state", [TASKS, TASKS | {"done": []}])
+def test_a_place_that_no_control_passes_is_not_guessed(state):
+    with pytest.raises(Refused):
+        offer_of("delete", state, "<li>Rake</li><li>Mow</li>", index=int).aim({"index": "Mow"})
+
+
+@pytest.mark.parametrize("argument", ["id", "task_id", "task"])
+def test_a_key_names_only_a_row_that_its_control_stands_beside(argument):
+    def named(state, html):
+        offer = offer_of("close", state, html, **{argument: int})
+        return [row.name for row in offer.pointers[argument].values]
+
+    attribute = argument.replace("_", "-")
+    apart = f'<button sp-click="close" sp-value-{attribute}="7"></button><li>Mow</li>'
+    assert named(TASKS, apart + "<li>Rake</li>") == []
+    assert named({"case_id": 7, "tasks": TASKS["tasks"][:1]}, apart) == []
+    assert named(TASKS, listed("close", attribute, [("Mow", 8), ("Rake", 7)])) == []
+    assert named(TASKS, listed("close", attribute, [("Mow", 7)]) + "<li>Rake</li>") == ["Mow"]
+
+
+@pytest.mark.parametrize(("key", "holds"), [({}, False), ({"trip_id": 1}, False), ({"id": 1}, True)])
+def test_a_row_without_a_key_is_known_by_all_its_cells(key, holds):
+    cheap, dear = (
+        offer_of("remove", {"rows": [{"name": "Taxi", "amount": amount, **key}]}, name=str)
+        for amount in (12, 480)
+    )
+    assert (cheap.subject({"name": "Taxi"}) == dear.subject({"name": "Taxi"})) == holds

@@ -48,6 +48,10 @@ def could_be_a_key(name: str, value: object, *, among_rows: bool) -> bool:
     return tail in KEYS or (among_rows and is_number(value) and tail not in AMOUNTS | TEXTS)
 
 
+def _shown(row: Row) -> str:
+    return str(row.cells[row.naming[0]])
+
+
 class Controls:
     """What buttons, hidden inputs and options have `passed` to an argument, and whether it is `typed`."""
 
@@ -72,18 +76,37 @@ class Controls:
         self.passed = list(dict.fromkeys(value for _, value in self._passing))
 
     def stand_beside(self, values: Values) -> bool:
-        """Whether every row has a control, in an element that shows its name and holds no other row's."""
-        named = {str(value): str(row.cells[row.naming[0]]) for row, value in values.items()}
-        if named.keys() != set(self.passed) or len(set(named.values())) < len(values):
+        """Whether each shares an element with its row's name, and with no other row's control.
+
+        Nor may that element show a row that has no control, as the whole page around a lone control does.
+        """
+        named = {str(value): _shown(row) for row, value in values.items()}
+        if not self.passed or not named.keys() >= set(self.passed):
             return False
+        bare = set(named.values()) - {named[value] for value in self.passed}
         within: dict[int, set[str]] = {}
         for element, value in self._passing:
             for holder in element.self_and_parents:
                 within.setdefault(id(holder), set()).add(value)
+
+        def shows(text: str, name: str) -> bool:
+            return name in text and not any(other in text for other in bare if other not in name)
+
         return all(
-            any(named[value] in tag.text for tag in element.self_and_parents if within[id(tag)] == {value})
+            any(
+                shows(tag.text, named[value])
+                for tag in element.self_and_parents
+                if within[id(tag)] == {value}
+            )
             for element, value in self._passing
         )
+
+    def narrow(self, keys: Values) -> Values:
+        """If they pass keys, only the rows that they stand beside. Numbers from two tables often coincide."""
+        if not self.passed:
+            return keys
+        passed = set(self.passed) if self.stand_beside(keys) else set()
+        return {row: key for row, key in keys.items() if str(key) in passed}
 
     def bear_out(self, values: Values) -> bool:
         """Whether they pass these values, and not the rows' places or another of their fields."""
@@ -109,14 +132,13 @@ def keys(name: str, rows: list[Row], controls: Controls, label: str, *, all_shar
     noun, _, tail = words(name).rpartition(" ")
     columns = {words(name), "uuid"} if tail == "uuid" else {words(name), "id", "pk"}
     if called := _called(noun, rows):
-        return _cells(called, columns)
+        return controls.narrow(_cells(called, columns))
     # In a widget labelled Orders, any list may hold orders. In one labelled Order, it holds something else.
     if noun and f"{noun}s" not in words(label):
         rows = [row for row in rows if words(name) in row.keys]
     fitting = []
     for table in {row.table for row in rows}:
-        values = _cells([row for row in rows if row.table == table], columns)
-        if values and set(controls.passed) <= set(map(str, values.values())):
+        if values := controls.narrow(_cells([row for row in rows if row.table == table], columns)):
             fitting.append(values)
     return fitting[0] if len(fitting) == 1 and all_shared else {}
 
@@ -129,22 +151,18 @@ def passed_by(controls: Controls, lists: list[list[Row]]) -> Values:
     """The keys or places of the one list that the controls stand beside."""
     fitting = []
     for rows in lists:
-        readings = [_cells(rows, {"id", "pk"}), _places(rows), _places(rows, first=1)]
-        fitting += [values for values in readings if controls.stand_beside(values)][:1]
+        if len(set(map(_shown, rows))) == len(rows) == len(controls.passed):
+            readings = [_cells(rows, {"id", "pk"}), _places(rows), _places(rows, first=1)]
+            fitting += [values for values in readings if controls.stand_beside(values)][:1]
     # A lone control stands beside everything on its page.
     return fitting[0] if len(fitting) == 1 and (len(controls.passed) > 1 or len(lists) == 1) else {}
-
-
-def positions(rows: list[Row], lists: list[list[Row]]) -> Values:
-    """With no control to go by, an `index` is a place only if nothing else could have places."""
-    return _places(rows) if lists == [rows] else {}
 
 
 def numbered(name: str, rows: list[Row], controls: Controls, *, is_text: bool) -> Values | None:
     """An `order` is a key of `orders`, unless no control says so and it could be their number too."""
     called = _called(name, rows)
     if any(map(is_number, controls.passed)):
-        return _cells(called, {"id", "pk"})
+        return controls.narrow(_cells(called, {"id", "pk"}))
     has_numbers = any(is_number(code) for row in called for code in row.held(row.codes))
     return None if is_text or has_numbers else _cells(called, {"id", "pk"}) or None
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from bs4 import BeautifulSoup
+from django.db.models import Model
 from django.utils.text import Truncator
 
 from samepage_core.errors import Conflict, NotFound
@@ -126,11 +127,20 @@ class Offer:
         unshared = [name for name, v in self._unshared.items() if isinstance(v, list) or _holds_records(v)]
         return [[row for row in rows if row.table == (name,)] for name in shared + unshared]
 
+    def _rows_for(self, controls: Controls) -> list[Row]:
+        """A lone control that passes a key which the widget itself holds is about no row of a list."""
+        rows, fields = rows_in(self.state), self.state | self._unshared
+        own = [value for name, value in fields.items() if last_word(name) in KEYS]
+        own += [value.pk for value in fields.values() if isinstance(value, Model)]
+        if any(controls.passed == [str(key)] for key in own):
+            return [row for row in rows if not row.parent and isinstance(self.state[row.table[0]], dict)]
+        return rows
+
     def _values(self, name: str, controls: Controls) -> Values | None:
         """None for an argument that gets what the persona wrote."""
         if name in self.key_lists:
             name = name.removesuffix("s")
-        rows, tail = rows_in(self.state), last_word(name)
+        rows, tail = self._rows_for(controls), last_word(name)
         if self.stored and not self._rendering:
             return {}
         if tail in KEYS:
@@ -142,7 +152,7 @@ class Offer:
         if tail not in CODES and (passed := arguments.passed_by(controls, self._lists(rows))):
             return passed
         if name == "index" and is_first:
-            return {} if controls.passed else arguments.positions(rows, self._lists(rows))
+            return {}
         if tail not in CODES and (not (is_first and is_text) or verb_of(self.name) in ANY_TEXT):
             return arguments.numbered(name, rows, controls, is_text=is_text)
         values = arguments.names(name, rows, controls)

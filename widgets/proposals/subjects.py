@@ -18,7 +18,7 @@ from samepage_core.errors import Conflict
 from uistate.wording import words
 
 from .arguments import AMOUNTS
-from .rows import Cell, Row, State, last_word, rows_in
+from .rows import KEYS, Cell, Row, State, last_word, rows_in
 
 MOST_ROWS = 1000
 UNKNOWN = "What this widget shows cannot be checked for changes, so nothing was proposed."
@@ -98,6 +98,11 @@ def _without_list(value: object, table: tuple[str, ...], places: list[int]) -> o
     return _without_totals(value) | {table[0]: _without_list(value.get(table[0]), table[1:], places[1:])}
 
 
+def _identity(row: Row) -> object:
+    """Without a key of its own, only its figures may tell a row from a later one of the same name."""
+    return row.held(row.naming + row.keys + row.texts) if row.held(KEYS) else row.cells
+
+
 def digest(
     params: State,
     shared: Mapping[str, object],
@@ -119,7 +124,7 @@ def digest(
         # The state itself comes first, as a record that is in no list.
         kept = _without_list(kept, row.table, [1, *(parent.place for parent in reversed(row.parents))])
     try:
-        about = _lasting([params, kept, [row.held(row.naming + row.keys + row.texts) for row in rows]])
+        about = _lasting([params, kept, [_identity(row) for row in rows]])
     except (TypeError, RecursionError):
         raise Conflict(UNKNOWN) from None
     return salted_hmac("samepage.proposals", repr(about), algorithm="sha256").hexdigest()
