@@ -59,12 +59,14 @@ def _require_room(user: User, instance: str) -> None:
 
 
 def save(user: User, instance: str, title: str, url: str, link_id: int = 0) -> Link:
-    """Add a link, or change the one with `link_id`. Without a title, it is named after its site."""
+    """Add a link, or change and restore the one with `link_id`. Untitled, it is named after its site."""
     with changing(user, TOPIC):
-        links = Link.objects.filter(user=user, instance=instance)
-        if not link_id:
+        if link_id:
+            restore(user, link_id)
+            link = Link.objects.get(user=user, instance=instance, pk=link_id)
+        else:
             _require_room(user, instance)
-        link = links.get(pk=link_id) if link_id else Link(user=user, instance=instance)
+            link = Link(user=user, instance=instance)
         link.url = address(url)
         link.title = names.tidy(title.strip() or link.site[:MAX_NAME], "link", MAX_NAME)
         link.save()

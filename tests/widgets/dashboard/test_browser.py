@@ -103,6 +103,17 @@ def test_an_unsafe_link_is_refused_and_the_draft_stays(page):
     expect(page.get_by_role("button", name="Add link")).to_be_focused()
 
 
+def test_a_links_form_outlasts_its_removal_in_another_tab(owner, page):
+    link = links.save(owner, "quick-links", "Inbox", "example.com")
+    press(page, "Edit Inbox")
+    page.get_by_role("textbox", name="Name").fill("Typed")
+    page.get_by_label("Address").focus()
+    links.remove(owner, link.pk)
+    expect(page.get_by_text("Saving brings it back")).to_be_visible()
+    press(page, "Save link")
+    expect(page.get_by_role("link", name="Typed example.com")).to_be_visible()
+
+
 def test_capture_and_navigator_work_by_keyboard_alone(page):
     page.keyboard.press("Control+k")
     page.keyboard.type("capture\n")

@@ -36,20 +36,26 @@ class QuickLinks(
     # The id of the link in the form, 0 for a new one, or None while the form is closed.
     editing: int | None = None
     just_removed: int = 0
-    rows: Loaded[list[Link]] = []
-    removed: Loaded[list[Link]] = []
+    own: Loaded[list[Link]] = []
 
     def load(self, ctx: Context) -> None:
-        own = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
-        self.rows = [link for link in own if not link.deleted_at]
-        self.removed = [link for link in own if link.deleted_at]
-        self.links = [SharedLink.of(link) for link in self.rows]
+        self.own = [link for link in ctx.once(queries.links, ctx.user) if link.instance == ctx.instance]
+        self.links = [SharedLink.of(link) for link in self.own if not link.deleted_at]
 
     def summary(self) -> str:
         if not self.links:
             return "Quick Links, empty"
         titles = ", ".join(link.title for link in self.links)
         return f"Quick Links with {counted(len(self.links), 'link')}: {titles}"
+
+    @property
+    def rows(self) -> list[Link]:
+        """A link that another tab removed stays while its form is open, for the sake of what was typed."""
+        return [link for link in self.own if not link.deleted_at or link.pk == self.editing]
+
+    @property
+    def removed(self) -> list[Link]:
+        return [link for link in self.own if link.deleted_at]
 
     @property
     def undoable(self) -> Link | None:
