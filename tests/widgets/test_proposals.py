@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
@@ -206,3 +207,17 @@ def test_the_shipped_widgets_have_the_same_subject_at_each_load(open_tab, owner,
     tab = open_tab(owner, page)
     first, again = ([offer.subject({}) for offer in proposals.offers(owner.pk, tab.key)] for _ in range(2))
     assert first and first == again
+
+
+def test_a_query_that_fails_in_load_costs_only_its_own_widgets_cards(declare, open_tab, owner):
+    class Report(Widget, kind="report", template="widgets/tally.html"):
+        def load(self, ctx):
+            connection.cursor().execute("SELECT no_such_column")
+
+        @action(personas=True)
+        def cancel(self, id: int): ...
+
+    tab = open_tab(owner, '{% widget "report" %}' + PAGE)
+    assert all(offer.schema for offer in proposals.offers(owner.pk, tab.key))
+    with pytest.raises(Refused, match="nothing was proposed"):
+        proposals.propose(owner.pk, tab.key, "report", "cancel", {"id": 1}, "Guide")

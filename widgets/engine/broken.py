@@ -15,6 +15,7 @@ from uistate.store.writes import Projection
 from ..actions import action
 from ..base import Loaded, Widget, registry
 from ..context import Context
+from .projection import Outdated
 from .rendering import Rendering, Spec, render
 
 MISSING = (ObjectDoesNotExist, Http404, PermissionDenied)
@@ -63,10 +64,17 @@ def _reason(spec: Spec, error: Exception) -> str:
     return ""
 
 
+def _problem(name: str, error: Exception) -> Problem:
+    if isinstance(error, MISSING):
+        advice = "What it showed is gone, or you have no right to it. If you need it, ask for access."
+        return Problem(key="access", message=f"{name} is not available", advice=advice)
+    button = "Start over" if isinstance(error, Outdated) else "Try again"
+    return Problem(key="load", message=f"{name} failed to load", advice=f"Press {button} in it.")
+
+
 def stand_in(spec: Spec, values: dict[str, object], error: Exception) -> Rendering:
     """`values` are stored as private, so that a draft outlasts the failure and no persona reads it."""
     name = name_of(spec)
     shown = render(replace(spec, label=name), Broken(reason=_reason(spec, error), kept=values))
-    problem = Problem(key="load", message=f"{name} failed to load", advice="Press Try again in it.")
-    projection = Projection.of(b"{}", f"{name}: failed to load", [problem], to_json(values))
+    projection = Projection.of(b"{}", f"{name}: failed to load", [_problem(name, error)], to_json(values))
     return replace(shown, spec=spec, projection=projection)

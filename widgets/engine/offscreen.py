@@ -2,9 +2,9 @@
 
 import logging
 
-from django.db import Error as DatabaseError
 from django.db import transaction
 
+from samepage_core.services.outages import is_outage
 from uistate.models import WidgetState
 
 from ..base import registry
@@ -24,9 +24,9 @@ def rendered(stored: WidgetState) -> Rendering | None:
             rendering = render(Spec(stored.widget_type, stored.instance), widget)
             # The user did not open it, so whatever its `load` wrote must not stay.
             transaction.set_rollback(True)
-    except DatabaseError:
-        raise
     except Exception as error:
+        if is_outage(error):
+            raise
         # The error's text is left out, since it may quote what is private.
         logger.debug("The widget %s did not load off screen: %s", stored.widget_type, type(error).__name__)
         return None

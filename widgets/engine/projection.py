@@ -14,6 +14,10 @@ from ..actions import explain, found_in
 from ..base import Widget
 
 
+class Outdated(Refused):
+    """The class accepts each stored field, but not all of them together."""
+
+
 def decode(widget_class: type[Widget], encoded: bytes) -> Widget:
     return widget_class.__pydantic_validator__.validate_json(encoded, by_name=True)
 
@@ -25,7 +29,17 @@ def restore(widget_class: type[Widget], stored: dict[str, object]) -> Widget:
     except ValidationError as error:
         rejected = {fault["loc"][0] for fault in error.errors() if fault["loc"]}
         kept = {name: value for name, value in stored.items() if name not in rejected}
-        return restore(widget_class, kept) if rejected & stored.keys() else widget_class()
+        if len(kept) == len(stored):
+            raise Outdated("It no longer accepts what it holds.") from None
+        return restore(widget_class, kept)
+
+
+def restore_or_default(widget_class: type[Widget], values: dict[str, object]) -> Widget:
+    """For values that are nobody's work, and so may be dropped."""
+    try:
+        return restore(widget_class, values)
+    except Outdated:
+        return widget_class()
 
 
 def _shared_copy(widget: Widget) -> Widget:
@@ -54,19 +68,31 @@ def encode(widget: Widget) -> bytes:
     )
 
 
-def project(widget_class: type[Widget], encoded: bytes) -> Projection:
+def _check_unchanged(widget: Widget, stored: Widget) -> None:
+    """The next action gets the `stored` one."""
+    for name in widget.declared.inexact if widget.declared.actions else ():
+        if widget.__dict__[name] != stored.__dict__[name]:
+            raise Refused(
+                f"The field “{name}” would change when stored as JSON, as a date in a plain dict does. "
+                "Give each of its values one exact type, and exclude none."
+            )
+
+
+def project(widget: Widget, encoded: bytes) -> Projection:
     """From the encoded stored fields, which hold no loaded value."""
+    widget_class = type(widget)
     declared, serializer = widget_class.declared, widget_class.__pydantic_serializer__
     try:
         # Validated again because a list changed in place passes no validator.
         stored = decode(widget_class, encoded)
     except ValidationError as error:
         raise Refused(explain(error)) from None
+    _check_unchanged(widget, stored)
     private = serializer.to_json(stored, include=declared.private) if declared.private else b"{}"
     visible = _shared_copy(stored) if declared.private else stored
     state = serializer.to_json(visible, include=declared.shared)
     if (redacted := redact_json(state)) != state:
-        visible = restore(widget_class, orjson.loads(redacted))
+        visible = restore_or_default(widget_class, orjson.loads(redacted))
     layout = visible.layout()
     return Projection.of(
         redacted,

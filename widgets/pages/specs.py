@@ -10,7 +10,7 @@ from samepage_core.schemas import scrubbed
 from uistate.store.limits import check_state
 
 from ..base import Widget, registry
-from ..engine.projection import check_finite, restore
+from ..engine.projection import check_finite, restore_or_default
 from ..engine.rendering import INSTANCE, Spec
 
 # An attribute of the test driver's requests, with which a faulty tag raises.
@@ -35,7 +35,7 @@ def _is_storable(name: str, value: object) -> bool:
 def _accepted(widget_class: type[Widget], params: dict[str, object]) -> dict[str, object]:
     """A value that its field rejects becomes the field's default, and so still wins over stored state."""
     storable = {name: value for name, value in params.items() if _is_storable(name, value)}
-    widget = restore(widget_class, from_json(_encoded(storable)))
+    widget = restore_or_default(widget_class, from_json(_encoded(storable)))
     accepted = dict(params)
     for name in params:
         # Checked again, because text may have become a number.
