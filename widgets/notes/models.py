@@ -26,6 +26,8 @@ class Note(Restorable):
     folder = models.CharField(max_length=400, blank=True)
     title = models.CharField(max_length=200)
     suffix = models.CharField(max_length=10, default=".md")
+    # It was typed, and so may have no namesake. Imported titles may differ in suffix or letter case alone.
+    typed_title = models.BooleanField(default=False, db_default=False)
     # The title with letter case and Unicode form evened out, for order and look-up.
     folded = models.TextField()
     body = models.TextField(blank=True)
@@ -33,7 +35,7 @@ class Note(Restorable):
     original = models.BinaryField(null=True)
     # The encoding in which they were read, unless they were sound Unicode.
     encoding = models.CharField(max_length=40, blank=True)
-    # How renames have changed its links since: for each, the new targets by the old ones.
+    # How renames have changed its links: for each, the new targets by the old ones. An edit keeps the latest.
     relinked = models.JSONField(default=list)
     # The bytes of its path in an archive, if they were not Unicode. A later import finds it by them.
     legacy_name = models.BinaryField(null=True)

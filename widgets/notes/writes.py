@@ -5,6 +5,7 @@ from math import ceil
 from posixpath import join, normpath
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from widgets import Conflict, Refused, TooLarge, notify
@@ -17,6 +18,7 @@ from .options import options
 from .text import merging, parsing, syntax, titles
 
 TOPIC = "notes"
+KEPT_REPAIRS = 20
 
 
 def lock_workspace(user: User, workspace_id: int) -> Workspace:
@@ -166,7 +168,7 @@ def _free_title(workspace_id: int, folder: str, title: str) -> str:
 def create(user: User, workspace_id: int, title: str, body: str = "", folder: str = "") -> Note:
     """A title that is taken gets a number."""
     workspace = lock_workspace(user, workspace_id)
-    note = Note(folder=folder, title=_free_title(workspace_id, folder, title), body=body)
+    note = Note(folder=folder, title=_free_title(workspace_id, folder, title), body=body, typed_title=True)
     add_notes(workspace, [note])
     return note
 
@@ -214,7 +216,7 @@ def save(
         if note.version != version and not (note.draft and note.draft in (draft, *follows)):
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
         note.body = body
-        note.original, note.relinked = None, []
+        note.original, note.relinked = None, note.relinked[-KEPT_REPAIRS:]
         store_text(note.workspace, [note], draft)
         notify(user.pk, TOPIC)
     return note
@@ -225,7 +227,7 @@ def set_aside(user: User, note_id: int, body: str, label: str) -> Note:
     """Keep a text that lost a conflict among the deleted notes, from where it can be restored."""
     note = _lock_both(user, note_id)
     title = f"{titles.title_from(note.title)} ({label})"
-    kept = Note(workspace=note.workspace, folder=note.folder, title=title, body=body)
+    kept = Note(workspace=note.workspace, folder=note.folder, title=title, body=body, typed_title=True)
     kept.deleted_at = timezone.now()
     _measure(kept)
     kept.save()
@@ -239,14 +241,19 @@ def keep_mine(user: User, note_id: int, body: str, base: str | None) -> Note | N
     """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced."""
     note = _lock_both(user, note_id)
     check_size(len(body.encode()))
-    merged = merging.Merged(body, True) if base is None else merging.merge(base, body, note.body)
+    if base is None:
+        merged = merging.Merged(body, True)
+    else:
+        for repair in links.repairs_since(note, base):
+            base, body = parsing.retarget(base, repair), parsing.retarget(body, repair)
+        merged = merging.merge(base, body, note.body)
     save(user, note_id, merged.text, note.version)
     return set_aside(user, note_id, note.body, "replaced version") if merged.overwrites else None
 
 
 def store_name(user: User, note: Note) -> None:
     note.folded = names.fold(note.title)
-    note.save(update_fields=["folder", "title", "suffix", "folded", "legacy_name"])
+    note.save(update_fields=["folder", "title", "suffix", "folded", "legacy_name", "typed_title"])
     signals.changed.send(Note, user=user, key=note.key, title=note.title)
 
 
@@ -267,6 +274,7 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
     meant = links.meanings(note, title)
     # No longer the archive's name, so no later choice of encoding may change it.
     note.title, note.legacy_name = title, None
+    note.typed_title = True
     store_name(user, note)
     index.update(note.workspace, [note])
     repairs = links.repairs(note, meant)
@@ -278,8 +286,7 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
         what = f"The title is not changed. With its links to the new one, “{source.title}”"
         check_size(len(body.encode()), what)
         source.body = body
-        if source.original:
-            source.relinked.append(repairs[source.pk])
+        source.relinked.append(repairs[source.pk])
         sources.append(source)
     store_text(note.workspace, sources)
     _list_changed(note.workspace)
@@ -299,8 +306,10 @@ def delete(user: User, note_id: int) -> None:
 def restore(user: User, note_id: int) -> Note:
     note = _lock_both(user, note_id)
     if note.deleted_at and not note.workspace.deleted_at:
-        # An import may have given it a namesake in another suffix or letter case, which is no clash.
-        if queries.listed(note.workspace_id).filter(folder=note.folder, title=note.title, suffix=note.suffix):
+        clashing = queries.listed(note.workspace_id).filter(folder=note.folder, folded=note.folded)
+        if not note.typed_title:
+            clashing = clashing.filter(Q(typed_title=True) | Q(title=note.title, suffix=note.suffix))
+        if clashing.exists():
             note.title = _free_title(note.workspace_id, note.folder, note.title)
         note.folded = names.fold(note.title)
         note.restore()

@@ -47,3 +47,24 @@ def test_links_in_a_text_that_was_set_aside_follow_a_rename(owner, plan):
     kept = writes.set_aside(owner, plan.pk, "[[Project Plan]]", "my version")
     writes.rename(owner, plan.pk, "Roadmap")
     assert writes.restore(owner, kept.pk).body == "[[Roadmap]]"
+
+
+def test_keep_mine_keeps_a_renames_repair(owner, empty, body):
+    budget = writes.create(owner, empty.pk, "Budget")
+    note = writes.create(owner, empty.pk, "Trip", "See [[Budget]]\nEnd")
+    for title in ("Money", "Cash"):
+        writes.rename(owner, budget.pk, title)
+    writes.save(owner, note.pk, "See [[Cash]]\nThe end", note.version + 2)
+    assert not writes.keep_mine(owner, note.pk, "See [[Budget]] and [[Budget|it]]\nEnd", note.body)
+    assert body("Trip") == "See [[Cash]] and [[Cash|it]]\nThe end"
+
+
+def test_keep_mine_repeats_no_repair_from_before_its_draft(owner, empty, body):
+    first = writes.create(owner, empty.pk, "Budget")
+    note = writes.create(owner, empty.pk, "Trip", "[[Budget]]")
+    writes.rename(owner, first.pk, "Money")
+    second = writes.create(owner, empty.pk, "Budget")
+    base = writes.save(owner, note.pk, "[[Money]] [[Budget]]", note.version + 1).body
+    writes.rename(owner, second.pk, "Cash")
+    writes.keep_mine(owner, note.pk, f"{base} too", base)
+    assert body("Trip") == "[[Money]] [[Cash]] too"

@@ -81,9 +81,13 @@ def test_a_bad_title_is_refused_with_its_cause(owner, plan, title, cause):
         writes.rename(owner, plan.pk, title)
 
 
-def test_a_restored_note_makes_way_for_a_newer_namesake(owner, studio, plan):
+@pytest.mark.parametrize("title", ["Project Plan", "project plan"])
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_restored_note_makes_way_for_a_newer_namesake(owner, studio, plan, title, renamed):
     writes.delete(owner, plan.pk)
-    writes.create(owner, studio.pk, "Project Plan")
+    newer = writes.create(owner, studio.pk, "Other" if renamed else title)
+    if renamed:
+        writes.rename(owner, newer.pk, title)
     assert writes.restore(owner, plan.pk).title == "Project Plan 2"
     assert queries.workspaces(owner).get().note_count == 5
 

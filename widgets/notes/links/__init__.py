@@ -7,7 +7,7 @@ from posixpath import basename, commonpath, dirname, join, normpath, relpath, sp
 from widgets.toolkit import names
 
 from ..models import Alias, Attachment, Link, Note
-from ..text import syntax
+from ..text import parsing, syntax
 from ..text.parsing import NewTarget
 
 MAX_BACKLINKS = 50
@@ -139,3 +139,13 @@ def repairs(renamed: Note, meant: list[tuple[Link, Note]]) -> dict[int, dict[str
         if resolver.resolve(link.target, link.note.folder) != to:
             changes[link.note_id][link.target] = _new_target(resolver, link, to)
     return changes
+
+
+def repairs_since(note: Note, earlier: str) -> list[dict[str, NewTarget]]:
+    """What renames did to the note's links after its text was `earlier`, oldest first."""
+    last_repaired = {target: number for number, repair in enumerate(note.relinked) for target in repair}
+    if not last_repaired:
+        return []
+    gone = parsing.targets(earlier) - parsing.targets(note.body)
+    first = min((last_repaired[target] for target in gone & last_repaired.keys()), default=len(note.relinked))
+    return [{old: NewTarget(*new) for old, new in repair.items()} for repair in note.relinked[first:]]
