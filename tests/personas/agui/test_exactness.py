@@ -40,3 +40,12 @@ def test_a_front_end_tool_gets_the_key_of_the_row_that_was_named(agent, owner):
     [call] = agent(owner).run("Cancel order 2041", **given).messages[-1]["toolCalls"]
     assert json.loads(call["function"]["arguments"]) == {"id": 1041}
     assert "toolCalls" not in agent(owner).run("Cancel order 1041", **given).messages[-1]
+
+
+def test_a_decisions_outcome_and_the_next_answer_are_two_messages(agent, owner, open_tab):
+    tab = open_tab(owner, '{% widget "purchases" %}')
+    client = agent(owner, f"?tab={tab.key}")
+    [interrupt] = client.run("Cancel order 2041").last["outcome"]["interrupts"]
+    outcome, answer = client.run("hello", resume=[{"interruptId": interrupt["id"], **YES}]).messages[-2:]
+    assert outcome["content"].startswith("Done") and outcome["content"].endswith("”.")
+    assert answer["role"] == "assistant" and "Done" not in answer["content"]
