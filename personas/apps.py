@@ -7,7 +7,7 @@ class PersonasConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from . import asking, noticing, receivers  # noqa: F401
+        from . import asking, noticing, receivers, rooms  # noqa: F401
         from .roster import shipped
 
         post_migrate.connect(shipped.install, sender=self)

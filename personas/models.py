@@ -186,7 +186,7 @@ class Message(Owned):
 
 
 class Cutoff(OnePerUser):
-    """When a user last forgot a memory, took a note back or erased their history."""
+    """When a user last forgot a memory, took a note back, lost a right or erased their history."""
 
     at = models.DateTimeField()
 

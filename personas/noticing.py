@@ -45,7 +45,7 @@ def _item(persona: Persona, change: Event, **fields: object) -> InboxItem:
         "label": change.label,
         "summary": change.summary,
         "problems": change.problems,
-        "error": change.error,
+        "error": change.shared_error,
     }
     return InboxItem(persona=persona, outside=persona.outside, user_id=change.user_id, change=told, **fields)
 

@@ -1,7 +1,9 @@
 """What a user decides about a room: who is in it, what they may read, and what is kept."""
 
 from django.db import transaction
+from django.dispatch import receiver
 
+from rag import passages
 from samepage_core.errors import NotFound, Refused
 from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
@@ -50,6 +52,25 @@ def attach(user_id: UserId, key: str, note: str, attached: bool) -> None:
             raise Refused(f"At most {MAX_ATTACHED} notes can be attached. Remove one first.")
         room.attached.append(note)
     room.save(update_fields=["attached"])
+
+
+@receiver(passages.deleted)
+def take_back_notes(source: str, owned_keys: set[tuple[UserId, str]], **kwargs: object) -> None:
+    """A reply may have quoted a deleted note. Restoring the note does not attach it again."""
+    if source != passages.NOTES:
+        return
+    readers = set()
+    # All are locked, so that none attaches a note whose deletion has yet to commit.
+    rooms = Room.objects.filter(user_id__in={user_id for user_id, _ in owned_keys})
+    for room in rooms.select_for_update(no_key=True).order_by("pk"):
+        kept = [key for key in room.attached if (room.user_id, key) not in owned_keys]
+        if room.notes_allowed or kept != room.attached:
+            readers.add(room.user_id)
+            room.attached = kept
+            room.save(update_fields=["attached"])
+    for user_id in readers:
+        withholding.withhold_all(user_id)
+        notify(user_id, TOPIC)
 
 
 @transaction.atomic

@@ -11,17 +11,18 @@ from django.db.models.functions import JSONObject
 from django.dispatch import receiver
 from django.utils import timezone
 
+from samepage_core.messaging.notices import notify
 from samepage_core.users import UserId
 from uistate import history
 from uistate.models import HistoryStart
-from uistate.signals import history_erased
+from uistate.signals import access_lost, history_erased
 
 from . import tips
-from .models import Cutoff, InboxItem, Message, Prompt
+from .models import TOPIC, Cutoff, InboxItem, Message, Prompt, Tip
 
 
 def cutoff(user_id: UserId) -> datetime | None:
-    """When the user last forgot a memory, took a note back, or erased or resumed their history."""
+    """When the user last forgot a memory, took a note back, lost a right, or erased or resumed history."""
     moved = Cutoff.objects.filter(user_id=user_id).values_list("at", flat=True)
     started = HistoryStart.objects.filter(user_id=user_id).values_list("at", flat=True)
     return max(moved.union(started), default=None)
@@ -57,3 +58,11 @@ def erase_screens(user_id: UserId, **kwargs: object) -> None:
     answered = said.filter(answer__status__in=[Message.Status.DONE, Message.Status.STOPPED])
     answered.update(given=JSONObject(tab="given__tab"))
     withhold_all(user_id)
+
+
+@receiver(access_lost)
+def withdraw_widget(user_id: UserId, widget_type: str, **kwargs: object) -> None:
+    InboxItem.objects.filter(user_id=user_id, change__widgetType=widget_type).delete()
+    Tip.objects.filter(user_id=user_id, widget_type=widget_type).delete()
+    withhold_all(user_id)
+    notify(user_id, TOPIC)

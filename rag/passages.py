@@ -31,6 +31,8 @@ EMBEDDED_CHARS = 2000
 
 # With `source` and `user_ids`, as passages are deleted or retitled: what was made from them must go too.
 removed = Signal()
+# With `source` and `owned_keys`, pairs of a user's id and a key, in the transaction that deletes them.
+deleted = Signal()
 
 
 class Hit(NamedTuple):
@@ -96,9 +98,11 @@ def remove_many(source: str, owned_keys: Iterable[tuple[UserId, int | None]]) ->
 @transaction.atomic
 def _delete(source: str, doomed: QuerySet[Passage]) -> None:
     # Locked first, or a worker could add a vector between the two deletes.
-    if owners := dict(doomed.select_for_update().values_list("id", "user_id")):
-        Passage.objects.filter(pk__in=owners).only("id").delete()
-        removed.send(Passage, source=source, user_ids=set(owners.values()))
+    rows = doomed.select_for_update().values_list("id", "user_id", "key")
+    if owned := {pk: (user_id, key) for pk, user_id, key in rows}:
+        Passage.objects.filter(pk__in=owned).only("id").delete()
+        removed.send(Passage, source=source, user_ids={user_id for user_id, _ in owned.values()})
+        deleted.send(Passage, source=source, owned_keys=set(owned.values()))
 
 
 def embedded_text(passage: Passage) -> str:

@@ -20,7 +20,7 @@ UNRELATED = 0.3
 def _passage(snapshot: Snapshot, source: str, key: int | None) -> Passage:
     trouble = [problem["message"] for problem in snapshot.problems]
     if snapshot.error:
-        trouble.append(snapshot.error)
+        trouble.append(snapshot.shared_error)
     lead = f"Problem: {'; '.join(trouble[:3])}. " if trouble else ""
     return Passage(
         user_id=snapshot.user_id,

@@ -44,6 +44,11 @@ def _is_erased(change: Event, starts: dict[UserId, datetime]) -> bool:
     return change.user_id in starts and min(change.at, change.shown_at) < starts[change.user_id]
 
 
+def blank(change: Event) -> None:
+    change.label = change.summary = words(change.widget_type).capitalize()
+    change.problems = []
+
+
 def blank_erased(changes: Sequence[Event]) -> None:
     """A deletion or a failure repeats the last summary, which no receiver may get once it is erased."""
     repeating = [change for change in changes if change.kind in (Kind.DELETED, Kind.FAILED)]
@@ -51,8 +56,7 @@ def blank_erased(changes: Sequence[Event]) -> None:
     for change in repeating:
         if not _is_erased(change, starts):
             continue
-        change.label = change.summary = words(change.widget_type).capitalize()
-        change.problems = []
+        blank(change)
         if change.kind == Kind.FAILED:
             # The failure itself is news.
             change.shown_at = change.at
@@ -139,6 +143,11 @@ def erase(user_id: UserId) -> None:
     # A deletion must still reach the receivers, which drop what they hold. It is blanked on its way.
     Event.objects.filter(user_id=user_id).exclude(kind=Kind.DELETED).delete()
     WidgetState.objects.filter(user_id=user_id).exclude(recent_actions=[]).update(recent_actions=[])
+    notices.notify(user_id, TOPIC)
+
+
+def erase_type(user_id: UserId, widget_type: str) -> None:
+    _delete(HistoryEntry.objects.filter(user_id=user_id, widget_type=widget_type))
     notices.notify(user_id, TOPIC)
 
 

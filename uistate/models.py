@@ -11,6 +11,10 @@ from samepage_core.database.owned import Numbered, OnePerUser, Owned
 
 # The columns of a `WidgetState` that may be large.
 CONTENTS = ("state", "private", "sealed")
+# The key of the problem that a widget has while its `load` raises `PermissionDenied`.
+DENIED = "load-denied"
+# All that personas learn of a failure. A refusal's own words may quote a private field or an argument.
+FAILED = "It was refused, and the page said why."
 
 
 class VerbatimJSONField(models.JSONField):
@@ -136,6 +140,11 @@ class Snapshot(Owned):
     class Meta:
         abstract = True
 
+    @property
+    def shared_error(self) -> str:
+        """A stored `error` may be a refusal's own words, which are for its user alone."""
+        return FAILED if self.error else ""
+
 
 class Event(Snapshot):
     """A change that must not be coalesced away. Deleted once a worker has handled it."""
@@ -163,3 +172,16 @@ class HistoryStart(OnePerUser):
     """When a user last erased or resumed their history. No change from before that is recorded later."""
 
     at = models.DateTimeField()
+
+
+class Denial(Owned):
+    """A widget refuses its user, and its past was withdrawn. Deleted once it shows them something again."""
+
+    widget_type = models.CharField(max_length=100)
+    instance = models.CharField(max_length=200)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "widget_type", "instance"], name="denial_identity")
+        ]

@@ -65,3 +65,6 @@ history_erasing = Signal()
 
 # With `user_id`, in the transaction that erases their history: other copies of past screens must go too.
 history_erased = Signal()
+
+# With `user_id` and `widget_type`, as a widget begins to refuse its user: copies of what it showed must go.
+access_lost = Signal()

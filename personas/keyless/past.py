@@ -29,7 +29,7 @@ def _ago(moment: datetime) -> str:
 
 def _trouble(entry: HistoryEntry) -> str:
     if entry.error:
-        return f"“{words(entry.action)}” failed in {entry.label}: “{entry.error}”"
+        return f"“{words(entry.action)}” failed in {entry.label}: “{entry.shared_error}”"
     return f"{entry.label} reported " + " and ".join(
         f"“{problem['message']}”" for problem in entry.problems[:2]
     )

@@ -25,6 +25,14 @@ MOMENTS = """
 SELECT table_name, column_name FROM information_schema.columns
 WHERE table_schema = 'public' AND data_type = 'timestamp with time zone'
 """
+# As 0.1.0 stored a refusal, and a deleted note that had been attached.
+REFUSAL = """
+UPDATE uistate_historyentry SET kind = 'failed', error = 'No Quokka' WHERE action = 'new_game';
+UPDATE rag_passage SET text = 'Problem: No Quokka. ' || text
+WHERE source = 'history' AND key IN (SELECT id::text FROM uistate_historyentry WHERE kind = 'failed');
+UPDATE personas_room SET attached = (
+    SELECT jsonb_agg(id::text) FROM samepage_notes_note WHERE title = 'Old prices')
+"""
 
 each_release = pytest.mark.parametrize("release", sorted(dump.stem for dump in FOLDER.glob("*.sql")))
 
@@ -52,6 +60,7 @@ def restore(release, url):
     with closing(psycopg.connect(url, autocommit=True)) as database:
         for names in database.execute(MOMENTS).fetchall():
             database.execute(shift.format(*map(Identifier, names)), [facts_of(release)["recorded"]])
+        database.execute(REFUSAL)
 
 
 @each_release

@@ -8,8 +8,14 @@ import httpx
 import pytest
 from django.conf import global_settings
 from django.contrib.auth import authenticate
+from django.db import transaction
 
+from personas.keyless.past import told
+from personas.models import Room
+from rag.models import Passage
 from tests.personas.conftest import say
+from tests.personas.test_withholding import prompt_for
+from uistate import history
 from widgets.chess.library import pgn
 from widgets.dashboard.models import Dashboard
 from widgets.models import Proposal
@@ -108,6 +114,19 @@ def test_chats_tips_and_memories_are_there(http):
     assert {sample.QUESTION, sample.ANSWER} <= {message["text"] for message in messages}
     assert any("Quota exceeded" in message["text"] for message in messages if message["proactive"])
     assert [memory["text"] for memory in get(http, "/api/memories").json()] == [sample.MEMORY]
+
+
+def test_personas_read_no_earlier_message_and_no_deleted_note(user):
+    with transaction.atomic():
+        assert sample.QUESTION not in prompt_for(user)
+        transaction.set_rollback(True)
+    assert not Room.objects.exclude(attached=[])
+
+
+def test_a_refusals_words_are_for_its_user_alone(user, open_tab):
+    entry = history.timeline(user.pk).get(error="No Quokka")
+    assert "Quokka" not in told(entry) + Passage.objects.get(source="history", key=entry.pk).text
+    assert "No Quokka" in open_tab(user, '{% widget "inspector" view="history" query="Chess" %}').text
 
 
 def test_a_waiting_proposal_can_be_approved(user, desk, open_tab):

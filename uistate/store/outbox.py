@@ -16,7 +16,7 @@ from samepage_core.database import locks
 from samepage_core.database.commits import unflushed
 from samepage_core.messaging import workers
 
-from .. import history
+from .. import denials, history
 from ..models import CONTENTS, Event, Kind, WidgetState
 from ..signals import states_changed
 
@@ -118,6 +118,7 @@ def _drain_batch() -> bool:
         return False
     history.blank_erased(events)
     routine = [event_of(state, Kind.UPDATED if state.drained_at else Kind.CREATED) for state in states]
+    denials.follow(events + routine)
     states_changed.send(Event, changes=events + routine)
     Event.objects.filter(pk__in=[event.pk for event in events]).delete()
     with connection.cursor() as cursor:

@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
 from samepage_core.schemas import scrubbed
+from uistate.models import DENIED
 from uistate.problems import Problem
 from uistate.store.writes import Projection
 
@@ -67,7 +68,8 @@ def _reason(spec: Spec, error: Exception) -> str:
 def _problem(name: str, error: Exception) -> Problem:
     if isinstance(error, MISSING):
         advice = "What it showed is gone, or you have no right to it. If you need it, ask for access."
-        return Problem(key="access", message=f"{name} is not available", advice=advice)
+        key = DENIED if isinstance(error, PermissionDenied) else "access"
+        return Problem(key=key, message=f"{name} is not available", advice=advice)
     button = "Start over" if isinstance(error, Outdated) else "Try again"
     return Problem(key="load", message=f"{name} failed to load", advice=f"Press {button} in it.")
 

@@ -16,7 +16,7 @@ from samepage_core.messaging import notices
 from samepage_core.redaction import redact_json, redact_text
 from samepage_core.services.outages import DATABASE_DOWN, is_lock_timeout, is_outage
 from samepage_core.users import User
-from uistate.models import Kind, WidgetState
+from uistate.models import FAILED, Kind, WidgetState
 from uistate.store import outbox, presence, writes
 
 from ..base import registry
@@ -27,8 +27,6 @@ from .protocol import Command, Mount, Reply, View, unsign
 from .rendering import Rendering, Spec
 from .tree import Tree
 
-# All that personas learn of a failure. A refusal's own words may quote a private field or an argument.
-FAILED = "It was refused, and the page said why."
 MOVED_ON = "{} has moved on to something else, so nothing was changed. Go back to it and try again."
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,52 @@
+"""Withdrawing what a widget showed, once its user has lost the right to see it."""
+
+from collections.abc import Sequence
+
+from samepage_core.users import UserId
+
+from . import history
+from .models import DENIED, Denial, Event, Kind
+from .signals import access_lost
+
+Identity = tuple[UserId, str, str]
+
+SHOWN = (Kind.CREATED, Kind.UPDATED)
+
+
+def _identity(row: Event | Denial) -> Identity:
+    return row.user_id, row.widget_type, row.instance
+
+
+def _is_denied(change: Event) -> bool:
+    return any(problem["key"] == DENIED for problem in change.problems)
+
+
+def _withdraw(change: Event) -> Denial:
+    """The whole type's past goes, since the right may cover copies of the widget that are on no open page."""
+    user_id, widget_type, instance = _identity(change)
+    history.erase_type(user_id, widget_type)
+    access_lost.send(Denial, user_id=user_id, widget_type=widget_type)
+    denial, _ = Denial.objects.update_or_create(
+        user_id=user_id, widget_type=widget_type, instance=instance, defaults={"at": change.shown_at}
+    )
+    return denial
+
+
+def follow(changes: Sequence[Event]) -> None:
+    """Run before any receiver gets `changes`, of which it blanks those that were shown before a denial."""
+    stored = Denial.objects.filter(user_id__in={change.user_id for change in changes})
+    denials = {_identity(denial): denial for denial in stored}
+    for change in changes:
+        if change.kind in SHOWN and _is_denied(change):
+            # A stored update is a change of problems: until then, its tab may have shown the widget.
+            began_here = change.pk is not None and change.kind == Kind.UPDATED
+            if began_here or _identity(change) not in denials:
+                denials[_identity(change)] = _withdraw(change)
+    for change in changes:
+        denial = denials.get(_identity(change))
+        if denial is None or _is_denied(change):
+            continue
+        if change.shown_at < denial.at:
+            history.blank(change)
+        elif change.kind in SHOWN:
+            Denial.objects.filter(pk=denial.pk).delete()
