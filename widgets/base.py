@@ -2,26 +2,10 @@
 
 import inspect
 from collections.abc import Sequence
-from datetime import date, datetime
-from decimal import Decimal
-from types import NoneType, UnionType
-from typing import (
-    TYPE_CHECKING,
-    Annotated,
-    ClassVar,
-    Literal,
-    TypedDict,
-    TypeVar,
-    Union,
-    cast,
-    get_args,
-    get_origin,
-)
-from uuid import UUID
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypedDict, TypeVar, cast
 
 from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
-from pydantic.fields import FieldInfo
 
 from uistate.problems import Problem
 from uistate.wording import describe, words
@@ -48,20 +32,6 @@ Loaded = Annotated[T, SkipValidation, Field(exclude=True), _Loaded]
 """Set by `load` and rendered. Never stored, and never seen by personas."""
 
 registry: dict[str, type["Widget"]] = {}
-
-
-def _is_exact(hint: object, seen: tuple[object, ...] = ()) -> bool:
-    """Whether this field or type is known to give every value back from JSON as it was."""
-    if isinstance(hint, FieldInfo):
-        return not (hint.exclude or hint.exclude_if) and _is_exact(hint.annotation, seen)
-    origin, parts = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType) and (len(parts) > 2 or NoneType not in parts):
-        return False
-    if origin in (list, dict, Union, UnionType):
-        return bool(parts) and all(_is_exact(part, seen) for part in parts)
-    if inspect.isclass(hint) and issubclass(hint, BaseModel):
-        return hint in seen or all(_is_exact(field, (*seen, hint)) for field in hint.model_fields.values())
-    return origin is Literal or hint in (str, int, float, bool, NoneType, date, datetime, Decimal, UUID)
 
 
 class Keywords(TypedDict, total=False):
@@ -95,7 +65,6 @@ class Declaration:
         self.loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
         self.stored = set(cls.model_fields) - self.loaded
         self.private = self.stored - self.shared
-        self.inexact = sorted(name for name in self.stored if not _is_exact(cls.model_fields[name]))
 
         methods = inspect.getmembers_static(cls, inspect.isfunction)
         self.actions: dict[str, Action] = {

@@ -107,7 +107,7 @@ def test_no_private_or_loaded_field_of_any_widget_is_seen(kind):
             with suppress(ValueError):
                 setattr(widget, name, value)
     widget.__dict__.update(dict.fromkeys(declared.loaded, MARK))
-    seen = project(widget, widget.model_dump_json(include=declared.stored).encode())
+    seen = project(type(widget), widget.model_dump_json(include=declared.stored).encode())
     assert MARK.encode() not in seen.state + seen.shown
 
 

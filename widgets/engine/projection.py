@@ -68,26 +68,14 @@ def encode(widget: Widget) -> bytes:
     )
 
 
-def _check_unchanged(widget: Widget, stored: Widget) -> None:
-    """The next action gets the `stored` one."""
-    for name in widget.declared.inexact if widget.declared.actions else ():
-        if widget.__dict__[name] != stored.__dict__[name]:
-            raise Refused(
-                f"The field “{name}” would change when stored as JSON, as a date in a plain dict does. "
-                "Give each of its values one exact type, and exclude none."
-            )
-
-
-def project(widget: Widget, encoded: bytes) -> Projection:
+def project(widget_class: type[Widget], encoded: bytes) -> Projection:
     """From the encoded stored fields, which hold no loaded value."""
-    widget_class = type(widget)
     declared, serializer = widget_class.declared, widget_class.__pydantic_serializer__
     try:
         # Validated again because a list changed in place passes no validator.
         stored = decode(widget_class, encoded)
     except ValidationError as error:
         raise Refused(explain(error)) from None
-    _check_unchanged(widget, stored)
     private = serializer.to_json(stored, include=declared.private) if declared.private else b"{}"
     visible = _shared_copy(stored) if declared.private else stored
     state = serializer.to_json(visible, include=declared.shared)

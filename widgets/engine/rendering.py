@@ -97,7 +97,7 @@ def render(spec: Spec, widget: Widget) -> Rendering:
     declared = widget.declared
     encoded = encode(widget)
     check_state(encoded)
-    projection = project(widget, encoded)
+    projection = project(type(widget), encoded)
     children: list[Spec] = []
     inner = _html(widget, spec.instance, spec.label or declared.label, children)
     opening = _opening(declared.kind, declared.frame)

@@ -1,46 +1,9 @@
 """Stored state comes back as it was, or the user is told."""
 
-from datetime import date
-from decimal import Decimal
-
-import pytest
 from django.core.exceptions import PermissionDenied
-from pydantic import BaseModel, Field, model_validator
+from pydantic import model_validator
 
-from widgets import Refused, Widget, action
-
-DAY = date(2027, 1, 2)
-
-
-class Line(BaseModel):
-    cost: int = Field(0, exclude=True)
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("lines", [Line(cost=7)]),
-        ("plain", {"day": DAY}),
-        ("plain", {"price": Decimal("1.10")}),
-        ("plain", {5: "five"}),
-        ("either", DAY),
-    ],
-)
-def test_a_value_that_would_come_back_changed_is_refused(declare, open_tab, owner, name, value):
-    class Kinds(Widget, kind="kinds", template="widgets/tally.html"):
-        lines: list[Line] = [Line()]
-        plain: dict = {"sizes": [1, 2.5, None]}
-        either: str | date = ""
-        days: dict[int, date] = {5: DAY}
-
-        @action
-        def fill(self):
-            setattr(self, name, value)
-
-    tab = open_tab(owner, '{% widget "kinds" %}')
-    with pytest.raises(Refused, match=f"“{name}” would change"):
-        tab.send("kinds", "fill")
-    assert Kinds.declared.inexact == ["either", "lines", "plain"]
+from widgets import Widget, action
 
 
 def test_values_that_a_new_validator_rejects_are_kept_until_the_user_starts_over(declare, open_tab, owner):
