@@ -4,6 +4,7 @@ import pytest
 from django import forms
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import ValidationError as Invalid
+from django.core.validators import MaxValueValidator
 from django.template import RequestContext, Template, TemplateSyntaxError
 from django.urls import ResolverMatch
 from django.utils import translation
@@ -116,6 +117,27 @@ def test_djangos_own_errors_are_shared_in_the_users_language(owner, language):
         form = Account({"username": owner.username, "code": "abc", "age": "7", "born": "soon"})
         told = [error.partition(": ")[2] for error in shared(form)["errors"]]
         assert told == [form.errors[name][0].replace("3", "[redacted]") for name in form.fields]
+
+
+@pytest.mark.parametrize(
+    ("salary", "loan", "told"),
+    [
+        ("81234", "90000", "Ensure this value is less than or equal to [redacted]."),
+        ("1000", "90000", "Ensure this value is less than or equal to [redacted]."),
+        ("81234", "100001", "Ensure this value is less than or equal to 100000."),
+        ("81234", "999", "Ensure this value is greater than or equal to 1000."),
+        ("81234", "1000.123", "Ensure that there are no more than 2 decimal places."),
+    ],
+)
+def test_a_limit_is_shared_only_if_the_forms_class_declares_it(salary, loan, told):
+    class Loan(forms.Form):
+        salary = forms.IntegerField()
+        loan = forms.DecimalField(min_value=1000, decimal_places=2, validators=[MaxValueValidator(100_000)])
+
+        def clean_loan(self):
+            MaxValueValidator(self.cleaned_data["salary"])(self.cleaned_data["loan"])
+
+    assert shared(Loan({"salary": salary, "loan": loan}))["errors"] == [f"Loan: {told}"]
 
 
 def test_a_passwords_errors_are_shared_without_it(owner):

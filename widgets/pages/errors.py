@@ -24,7 +24,9 @@ from samepage_core.redaction import MASK
 
 UNKNOWN = "This was not accepted. The reason is shown only on the page."
 # Parameters of Django's own messages that describe the rule, and not what was entered.
-RULES = {"limit_value", "min_length", "max", "model_name", "field_label", "field_labels", "verbose_name"}
+LABELS = {"model_name", "field_label", "field_labels", "verbose_name"}
+# These may have been worked out from what was entered, so they count only if the form's class declares them.
+LIMITS = {"limit_value", "min_length", "max"}
 BLANK = re.compile(r"%(?:\((\w+)\))?[.\d]*[sdrf]|\{[^{}]*\}")
 # With fewer letters around its blanks, a string could fit a message by what was typed.
 FEWEST_LETTERS = 6
@@ -93,7 +95,16 @@ def _modules(form: forms.BaseForm, error: ValidationError, view: str) -> set[str
     return declared | raised | {view, MODEL_FIELDS}
 
 
-def _rebuilt(error: ValidationError, modules: set[str], shared_value: object) -> str:
+def _declared_limits(form: forms.BaseForm, name: str, code: str) -> list[object]:
+    """What the form's class sets for this field and this kind of error."""
+    field = getattr(type(form), "base_fields", {}).get(name)
+    checks = [check for check in getattr(field, "validators", ()) if getattr(check, "code", None) == code]
+    attribute = "decimal_places" if code == "max_decimal_places" else code
+    limits = [getattr(field, attribute, None), *(getattr(check, "limit_value", None) for check in checks)]
+    return [limit for limit in limits if limit is not None]
+
+
+def _rebuilt(error: ValidationError, modules: set[str], shared_value: object, limits: list[object]) -> str:
     text, language = error.messages[0], get_language()
     fitting = [wording for module in modules for wording in _wordings(module, language) if wording.fits(text)]
     if not fitting:
@@ -102,7 +113,9 @@ def _rebuilt(error: ValidationError, modules: set[str], shared_value: object) ->
     public = {
         name: value
         for name, value in params.items()
-        if name in RULES or (shared_value and str(value) == str(shared_value))
+        if name in LABELS
+        or (name in LIMITS and value in limits)
+        or (shared_value and str(value) == str(shared_value))
     }
     closest = max(fitting, key=lambda wording: (wording.letters, -len(wording.blanks), str(wording)))
     return closest.filled(public)
@@ -115,7 +128,9 @@ def safe_errors(form: forms.BaseForm, chosen: Collection[str], view: str) -> dic
         text = error.messages[0]
         # Even a chosen field's error may quote another field.
         if form.fields.keys() - set(chosen):
-            text = _rebuilt(error, _modules(form, error, view), form[name].data if name in chosen else None)
+            shared_value = form[name].data if name in chosen else None
+            limits = _declared_limits(form, name, str(error.code))
+            text = _rebuilt(error, _modules(form, error, view), shared_value, limits)
         return unescape(strip_tags(text)) if isinstance(error.message, SafeData) else text
 
     return {
