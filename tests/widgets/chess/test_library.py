@@ -285,3 +285,8 @@ def test_an_operator_finds_a_users_games(owner, make_user):
     client = signed_in(make_user(is_staff=True, is_superuser=True))
     listing = client.get(reverse("admin:samepage_chess_game_changelist"), {"q": owner.get_username()})
     assert f"Game {first}" in listing.text
+
+
+@pytest.mark.parametrize("comment", ["{sad :-{ }", "{not g3 :{ alas}", "{a { is a brace}"])
+def test_a_comment_may_hold_an_opening_brace(comment):
+    assert essence(pgn.read(BOTH.replace("g4", f"g4 {comment}"))) == essence(pgn.read(BOTH))

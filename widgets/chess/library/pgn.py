@@ -42,6 +42,8 @@ UNCLOSED = {"{": "A comment is never closed with }.", "[": 'A tag is not of the 
 NESTING = {"(": 1, ")": -1}
 NULL_MOVES = {"--", "Z0", "0000", "@@@@"}
 TAG_LINE = re.compile(r'\n[ \t]*+\[[ \t]*+\w++[ \t]*+["“]')
+FROWN = re.compile(r"[:;]-?\{")
+MOVE_OR_RESULT = re.compile(r"[a-h][1-8]|[Oo01][-–][Oo01]|1/2|[½*]")
 MOVE_NUMBER = re.compile(r"\d{1,4}(?=[.…]|$)")
 LINE_LENGTH = 79
 
@@ -125,8 +127,9 @@ class Reader:
             self.numbered = (number, len(self.game.moves))
 
     def comment(self, text: str, gap: str) -> None:
+        before_inner_brace = FROWN.sub("", text).rpartition("{")[0]
         # It ran on to the end of a later comment, and has swallowed moves or whole games.
-        if text[0] == "{" and ("{" in text[1:] or TAG_LINE.search(text)):
+        if text[0] == "{" and (MOVE_OR_RESULT.search(before_inner_brace) or TAG_LINE.search(text)):
             raise Refused("A comment is never closed with } before the next { or tag.")
         if not gap and re.match(r";\s*\d+\.", text):
             self.skip("A ; makes a comment of the moves after it. Remove it, or put a space before it.")
