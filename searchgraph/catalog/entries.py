@@ -33,6 +33,9 @@ HEADINGS = {
     "currency": ("currency",),
 }
 FIELDS = {heading: field for field, headings in HEADINGS.items() for heading in headings}
+PRICE_WORD = re.compile(r"\b(?:prices?|pricing|costs?)\b")
+# A longer cell is prose, in which a word such as `daily` is not about the price.
+MAX_REMARK_WORDS = 5
 MAX_ID_CHARS = 200
 MAX_NAME_CHARS = 1000
 MAX_RECORD_CHARS = 200_000
@@ -120,7 +123,15 @@ def _preference(heading: str) -> int:
 def _price(row: Cells, heading: str, mark: str | None) -> prices.Price:
     stated = (money.code(_text(value)) for name, value in row.items() if column(name) == "currency")
     currency = next(filter(None, stated), None) or money.currency_in(heading)
-    return prices.lowest(row[heading], prices.Terms(mark, (heading, *prices.periods_in(row)), currency))
+    periods = (heading, *prices.periods_in(row, prices.PERIOD_COLUMNS))
+    others = {name: value for name, value in row.items() if not column(name)}
+    # A period in another amount, as in `$96/year`, belongs to that one.
+    unread = tuple(
+        text
+        for text in prices.remarks("", others)
+        if len(text.split()) <= MAX_REMARK_WORDS and not money.currency_in(text)
+    )
+    return prices.lowest(row[heading], prices.Terms(mark, periods, currency, unread))
 
 
 def _fields(row: Cells, mark: str | None) -> tuple[Data, list[str]]:
@@ -152,6 +163,12 @@ def _fields(row: Cells, mark: str | None) -> tuple[Data, list[str]]:
         else:
             many = isinstance(value, list) or (isinstance(value, str) and re.search(r"\S\|\S", value))
             fields["attributes"][_text(heading)] = _list(value) if many else _text(value)
+    if "price" not in fields:
+        unread += [
+            f"“{str(value)[:40]}” under “{heading[:60]}” (an unknown heading)"
+            for heading, value in fields["attributes"].items()
+            if PRICE_WORD.search(_heading(heading)) and re.search(r"\d", str(value))
+        ]
     return fields, unread
 
 
@@ -194,6 +211,14 @@ def _entry(row: Cells, fields: Data, known: Stored, spellings: dict[str, str]) -
     return entry
 
 
+def _drop_unused_ids(rows: list[Cells]) -> None:
+    """An id column that is empty throughout counts as missing."""
+    for heading in {heading for row in rows for heading in row if column(heading) == "id"}:
+        if not any(str(row[heading]).strip() for row in rows if row.get(heading) is not None):
+            for row in rows:
+                row.pop(heading, None)
+
+
 def parse(rows: Iterable[Row], known: Stored, unpriced: list[str] | None = None) -> list[Entry]:
     """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id.
 
@@ -201,6 +226,7 @@ def parse(rows: Iterable[Row], known: Stored, unpriced: list[str] | None = None)
     """
     spellings = {_folded(name): name for data in known.values() for name in data.get("attributes", {})}
     flat = [(place, _flatten(row)) for place, row in rows if row is not None]
+    _drop_unused_ids([row for _, row in flat])
     mark = prices.decimal_mark(
         value for _, row in flat for heading, value in row.items() if column(heading) == "price"
     )

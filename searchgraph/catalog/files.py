@@ -22,7 +22,7 @@ from .entries import Row, column
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = ",;\t|"
-# The keys under which an object with a name of its own is taken to hold a catalog's records.
+# The keys under which an object with only a name of its own is taken to hold a catalog's records.
 RECORD_KEYS = ("tools", "items", "records", "data", "products", "entries", "results", "rows", "apps")
 MAX_WRAPPERS = 5
 
@@ -150,18 +150,18 @@ def _are_records(items: object) -> bool:
     return isinstance(first, dict) and bool(tables.known_columns(first))
 
 
-def _unwrapped(value: object, alone: bool) -> object:
-    """The records in a wrapper such as {"name": "Ours", "tools": [...]}, or else the value itself."""
+def _unwrapped(value: object, alone: bool) -> tuple[str, object]:
+    """The key and the records in a wrapper such as {"name": "Ours", "tools": [...]}, or else the value."""
     if not isinstance(value, dict):
-        return value
+        return "", value
     own, found = tables.known_columns(value), dict(_collections(value))
     if not found or (own and not alone):
-        return value
+        return "", value
     paths = [path for path, items in found.items() if _are_records(items)]
     if len(paths) == 1:
-        is_caption = own <= {"id", "name", "description", "url"} and paths[0][-1].lower() in RECORD_KEYS
+        is_caption = own == {"name"} and paths[0][-1].lower() in RECORD_KEYS
         if not own or is_caption:
-            return found[paths[0]]
+            return ".".join(paths[0]), found[paths[0]]
     listed = listing([f"“{'.'.join(path)}”" for path in found])
     raise Refused(
         f"It is not clear whether the file is one record, or has its records in {listed}. "
@@ -172,7 +172,10 @@ def _unwrapped(value: object, alone: bool) -> object:
 def _json(text: str) -> Iterator[Row]:
     values = list(_values(text))
     for line, value in values:
-        if isinstance(records := _unwrapped(value, alone=len(values) == 1), list):
+        key, records = _unwrapped(value, alone=len(values) == 1)
+        if records is not value:
+            yield f"Line {line} (the object around “{key[:40]}”)", None
+        if isinstance(records, list):
             items = [(f"Record {number}", item) for number, item in enumerate(records, 1)]
         else:
             items = [(f"Line {line}", value)]

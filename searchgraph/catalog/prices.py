@@ -4,7 +4,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from samepage_core.english import money
@@ -14,7 +14,10 @@ UNKNOWN = re.compile(r"|[-–—?]|n/?a|null|none|nan|unknown|tbd|custom|varies|
 FREE = re.compile(r"free|freemium|gratis|gratuit|kostenlos|open[ -]source", re.I)
 NUMBER = re.compile(r"\d(?:[\d.,'’]|\s(?=\d{3}\b)|[eE][-+]?\d)*")
 AMOUNT_KEYS = ("price", "amount", "value")
-PERIOD_KEYS = ("billing period", "billing cycle", "billing interval", "period", "interval")
+TIER_KEYS = ("tiers", "plans")
+PERIOD_COLUMNS = ("billing period", "billing cycle", "billing interval")
+# Only inside a price are the last two sure to be about it.
+PERIOD_KEYS = (*PERIOD_COLUMNS, "period", "interval")
 # Says when the bill comes. The amount beside it may be for that time or for a month.
 BILLED = re.compile(
     r"\b(?:billed|paid)\s(?:per\s|every\s)?\w+|\b(?:annual|yearly)\s(?:billing|plan|contract|commitment)\b"
@@ -42,6 +45,8 @@ class Terms(NamedTuple):
     # Texts that may name a period, the nearest first.
     periods: tuple[str, ...]
     currency: str | None
+    # Texts beside the price that are not read. If one names a period, the price may be for that.
+    unread: tuple[str, ...]
 
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
@@ -51,8 +56,24 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def periods_in(record: Mapping[str, object]) -> tuple[str, ...]:
-    return tuple(str(value) for key, value in record.items() if value and words(key) in PERIOD_KEYS)
+def periods_in(record: Mapping[str, object], keys: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(str(value) for key, value in record.items() if value and words(key) in keys)
+
+
+def remarks(key: str, value: object) -> Iterator[str]:
+    """The texts in a value that could be about a price beside it. A flag that is set says its key."""
+    if "trial" in key.lower():
+        return
+    if isinstance(value, dict):
+        for pair in value.items():
+            yield from remarks(*pair)
+    elif isinstance(value, list):
+        for item in value:
+            yield from remarks(key, item)
+    elif str(value).lower() in ("true", "yes"):
+        yield key
+    elif isinstance(value, str):
+        yield value
 
 
 def lowest(cell: object, terms: Terms) -> Price:
@@ -76,7 +97,7 @@ def lowest(cell: object, terms: Terms) -> Price:
         return Price(0, money.currency_in(text, terms.currency))
     amount = _amount(BILLED.sub("", text).strip(" ,()"), terms.mark if isinstance(cell, str) else ".")
     if amount:
-        amount = round(amount / _months([text, *terms.periods]), 4)
+        amount = round(amount / _months(text, terms), 4)
     return Price(amount, money.currency_in(text, terms.currency))
 
 
@@ -97,7 +118,9 @@ def _cheapest(tiers: Iterable[tuple[object, Terms]]) -> Price:
 def _of_object(cell: dict[str, object], terms: Terms) -> Price:
     """Only known keys are read, since another number may count seats or the days of a trial."""
     currency = money.code(str(cell.get("currency") or "")) or terms.currency
-    terms = Terms(terms.mark, (*periods_in(cell), *terms.periods), currency)
+    others = {key: value for key, value in cell.items() if key not in (*AMOUNT_KEYS, *TIER_KEYS)}
+    periods = (*periods_in(cell, PERIOD_KEYS), *terms.periods)
+    terms = Terms(terms.mark, periods, currency, (*remarks("", others), *terms.unread))
     if cell.get("interval count", 1) != 1:
         raise Unsure
     if key := next((key for key in AMOUNT_KEYS if key in cell), None):
@@ -113,18 +136,27 @@ def _of_object(cell: dict[str, object], terms: Terms) -> Price:
         if amounts and min(amounts) * 6 < max(amounts):
             raise Unsure
         return _cheapest(by_period)
-    nested = [value for key, value in cell.items() if key in ("tiers", "plans") or isinstance(value, dict)]
+    nested = [value for key, value in cell.items() if key in TIER_KEYS or isinstance(value, dict)]
     price = lowest(nested, terms)
     if price.amount is None and re.search(r"\d", str(cell)):
         raise Unsure
     return price
 
 
-def _months(texts: list[str]) -> float:
-    """The months that a price pays for, by the first text that names a period."""
-    texts = [words(text) for text in texts]
+def _months(price: str, terms: Terms) -> float:
+    """The months that a price pays for: one, if nothing in or around it names another period."""
+    texts = [words(text) for text in (price, *terms.periods)]
     if any(map(OTHER_UNIT.search, texts)):
         raise Unsure
+    if stated := _period(texts):
+        return stated
+    if any(_period([words(text)]) not in (None, 1) for text in terms.unread):
+        raise Unsure
+    return 1
+
+
+def _period(texts: list[str]) -> float | None:
+    """In months, by the first text that names one."""
     for text in texts:
         rest = BILLED.sub("", text)
         # A unit by itself, as in `Price (year)` or "interval": "month".
@@ -136,7 +168,7 @@ def _months(texts: list[str]) -> float:
             raise Unsure
     if any(money.periods(text) - {1} for text in texts):
         raise Unsure
-    return 1
+    return None
 
 
 def _amount(text: str, mark: str | None) -> float:

@@ -133,14 +133,15 @@ def read(rows: Iterator[Sequence[object]]) -> Iterator[Row]:
     body = _body(below, header.at + 2)
     above: list[list[str]] = []
     for number, texts in body:
-        if any(texts[len(names) :]):
-            raise Refused(
-                f"Row {number} has more cells than the header. Quote text that holds the separator."
-            )
         if not any(text.strip("-=_") for text in texts) or [text.casefold() for text in texts] == folded:
             yield f"Row {number}", None
         elif _is_another_header(texts, header):
             raise Refused(f"Row {number} is a second header, after row {header.at + 1}. Keep one of them.")
+        elif any(texts[len(names) :]):
+            raise Refused(
+                f"Row {number} has more cells than the header, row {header.at + 1}. "
+                "Remove that row if it is a title, or else quote text that holds the separator."
+            )
         elif TOTAL.fullmatch(next(filter(None, texts))) and _is_total(texts, above, number == body[-1][0]):
             above = []
             yield f"Row {number}", None

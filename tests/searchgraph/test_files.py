@@ -149,7 +149,11 @@ def test_other_columns_become_attributes():
         ("a.csv", "colour,size\nred,1", "No header row"),
         ("a.csv", "maker,type\nSlack,App\nCarrd,Tool\nZoom,App", "No header row"),
         ("a.csv", "name,url,price\nA,u,8\n\nname,price,url\nB,,v", "Row 4 is a second header"),
-        ("a.csv", "name,id\nA", "Row 2: its id is empty"),
+        ("a.csv", "name,id\nA\nB,b", "Row 2: its id is empty"),
+        ("a.csv", "Name,Our catalog\n\nname,url,price\nA,u,3", "Row 3 is a second header, after row 1"),
+        ("a.csv", "Name,Our catalog\nname,size,age\nA,1,3", "row 1. Remove that row if it is a title"),
+        ("a.json", '{"name": "Slack", "url": "u", "apps": [{"name": "iOS"}]}', "one record, or"),
+        ("a.json", '{"name": "Slack", "description": "Chat", "items": [{"name": "iOS"}]}', "one record, or"),
         ("a.csv", "id,name\n1.23457E+12,A", "rounded by a spreadsheet"),
         ("a.json", '{"name": "A", "tags": ["x"], "tags": ["y"]}', "key “tags” twice"),
         ("a.json", '{"name": "Ours", "software": [{"name": "A"}]}', "one record, or .* in “software”"),
@@ -226,14 +230,16 @@ TOOLS = [{"name": "Slack"}, {"name": "Zoom", "plugins": [{"name": "Notes"}]}]
 @pytest.mark.parametrize(
     "value",
     [
-        {"name": "Our tools", "description": "Approved", "tools": TOOLS},
-        {"title": "Our tools", "url": "https://example.com", "items": TOOLS, "owners": [{"email": "a"}]},
+        {"name": "Our tools", "tools": TOOLS},
+        {"title": "Our tools", "items": TOOLS, "owners": [{"email": "a"}]},
         {"name": "Our tools", "data": {"items": TOOLS}},
         {"count": 2, "software": TOOLS},
     ],
 )
 def test_a_wrapper_is_no_record(value):
     assert read(json.dumps(value), "a.json") == read("\n".join(map(json.dumps, TOOLS)), "a.jsonl")
+    (skipped,) = encodings.read("a.json", json.dumps(value).encode(), "", {}, replace=False).skipped
+    assert skipped.startswith("Line 1 (the object around “")
 
 
 @pytest.mark.parametrize(
@@ -260,6 +266,8 @@ def test_a_record_is_not_taken_for_the_header(top):
         ("price", {"amount": "9.50", "currency": "EUR"}, 9.5, "EUR"),
         ("price", {"monthly": 10, "yearly": 96, "trial_days": 7}, 8, None),
         ("price", {"value": 120, "interval": "year"}, 10, None),
+        ("price", {"amount": 12, "billing": "monthly", "trial": "14 days"}, 12, None),
+        ("price", {"amount": "12/month", "billing": "yearly"}, 12, None),
         ("price", ["Free", "$5 per hour"], 0, None),
         ("Price (CAD)", "$200", 200, "CAD"),
         ("Price (MXN)", "$200", 200, "MXN"),
@@ -288,6 +296,12 @@ def test_a_price_is_read_by_whole_words_and_known_keys(heading, cell, price, cur
         ("price", "2026-05-10"),
         ("price", "$5|€4"),
         ("price", {"seats": 5}),
+        ("price", {"amount": 120, "billing": "yearly"}),
+        ("price", {"amount": 120, "per": "year"}),
+        ("price", {"amount": 120, "unit": "year"}),
+        ("price", {"amount": 120, "annual": True}),
+        ("price", {"amount": 120, "recurring": {"interval": "year"}}),
+        ("price", {"tiers": [120, 240], "note": "billed annually"}),
         ("price", {"monthly": 12, "yearly": 10}),
         ("price", {"price": 30, "interval": "month", "interval_count": 3}),
     ],
@@ -304,6 +318,33 @@ def test_an_unsure_price_keeps_its_text_and_is_named(heading, cell):
 def test_other_columns_say_what_a_price_is():
     first, second = read("name,price,cost,billing period,currency\nA,$120,1,yearly,NZD\nB,,3,,")
     assert (first.price, first.currency, second.price) == (10, "NZD", None)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "price"),
+    [
+        ("billing", "yearly", None),
+        ("period", "annual", None),
+        ("term", "12 months", None),
+        ("billing", "monthly", 12),
+        ("period", "Jurassic", 12),
+        ("other plan", "$96/year", 12),
+        ("description", "Daily notes", 12),
+        ("review", "We use it daily in all our teams", 12),
+    ],
+)
+def test_an_unread_column_that_names_a_period_makes_the_price_unsure(heading, cell, price):
+    assert read(f"name,price,{heading}\nA,12,{cell}")[0].price == price
+
+
+@pytest.mark.parametrize("heading", ["Unit Price", "Price USD", "price_yearly"])
+def test_a_price_under_an_unknown_heading_is_named(heading):
+    contents = encodings.read("a.csv", f"name,{heading}\nA,12".encode(), "", {}, replace=False)
+    assert contents.unpriced == [f"Row 2, “12” under “{heading}” (an unknown heading)"]
+
+
+def test_an_id_column_that_is_empty_throughout_counts_as_missing():
+    assert [entry.id for entry in read("slug,name\n,A\n,B")] == ["A", "B"]
 
 
 def test_an_update_changes_only_what_it_states():
