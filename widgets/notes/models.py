@@ -35,7 +35,7 @@ class Note(Restorable):
     original = models.BinaryField(null=True)
     # The encoding in which they were read, unless they were sound Unicode.
     encoding = models.CharField(max_length=40, blank=True)
-    # How renames have changed its links: for each, the new targets by the old ones. An edit keeps the latest.
+    # How renames have changed its links: for each, the version that it made and the new targets by the old.
     relinked = models.JSONField(default=list)
     # The bytes of its path in an archive, if they were not Unicode. A later import finds it by them.
     legacy_name = models.BinaryField(null=True)

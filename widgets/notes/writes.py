@@ -18,7 +18,6 @@ from .options import options
 from .text import merging, parsing, syntax, titles
 
 TOPIC = "notes"
-KEPT_REPAIRS = 20
 
 
 def lock_workspace(user: User, workspace_id: int) -> Workspace:
@@ -216,7 +215,7 @@ def save(
         if note.version != version and not (note.draft and note.draft in (draft, *follows)):
             raise Conflict(f"“{note.title}” was changed somewhere else, so your text is not saved yet.")
         note.body = body
-        note.original, note.relinked = None, note.relinked[-KEPT_REPAIRS:]
+        note.original = None
         store_text(note.workspace, [note], draft)
         notify(user.pk, TOPIC)
     return note
@@ -237,16 +236,21 @@ def set_aside(user: User, note_id: int, body: str, label: str) -> Note:
 
 
 @transaction.atomic
-def keep_mine(user: User, note_id: int, body: str, base: str | None) -> Note | None:
-    """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced."""
+def keep_mine(
+    user: User, note_id: int, body: str, base: str | None, version: int | None = None
+) -> Note | None:
+    """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced.
+
+    `version` is that of `base`. The links in `body` follow the renames that came after it.
+    """
     note = _lock_both(user, note_id)
     check_size(len(body.encode()))
+    since = version or note.version
+    body = links.repaired(body, note, since)
     if base is None:
         merged = merging.Merged(body, True)
     else:
-        for repair in links.repairs_since(note, base):
-            base, body = parsing.retarget(base, repair), parsing.retarget(body, repair)
-        merged = merging.merge(base, body, note.body)
+        merged = merging.merge(links.repaired(base, note, since), body, note.body)
     save(user, note_id, merged.text, note.version)
     return set_aside(user, note_id, note.body, "replaced version") if merged.overwrites else None
 
@@ -286,7 +290,7 @@ def rename(user: User, note_id: int, title: str, over: Sequence[str] = ()) -> No
         what = f"The title is not changed. With its links to the new one, “{source.title}”"
         check_size(len(body.encode()), what)
         source.body = body
-        source.relinked.append(repairs[source.pk])
+        source.relinked.append([source.version + 1, repairs[source.pk]])
         sources.append(source)
     store_text(note.workspace, sources)
     _list_changed(note.workspace)

@@ -55,7 +55,8 @@ def test_keep_mine_keeps_a_renames_repair(owner, empty, body):
     for title in ("Money", "Cash"):
         writes.rename(owner, budget.pk, title)
     writes.save(owner, note.pk, "See [[Cash]]\nThe end", note.version + 2)
-    assert not writes.keep_mine(owner, note.pk, "See [[Budget]] and [[Budget|it]]\nEnd", note.body)
+    mine = "See [[Budget]] and [[Budget|it]]\nEnd"
+    assert not writes.keep_mine(owner, note.pk, mine, note.body, note.version)
     assert body("Trip") == "See [[Cash]] and [[Cash|it]]\nThe end"
 
 
@@ -64,7 +65,18 @@ def test_keep_mine_repeats_no_repair_from_before_its_draft(owner, empty, body):
     note = writes.create(owner, empty.pk, "Trip", "[[Budget]]")
     writes.rename(owner, first.pk, "Money")
     second = writes.create(owner, empty.pk, "Budget")
-    base = writes.save(owner, note.pk, "[[Money]] [[Budget]]", note.version + 1).body
+    base = writes.save(owner, note.pk, "[[Money]] [[Budget]]", note.version + 1)
     writes.rename(owner, second.pk, "Cash")
-    writes.keep_mine(owner, note.pk, f"{base} too", base)
+    writes.keep_mine(owner, note.pk, f"{base.body} too", base.body, base.version)
     assert body("Trip") == "[[Money]] [[Cash]] too"
+
+
+def test_keep_mine_leaves_a_link_that_was_typed_after_the_rename(owner, empty, body):
+    old = writes.create(owner, empty.pk, "Accounts")
+    note = writes.create(owner, empty.pk, "Plan", "[[Accounts]]\nEnd")
+    writes.rename(owner, old.pk, "Old")
+    writes.create(owner, empty.pk, "Accounts")
+    base = writes.save(owner, note.pk, "Read [[Accounts]]\n[[Old]]\nEnd", note.version + 1)
+    writes.save(owner, note.pk, "[[Old]]\nEnd", base.version)
+    writes.keep_mine(owner, note.pk, f"{base.body} [[Accounts]]", base.body, base.version)
+    assert body("Plan") == "[[Old]]\nEnd [[Accounts]]"

@@ -3,9 +3,9 @@
 from widgets.toolkit import User, decoding
 
 from .. import writes
-from ..links import index
+from ..links import index, repaired
 from ..models import Attachment, Note
-from ..text import parsing, syntax, titles
+from ..text import syntax, titles
 from .archives import File
 from .placing import Row, Shelf
 
@@ -53,9 +53,7 @@ def texts(shelf: Shelf, decoded: dict[File, decoding.Decoded]) -> list[Note]:
     unedited = Note.objects.filter(pk__in=misread).exclude(original=None)
     changed = []
     for note in unedited.select_for_update(no_key=True):
-        body = syntax.with_lf(misread[note.pk].text)
-        for changes in note.relinked:
-            body = parsing.retarget(body, {old: parsing.NewTarget(*new) for old, new in changes.items()})
+        body = repaired(syntax.with_lf(misread[note.pk].text), note, since=0)
         if body != note.body:
             note.body, note.encoding = body, misread[note.pk].legacy
             changed.append(note)

@@ -7,8 +7,8 @@ from posixpath import basename, commonpath, dirname, join, normpath, relpath, sp
 from widgets.toolkit import names
 
 from ..models import Alias, Attachment, Link, Note
-from ..text import parsing, syntax
-from ..text.parsing import NewTarget
+from ..text import syntax
+from ..text.parsing import NewTarget, retarget
 
 MAX_BACKLINKS = 50
 
@@ -141,11 +141,9 @@ def repairs(renamed: Note, meant: list[tuple[Link, Note]]) -> dict[int, dict[str
     return changes
 
 
-def repairs_since(note: Note, earlier: str) -> list[dict[str, NewTarget]]:
-    """What renames did to the note's links after its text was `earlier`, oldest first."""
-    last_repaired = {target: number for number, repair in enumerate(note.relinked) for target in repair}
-    if not last_repaired:
-        return []
-    gone = parsing.targets(earlier) - parsing.targets(note.body)
-    first = min((last_repaired[target] for target in gone & last_repaired.keys()), default=len(note.relinked))
-    return [{old: NewTarget(*new) for old, new in repair.items()} for repair in note.relinked[first:]]
+def repaired(text: str, note: Note, since: int) -> str:
+    """`text` with what renames did to the note's links after its version `since`."""
+    for version, changes in note.relinked:
+        if version > since:
+            text = retarget(text, {old: NewTarget(*new) for old, new in changes.items()})
+    return text
