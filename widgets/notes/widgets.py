@@ -242,8 +242,8 @@ class Workspace(
         writes.save(ctx.user, note_id, body, version, draft, follows)
 
     @action
-    def keep_mine(self, ctx: Context, note_id: int, body: Text, base: Text | None) -> None:
-        if replaced := writes.keep_mine(ctx.user, note_id, body, base):
+    def keep_mine(self, ctx: Context, note_id: int, body: Text, base: Text | None, version: int) -> None:
+        if replaced := writes.keep_mine(ctx.user, note_id, body, base, version):
             ctx.toast(f"What yours replaced is in Recently deleted, as “{replaced.title}”.")
         else:
             ctx.toast("Both edits were kept.")

@@ -236,21 +236,18 @@ def set_aside(user: User, note_id: int, body: str, label: str) -> Note:
 
 
 @transaction.atomic
-def keep_mine(
-    user: User, note_id: int, body: str, base: str | None, version: int | None = None
-) -> Note | None:
+def keep_mine(user: User, note_id: int, body: str, base: str | None, version: int) -> Note | None:
     """Merge `body`, typed over `base`, with the stored text. Returns a copy of that if any is replaced.
 
     `version` is that of `base`. The links in `body` follow the renames that came after it.
     """
     note = _lock_both(user, note_id)
     check_size(len(body.encode()))
-    since = version or note.version
-    body = links.repaired(body, note, since)
+    body = links.repaired(body, note, version)
     if base is None:
         merged = merging.Merged(body, True)
     else:
-        merged = merging.merge(links.repaired(base, note, since), body, note.body)
+        merged = merging.merge(links.repaired(base, note, version), body, note.body)
     save(user, note_id, merged.text, note.version)
     return set_aside(user, note_id, note.body, "replaced version") if merged.overwrites else None
 

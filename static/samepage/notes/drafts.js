@@ -133,7 +133,8 @@ const choices = {
     const base = pack(draft.base);
     // Without the common text nothing can be merged, and the other version is set aside whole.
     const fits = new Blob([JSON.stringify([base, pack(text)])]).size < config.maxBytes - ROOM_FOR_OTHER_ARGUMENTS;
-    if (await handOver(draft, "keep_mine", { note_id: draft.id, base: fits ? base : null })) draft.base = text;
+    const args = { note_id: draft.id, base: fits ? base : null, version: draft.version };
+    if (await handOver(draft, "keep_mine", args)) draft.base = text;
   },
   theirs(draft) {
     if (!draft.large) return handOver(draft, "set_aside", { note_id: draft.id });

@@ -38,7 +38,7 @@ def test_a_new_line_of_mine_always_stays_and_one_of_theirs_goes_only_with_notice
 @pytest.mark.parametrize("base", ["Old", None])
 def test_what_mine_replaces_can_be_restored(owner, plan, body, base):
     writes.save(owner, plan.pk, "Theirs", plan.version)
-    replaced = writes.keep_mine(owner, plan.pk, "Mine", base)
+    replaced = writes.keep_mine(owner, plan.pk, "Mine", base, plan.version)
     writes.restore(owner, replaced.pk)
     assert (body("Project Plan"), body("Project Plan (replaced version)")) == ("Mine", "Theirs")
 

@@ -140,6 +140,20 @@ def test_a_title_typed_just_before_a_reload_is_saved(visit):
     expect_status(page, "Saved")
 
 
+def test_keep_mine_follows_a_rename_that_came_while_offline(visit, owner, plan, body):
+    target = writes.create(owner, plan.workspace_id, "Accounts")
+    writes.save(owner, plan.pk, "[[Accounts]]", plan.version)
+    page = visit()
+    network.lose_everything(page)
+    append(page, " mine")
+    writes.rename(owner, target.pk, "Books")
+    network.restore(page)
+    expect_status(page, "Not saved")
+    press(page, "Keep mine")
+    expect_status(page, "Saved")
+    assert body("Project Plan") == "[[Books]] mine"
+
+
 def test_keep_mine_joins_edits_of_different_lines(visit, owner, plan, body):
     saved = writes.save(owner, plan.pk, "One\nTwo", plan.version)
     page = visit()
