@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from samepage_core.users import UserId
 
 from . import history
-from .models import DENIED, Denial, Event, Kind
+from .models import DENIED, Denial, Event, HistoryEntry, Kind, WidgetState
 from .signals import access_lost
 
 Identity = tuple[UserId, str, str]
@@ -21,15 +21,30 @@ def _is_denied(change: Event) -> bool:
     return any(problem["key"] == DENIED for problem in change.problems)
 
 
+def _types_within(user_id: UserId, widget_type: str) -> set[str]:
+    """A denied widget renders no children, so they are known by what they left behind, in any tab."""
+    found: set[str] = set()
+    for model in (WidgetState, Event, HistoryEntry):
+        inside = model._default_manager.filter(user_id=user_id, within__contains=[widget_type])
+        found.update(inside.values_list("widget_type", flat=True).distinct())
+    return found
+
+
 def _withdraw(change: Event) -> Denial:
     """The whole type's past goes, since the right may cover copies of the widget that are on no open page."""
     user_id, widget_type, instance = _identity(change)
-    history.erase_type(user_id, widget_type)
-    access_lost.send(Denial, user_id=user_id, widget_type=widget_type)
+    for withdrawn in {widget_type} | _types_within(user_id, widget_type):
+        history.erase_type(user_id, withdrawn)
+        access_lost.send(Denial, user_id=user_id, widget_type=withdrawn)
     denial, _ = Denial.objects.update_or_create(
         user_id=user_id, widget_type=widget_type, instance=instance, defaults={"at": change.shown_at}
     )
     return denial
+
+
+def _was_inside(change: Event, denial: Denial) -> bool:
+    around = denial.user_id == change.user_id and denial.widget_type in change.within
+    return around and change.shown_at <= denial.at
 
 
 def follow(changes: Sequence[Event]) -> None:
@@ -43,6 +58,9 @@ def follow(changes: Sequence[Event]) -> None:
             if began_here or _identity(change) not in denials:
                 denials[_identity(change)] = _withdraw(change)
     for change in changes:
+        if change.within and any(_was_inside(change, denial) for denial in denials.values()):
+            history.blank(change)
+            continue
         denial = denials.get(_identity(change))
         if denial is None or _is_denied(change):
             continue

@@ -28,6 +28,12 @@ class VerbatimJSONField(models.JSONField):
         return value
 
 
+def _within() -> models.JSONField:
+    return models.JSONField(
+        default=list, db_default=[], editable=False, help_text="The types of the widgets around it."
+    )
+
+
 class TabQuerySet(models.QuerySet["Tab"]):
     def live(self) -> Self:
         return self.filter(expires_at__gt=timezone.now())
@@ -78,6 +84,10 @@ class WidgetState(Numbered):
         db_default="", editable=False, help_text="Both parts, encrypted, if redaction changed either."
     )
     params = VerbatimJSONField(default=dict, editable=False)
+    record = models.CharField(
+        max_length=16, db_default="", editable=False, help_text="A digest of what its tag says it is about."
+    )
+    within = _within()
     summary = models.TextField()
     problems = models.JSONField(default=list, blank=True)
     layout = models.JSONField(null=True, blank=True, help_text="This widget's part of the uiContext bundle.")
@@ -113,6 +123,27 @@ class WidgetState(Numbered):
         return frozenset(problem["key"] for problem in self.problems)
 
 
+class AsideState(Owned):
+    """A widget's stored fields, all of them private, while its tab shows another record under its id."""
+
+    tab = models.ForeignKey(Tab, models.CASCADE, related_name="+")
+    instance = models.CharField(max_length=200)
+    widget_type = models.CharField(max_length=100)
+    record = models.CharField(max_length=16)
+    private = VerbatimJSONField(editable=False)
+    sealed = models.TextField(editable=False, help_text="The same, encrypted, if redaction changed it.")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "tab", "instance", "record"], name="aside_state_identity")
+        ]
+
+    def restorable(self) -> dict[str, object]:
+        whole = sealing.unseal(self.sealed) if self.sealed else None
+        return orjson.loads(whole) if whole else self.private
+
+
 class Kind(models.TextChoices):
     CREATED = "created"
     UPDATED = "updated"
@@ -131,6 +162,7 @@ class Snapshot(Owned):
     instance = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
     frame = models.BooleanField(default=False)
+    within = _within()
     summary = models.TextField()
     problems = models.JSONField(default=list, blank=True)
     action = models.CharField(max_length=200, blank=True, help_text="The action behind the change.")

@@ -14,6 +14,7 @@ class StateOptions(Options):
     MAX_STATE_DEPTH: int = 16
     MAX_SUMMARY_CHARS: int = 2000
     MAX_WIDGETS_PER_TAB: int = 500
+    MAX_RECORDS_ASIDE: int = 20
     MAX_TABS_PER_USER: int = 500
 
 

@@ -41,6 +41,7 @@ class Keywords(TypedDict, total=False):
     icon: str
     assets: Sequence[str]
     watches: Sequence[str]
+    not_record: Sequence[str]
     frame: bool
     addable: bool
 
@@ -58,6 +59,7 @@ class Declaration:
         self.icon = keywords.get("icon", "")
         self.assets = tuple(keywords.get("assets", ()))
         self.watches = frozenset(keywords.get("watches", ()))
+        self.not_record = frozenset(keywords.get("not_record", ()))
         self.frame = keywords.get("frame", False)
         self.addable = keywords.get("addable", True) and not self.frame
 
@@ -65,6 +67,8 @@ class Declaration:
         self.loaded = {name for name, field in cls.model_fields.items() if _Loaded in field.metadata}
         self.stored = set(cls.model_fields) - self.loaded
         self.private = self.stored - self.shared
+        if unknown := self.not_record - self.stored:
+            raise TypeError(f"not_record names {min(unknown)!r}, which is not a stored field.")
 
         methods = inspect.getmembers_static(cls, inspect.isfunction)
         self.actions: dict[str, Action] = {

@@ -27,6 +27,7 @@ class Inspector(
     template="samepage/personas/inspector.html",
     assets=["samepage/personas/inspector.css"],
     watches=[TOPIC, history.TOPIC],
+    not_record=["view", "reply"],
 ):
     """It shares nothing, or it would be looking at itself."""
 

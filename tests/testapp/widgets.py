@@ -277,11 +277,22 @@ class Ticket(Widget, kind="ticket", addable=False):
     """Logs what was done to which record, in the user's last name."""
 
     number: Shared[int] = 0
+    draft: Shared[str] = ""
 
     @action
     def do(self, ctx: Context, text: str = "cancel"):
         logged = Concat("last_name", Value(f"{self.number} {text};"))
         get_user_model().objects.filter(pk=ctx.user.pk).update(last_name=logged)
+
+    @action
+    def write(self, draft: str):
+        self.draft = draft
+
+    @action
+    def close(self, ctx: Context, text: str = "", then: int = 0):
+        self.draft = ""
+        get_user_model().objects.filter(pk=ctx.user.pk).update(first_name=str(then))
+        notify(ctx.user.pk, "tickets")
 
 
 class Tickets(Widget, kind="tickets", watches=["tickets"], addable=False):

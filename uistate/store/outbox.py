@@ -82,6 +82,7 @@ def event_of(state: WidgetState, kind: Kind) -> Event:
         instance=state.instance,
         label=state.label,
         frame=state.frame,
+        within=state.within,
         summary=state.summary,
         problems=state.problems,
         action=state.action if kind == Kind.UPDATED else "",

@@ -13,7 +13,7 @@ from samepage_core.errors import TooFast
 from samepage_core.redaction import redact_text
 from samepage_core.users import UserId
 
-from ..models import CONTENTS, Event, Kind, Tab, WidgetState
+from ..models import CONTENTS, AsideState, Event, Kind, Tab, WidgetState
 from ..options import options
 from . import outbox
 from .writes import Superseded
@@ -139,3 +139,4 @@ def prune() -> None:
     cutoff = timezone.now() - timedelta(hours=options().RESTORE_HOURS)
     Tab.objects.filter(present=False, expires_at__lt=cutoff).delete()
     WidgetState.objects.filter(mounted=False, updated_at__lt=cutoff).delete()
+    AsideState.objects.filter(at__lt=cutoff).delete()

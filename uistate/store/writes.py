@@ -24,25 +24,27 @@ WITH incoming AS (
     SELECT * FROM json_to_recordset(%s::json) AS w(
         tab_id bigint, tab_key uuid, epoch int, instance text, widget_type text, label text, frame bool,
         position int, params json, shown jsonb, state json, private json, done jsonb, command bigint,
-        event text, sealed text)
+        event text, sealed text, record text, within jsonb)
     {{only}}
 ), saved AS (
     INSERT INTO uistate_widgetstate AS s (
         user_id, tab_id, epoch, instance, widget_type, label, frame, position, params, state, private, sealed,
-        summary, problems, layout, recent_actions, action, command, mounted, dirty, version, updated_at)
+        summary, problems, layout, recent_actions, action, command, mounted, dirty, version, updated_at,
+        record, within)
     SELECT (SELECT user_id FROM uistate_tab WHERE id = tab_id), tab_id, epoch, instance, widget_type, label,
         frame, position, params, state, private, sealed, shown->>0, shown->1, nullif(shown->2, 'null'),
         done, coalesce(done->0->>'target', ''), command,
-        event IS DISTINCT FROM 'deleted', event IS DISTINCT FROM 'deleted', 1, now()
+        event IS DISTINCT FROM 'deleted', event IS DISTINCT FROM 'deleted', 1, now(), record, within
     FROM incoming ORDER BY tab_id, instance
     ON CONFLICT (tab_id, instance) DO UPDATE SET
         (epoch, widget_type, label, frame, position, params, state, private, summary, problems, layout,
-         sealed, mounted, dirty, updated_at)
+         sealed, mounted, dirty, updated_at, record, within)
         = (excluded.epoch, excluded.widget_type, excluded.label, excluded.frame, excluded.position,
            excluded.params, excluded.state, excluded.private, excluded.summary, excluded.problems,
-           excluded.layout, excluded.sealed, excluded.mounted, excluded.dirty, now()),
+           excluded.layout, excluded.sealed, excluded.mounted, excluded.dirty, now(),
+           excluded.record, excluded.within),
         recent_actions = CASE
-            WHEN s.widget_type <> excluded.widget_type THEN '[]'
+            WHEN s.widget_type <> excluded.widget_type OR s.record NOT IN ('', excluded.record) THEN '[]'
             WHEN EXISTS (SELECT FROM uistate_historypause WHERE user_id = s.user_id) THEN s.recent_actions
             ELSE (s.recent_actions || excluded.recent_actions) - ({-RECENT_ACTIONS - 1}) END,
         action = CASE WHEN excluded.action = '' AND s.dirty THEN s.action ELSE excluded.action END,
@@ -57,9 +59,9 @@ WITH incoming AS (
 ), announced AS (
     INSERT INTO uistate_event (
         user_id, kind, tab_key, state_id, widget_type, instance, label, frame, summary, problems, action,
-        error, at, shown_at)
+        error, at, shown_at, within)
     SELECT s.user_id, w.event, w.tab_key, s.id, s.widget_type, s.instance, s.label, s.frame, s.summary,
-        s.problems, coalesce(w.done->0->>'target', ''), '', statement_timestamp(), s.changed_at
+        s.problems, coalesce(w.done->0->>'target', ''), '', statement_timestamp(), s.changed_at, s.within
     FROM saved s JOIN incoming w USING (tab_id, instance) WHERE w.event IS NOT NULL
 )
 SELECT tab_id, instance, epoch, version FROM saved
@@ -127,6 +129,8 @@ class Write:
     frame: bool = False
     position: int = 0
     params: bytes = b"{}"
+    record: str = ""
+    within: tuple[str, ...] = ()
     # The command behind this write, as an entry of `recent_actions`.
     done: dict[str, str | int] | None = None
     command: int = 0
@@ -136,7 +140,7 @@ class Write:
     def identity(self) -> tuple[int, str, int]:
         return self.tab_id, self.instance, self.epoch
 
-    def record(self) -> dict[str, object]:
+    def row(self) -> dict[str, object]:
         unredacted = self.projection.unredacted
         return {
             "tab_id": self.tab_id,
@@ -148,6 +152,8 @@ class Write:
             "frame": self.frame,
             "position": self.position,
             "params": orjson.Fragment(self.params),
+            "record": self.record,
+            "within": self.within,
             "shown": orjson.Fragment(self.projection.shown),
             "state": orjson.Fragment(self.projection.state),
             "private": orjson.Fragment(self.projection.private),
@@ -166,7 +172,7 @@ def event_for(before: frozenset[str] | None, after: frozenset[str]) -> Kind | No
 
 
 def encode(writes: Sequence[Write]) -> str:
-    return orjson.dumps([write.record() for write in writes]).decode()
+    return orjson.dumps([write.row() for write in writes]).decode()
 
 
 def save(writes: Sequence[Write]) -> dict[str, int]:

@@ -10,8 +10,10 @@ from pydantic_core import to_json
 from samepage_core import sealing, upkeep
 from samepage_core.messaging import workers
 from samepage_core.services.outages import is_outage
+from samepage_core.users import UserId
 from uistate import history
-from uistate.models import HistoryStart, WidgetState, WidgetStateQuerySet
+from uistate.models import AsideState, HistoryStart, WidgetState, WidgetStateQuerySet
+from uistate.signals import history_erased
 from uistate.store.writes import Projection
 
 from ..base import registry
@@ -24,11 +26,14 @@ def _erased_since(column: str) -> Exists:
     return Exists(HistoryStart.objects.filter(user=OuterRef("user"), at__gt=OuterRef(column)))
 
 
+def _kinds() -> list[str]:
+    return [kind for kind, widget in registry.items() if history.TOPIC in widget.declared.watches]
+
+
 def _stale() -> WidgetStateQuerySet:
     """A tab that seems open may have a dead socket, so its rows count too unless they were written since."""
-    kinds = [kind for kind, widget in registry.items() if history.TOPIC in widget.declared.watches]
     unattended = Q(mounted=False) | Q(tab__present=False) | _erased_since("updated_at")
-    watching = WidgetState.objects.filter(widget_type__in=kinds, epoch__gt=0)
+    watching = WidgetState.objects.filter(widget_type__in=_kinds(), epoch__gt=0)
     return watching.filter(unattended, _erased_since("changed_at"))
 
 
@@ -70,6 +75,11 @@ def reload() -> None:
             layout=layout,
             **_marks(stored, summary),
         )
+
+
+@receiver(history_erased)
+def drop_aside(user_id: UserId, **kwargs: object) -> None:
+    AsideState.objects.filter(user_id=user_id, widget_type__in=_kinds()).delete()
 
 
 @receiver(upkeep.sweep)

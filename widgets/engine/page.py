@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 from uuid import UUID
 
@@ -17,7 +18,7 @@ from samepage_core.redaction import redact_json, redact_text
 from samepage_core.services.outages import DATABASE_DOWN, is_lock_timeout, is_outage
 from samepage_core.users import User
 from uistate.models import FAILED, Kind, WidgetState
-from uistate.store import outbox, presence, writes
+from uistate.store import aside, outbox, presence, writes
 
 from ..base import registry
 from ..context import Context, loading_together
@@ -43,6 +44,13 @@ def _watches(rendering: Rendering) -> frozenset[str]:
     """A stand-in watches for its widget, whose fault the change may have mended."""
     declared = registry.get(rendering.spec.kind, rendering.widget_class).declared
     return declared.watches | {notices.ACCESS} if declared.loads else declared.watches
+
+
+def _record_of(stored: WidgetState) -> str:
+    """A row of 0.1.0 has only its tag's fields."""
+    return (
+        stored.record or Spec(stored.widget_type, stored.instance, params=orjson.dumps(stored.params)).record
+    )
 
 
 @dataclass(slots=True)
@@ -95,12 +103,18 @@ class Page:
 
     def make(self, spec: Spec, stored: WidgetState | None, fresh: bool = False) -> Rendering:
         """A tag's parameters win over stored state only when they are news."""
-        values: dict[str, object] = {}
-        if stored and stored.widget_type == spec.kind:
-            values = stored.restorable()
+        values = stored.restorable() if stored else {}
+        if stored and (record := _record_of(stored)) != spec.record:
+            return self.turn_to(spec, aside.Held(stored.widget_type, record, values))
         if fresh or not stored or not values or stored.params != orjson.loads(redact_json(spec.params)):
             values = tree.with_params(spec, values)
         return tree.build(spec, values, self.context(spec.instance))
+
+    def turn_to(self, spec: Spec, earlier: aside.Held) -> Rendering:
+        """The id passes to another record, which gets its own stored fields and none of the earlier one's."""
+        presence.hold(self.tab_id, self.epoch)
+        values = aside.exchange(self.user.pk, self.tab_id, spec.instance, earlier, spec.record)
+        return tree.build(spec, tree.with_params(spec, values), self.context(spec.instance))
 
     def find(self, command: Command) -> Rendering:
         rendering = self.widgets.get(command.widget)
@@ -133,6 +147,8 @@ class Page:
             frame=declared.frame,
             position=list(among).index(spec.instance),
             params=redact_json(spec.params),
+            record=spec.record,
+            within=spec.within,
             projection=rendering.projection,
             event=writes.event_for(problems, rendering.projection.problems),
         )
@@ -202,8 +218,8 @@ class Page:
             echoes = tuple(notice.pk for notice in sent if notice.user_id == self.user.pk)
             topics = {notice.topic for notice in sent if notice.pk in echoes}
             self.reload(widgets, topics, skip=acting)
-            widgets = tree.grow(self.roots, widgets, self.adopt, acting)
-            pending = list(self.changes(widgets, command))
+            grown = tree.grow(self.roots, widgets, partial(self.adopt, widgets), acting)
+            pending = list(self.changes(grown, command, widgets.get(acting)))
             if pending and not command:
                 presence.hold(self.tab_id, self.epoch)
             versions = writes.save(pending)
@@ -211,24 +227,28 @@ class Page:
                 raise writes.Superseded()
         self.command = max([self.command, *(write.command for write in pending)])
         self.echoes = echoes
-        return self.replace(widgets, versions)
+        return self.replace(grown, versions)
 
-    def adopt(self, spec: Spec) -> Rendering:
+    def adopt(self, known: Tree, spec: Spec) -> Rendering:
         """Make a widget that has newly appeared, or whose tag has changed."""
-        current = self.widgets.get(spec.instance)
-        if current and current.spec.kind == spec.kind:
-            values = tree.with_params(spec, broken.values_of(current))
-            return tree.build(spec, values, self.context(spec.instance))
+        if current := known.get(spec.instance):
+            values = broken.values_of(current)
+            if current.spec.record != spec.record:
+                return self.turn_to(spec, aside.Held(current.spec.kind, current.spec.record, values))
+            return tree.build(spec, tree.with_params(spec, values), self.context(spec.instance))
         stored = WidgetState.objects.filter(tab_id=self.tab_id, instance=spec.instance, epoch__gt=0).first()
         return self.make(spec, stored)
 
-    def changes(self, widgets: Tree, command: Command | None) -> Iterable[writes.Write]:
+    def changes(
+        self, widgets: Tree, command: Command | None, result: Rendering | None
+    ) -> Iterable[writes.Write]:
+        """`result` is what the command made of its widget, which is stored even if the widget then goes."""
         unmoved = {old for old, new in zip(self.widgets, widgets, strict=False) if old == new}
         for instance, before in self.widgets.items():
             acted = command if command and command.widget == instance else None
             after = widgets.get(instance)
             if after is None:
-                write = self.write(before, self.widgets, None, acted)
+                write = self.write(result if acted and result else before, self.widgets, None, acted)
                 write.event = Kind.DELETED
                 yield write
                 continue

@@ -2,10 +2,12 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from hashlib import blake2b
 from typing import Any
 
+import orjson
 from django.conf import settings
 from django.template import Context as TemplateContext
 from django.template import Template, loader
@@ -14,7 +16,7 @@ from django.utils.html import format_html
 from uistate.store.limits import check_state
 from uistate.store.writes import Projection
 
-from ..base import Widget
+from ..base import Widget, registry
 from .projection import decode, encode, project
 from .variables import quicken
 
@@ -31,6 +33,8 @@ class Spec:
     instance: str
     label: str = ""
     params: bytes = b"{}"
+    # The kinds of the widgets around it.
+    within: tuple[str, ...] = ()
 
     @property
     def slot(self) -> str:
@@ -40,6 +44,14 @@ class Spec:
     def stamp(self) -> str:
         """Tells apart the tags that use one id in turn. Commands carry it, and drafts are kept by it."""
         return f"{zlib.crc32(self.params, zlib.crc32(self.kind.encode())):x}"
+
+    @property
+    def record(self) -> str:
+        """What the widget is about. Its stored fields belong to this, as well as to its id."""
+        left_out = registry[self.kind].declared.not_record if self.kind in registry else ()
+        naming = {name: value for name, value in orjson.loads(self.params).items() if name not in left_out}
+        encoded = orjson.dumps([self.kind, naming], option=orjson.OPT_SORT_KEYS)
+        return blake2b(encoded, digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,4 +118,5 @@ def render(spec: Spec, widget: Widget) -> Rendering:
     # Raises on half of a surrogate pair, which no reply could carry.
     html.encode()
     loaded = {name: widget.__dict__[name] for name in declared.loaded}
-    return Rendering(spec, type(widget), encoded, loaded, projection, html, tuple(children))
+    nested = tuple(replace(child, within=(*spec.within, spec.kind)) for child in children)
+    return Rendering(spec, type(widget), encoded, loaded, projection, html, nested)

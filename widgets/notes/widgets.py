@@ -54,6 +54,7 @@ class Workspace(
     assets=["samepage/notes/notes.css", "samepage/notes/workspace.js"],
     watches=[writes.TOPIC],
     frame=True,
+    not_record=["workspace_id", "asked_for", "routed"],
 ):
     workspace_id: Shared[int] = 0
     workspace_name: Shared[str] = ""

@@ -2,7 +2,7 @@
 import { dismissErrors, toast } from "./notices.js";
 import { request } from "./requests.js";
 import { enqueue, findRoots, isOnline, remount, settled, unsettled, wouldLoseCommands } from "./socket.js";
-import { clearOnceSent, clearWhileSending, whileSending, wouldLoseText } from "./unsent.js";
+import { clearOnceSent, clearWhileSending, followControls, whileActing, whileSending, wouldLoseText } from "./unsent.js";
 import { elementOf, specOf, stampOf, targetOf } from "./widgets.js";
 
 const DEBOUNCE_MS = 100;
@@ -35,14 +35,21 @@ function followRoots() {
   remount(findRoots().map(specOf));
 }
 
-new MutationObserver(followRoots).observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["sp-spec"] });
+const observer = new MutationObserver(() => {
+  followRoots();
+  followControls();
+});
+observer.observe(document.documentElement, { childList: true, subtree: true, attributeFilter: ["sp-spec"] });
 
 // `source` is an element inside the widget, or the widget's id. What was typed earlier is sent first.
 export function send(source, action, args = {}, via = "click") {
   followRoots();
   flush();
   const target = typeof source === "string" ? { widget: source, stamp: stampOf(elementOf(source)) } : targetOf(source);
-  return enqueue({ ...target, action, args, via });
+  const sent = enqueue({ ...target, action, args, via });
+  const element = typeof source === "string" ? elementOf(source) : source;
+  if (element && via === "click") whileActing(element, sent);
+  return sent;
 }
 
 function fixedValues(element) {
@@ -114,6 +121,7 @@ function click(event, element) {
     isNeedless: () => isRepeat && first.isFinal,
     answered: ({ ledOn }) => (first.isFinal ||= ledOn || !element.checkVisibility()),
   });
+  whileActing(element, sent);
   pending(element, sent);
 }
 

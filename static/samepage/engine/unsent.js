@@ -17,6 +17,9 @@ const joined = (texts) => texts.filter(Boolean).join("\n");
 function placeOf(control) {
   const tags = widgetsAround(control).map((widget) => `${instanceOf(widget)}(${stampOf(widget)})`);
   const name = control.id || [control.form?.getAttribute("sp-submit"), control.name];
+  // A widget that moves between records by itself names them on its form.
+  const values = [...(control.form?.attributes ?? [])].filter(({ name }) => name.startsWith("sp-value-"));
+  if (!isDraft(control)) tags.push(...values.map(({ value }) => value));
   return `form.${control.getAttribute("sp-draft") || [...tags, name].join()}`;
 }
 
@@ -31,7 +34,7 @@ function track(control) {
   if (!text) return dismiss(control);
   if (control.isConnected && entry.place !== placeOf(control)) {
     forget(entry.key);
-    Object.assign(entry, targetOf(control), { place: placeOf(control) });
+    Object.assign(entry, targetOf(control), { place: placeOf(control), form: control.form, dialog: control.closest("dialog") });
     if (isDraft(control)) entry.key = newKey(entry.place);
   }
   entry.stored = Boolean(entry.key) && keep(entry.key, { text });
@@ -104,7 +107,9 @@ export async function clearOnceSent(form, sent) {
   HTMLFormElement.prototype.reset.call(form);
   for (const [control, now] of after) {
     const sentText = before.get(control);
-    if (now !== sentText) control.value = now.startsWith(sentText) ? now.slice(sentText.length) : now;
+    // The reset has missed a control that left its form.
+    if (now === sentText) control.value = control.defaultValue;
+    else control.value = now.startsWith(sentText) ? now.slice(sentText.length) : now;
     track(control);
   }
 }
@@ -131,22 +136,48 @@ function offerDrafts() {
   }
 }
 
-async function setAside(control) {
-  entries.get(control).isAside = true;
-  // It may be on its way.
-  await Samepage.settled();
-  if (entries.has(control) && typedIn(control)) toast(`Not sent, and kept until you go back: “${control.value}”`, { error: true });
+const isGone = (control) => !control.isConnected && !isShelved(control);
+const isStillShown = ({ widget, stamp }) => stampOf(elementOf(widget)) === stamp;
+
+// Text is given up if a command takes it away that came from its own form, as Cancel does, or from a widget that stays.
+export async function whileActing(source, sent) {
+  const form = source.closest("form");
+  const widget = instanceOf(source);
+  const own = unsent().filter((control) => control.isConnected && !isDraft(control) && instanceOf(control) === widget);
+  const before = own.map((control) => [control, control.value, control.closest("[sp-widget]")]);
+  if (!(await sent)) return;
+  for (const [control, value, shownIn] of before) {
+    const entry = entries.get(control);
+    if (!entry || !isGone(control) || control.value !== value) continue;
+    if ((form && entry.form === form) || (shownIn.isConnected && isStillShown(entry))) dismiss(control);
+  }
 }
 
-// Any text whose widget has moved on to another record is set aside, until this page shows its own record again.
-function offerTextSetAside() {
-  for (const [earlier, entry] of entries) {
-    const widget = elementOf(entry.widget);
-    if (earlier.isConnected || !widget) continue;
-    if (!entry.isAside && stampOf(widget) !== entry.stamp) setAside(earlier);
-    if (!entry.isAside || isDraft(earlier) || !typedIn(earlier)) continue;
-    const control = [...widget.querySelectorAll(earlier.tagName)].find((other) => isText(other) && placeOf(other) === entry.place);
-    if (control && offer(control, earlier.value)) dismiss(earlier);
+async function setAside(control, entry) {
+  entry.isAside = true;
+  // It may be on its way.
+  entry.isSettling = true;
+  await Samepage.settled();
+  entry.isSettling = false;
+  followControls();
+  if (!entries.has(control) || !entry.isAside || !typedIn(control) || entry.stored) return;
+  toast(`Not sent, and kept until you go back: “${control.value}”`, { error: true });
+}
+
+function offerBack(earlier, { widget, place }) {
+  const controls = [...(elementOf(widget)?.querySelectorAll(earlier.tagName) ?? [])];
+  const control = controls.find((other) => isText(other) && placeOf(other) === place);
+  if (control && offer(control, earlier.value)) dismiss(earlier);
+}
+
+// Text whose control has gone is set aside, until this page shows a control in the same place again.
+export function followControls() {
+  for (const [control, entry] of [...entries]) {
+    if (!isGone(control)) entry.isAside = false;
+    else if (entry.isAside) {
+      if (!entry.isSettling && !isDraft(control) && typedIn(control)) offerBack(control, entry);
+    } else if (entry.dialog?.open === false && !isDraft(control) && !entry.underWay.length) dismiss(control);
+    else if (isAwaited(control) || !isStillShown(entry)) setAside(control, entry);
   }
 }
 
@@ -158,5 +189,5 @@ function isWorthKeeping(control) {
 
 document.addEventListener("input", ({ target }) => isWorthKeeping(target) && track(target));
 document.addEventListener("sp:updated", offerDrafts);
-document.addEventListener("sp:updated", offerTextSetAside);
+document.addEventListener("sp:updated", followControls);
 document.addEventListener("sp:ready", offerDrafts);

@@ -11,7 +11,7 @@ from widgets import notify
 SWAP = """async ([number, inPlace]) => {
     const html = await (await fetch(`?number=${number}`)).text();
     const next = new DOMParser().parseFromString(html, "text/html").querySelector("#sp-ticket");
-    const shown = document.querySelector("#sp-ticket");
+    const shown = document.querySelector("main > *");
     if (!inPlace) return shown.replaceWith(next);
     for (const { name, value } of next.attributes) shown.setAttribute(name, value);
     shown.replaceChildren(...next.childNodes);
@@ -96,3 +96,38 @@ def test_a_change_from_elsewhere_leaves_a_half_written_form_in_place(tickets, do
     expect(page.get_by_role("alert").last).to_contain_text("“refund it”")
     expect(page.get_by_role("heading")).to_have_text("Ticket 2")
     assert done(page) == ""
+
+
+def test_unsent_text_outlasts_a_visit_to_the_list(tickets):
+    page = tickets()
+    page.get_by_label("Verdict").fill("refund")
+    press(page, "List")
+    expect(page.get_by_role("alert")).to_contain_text("“refund”")
+    assert network.would_ask(page)
+    press(page, "First")
+    expect(page.get_by_label("Verdict")).to_have_value("refund")
+
+
+def test_unsent_text_outlasts_a_hosts_swaps(tickets, done):
+    page = tickets("?number=1")
+    page.get_by_label("Verdict").fill("refund")
+    page.evaluate(SWAP, [1, False])
+    expect(page.get_by_label("Verdict")).to_have_value("refund")
+    page.evaluate("document.querySelector('main').innerHTML = '<p>A list</p>'")
+    expect(page.get_by_role("alert")).to_contain_text("“refund”")
+    page.evaluate(SWAP, [1, False])
+    done(page)
+    expect(page.get_by_label("Verdict")).to_have_value("refund")
+
+
+@pytest.mark.parametrize("button", ["Close", "Never mind"])
+def test_text_that_was_sent_or_cancelled_stays_away(tickets, done, owner, button):
+    page = tickets()
+    page.get_by_label("Verdict").fill("refund")
+    press(page, button)
+    expect(page.locator("output")).to_have_text("0")
+    type(owner).objects.filter(pk=owner.pk).update(first_name="")
+    press(page, "First")
+    done(page)
+    expect(page.get_by_label("Verdict")).to_have_value("")
+    assert not network.would_ask(page)

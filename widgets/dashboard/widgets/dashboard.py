@@ -26,6 +26,7 @@ class Dashboard(
     assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
     watches=[writes.TOPIC],
     frame=True,
+    not_record=["drawer_id"],
 ):
     entry_id: Shared[int] = 0
     name: Shared[str] = ""

@@ -13,6 +13,7 @@ class Dock(
     template="samepage/dashboard/dock.html",
     assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dock.js"],
     frame=True,
+    not_record=["dashboard_id"],
 ):
     open: Shared[bool] = True
     items: Shared[list[str]] = []

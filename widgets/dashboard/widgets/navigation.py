@@ -13,6 +13,7 @@ class Navigation(
     assets=["samepage/dashboard/dashboard.css", "samepage/dashboard/dashboard.js"],
     watches=[writes.TOPIC, "notes"],
     frame=True,
+    not_record=["path"],
 ):
     dashboards: Shared[list[str]] = []
     workspaces: Shared[list[str]] = []
