@@ -291,7 +291,7 @@ class Ticket(Widget, kind="ticket", addable=False):
     @action
     def close(self, ctx: Context, text: str = "", then: int = 0):
         self.draft = ""
-        get_user_model().objects.filter(pk=ctx.user.pk).update(first_name=str(then))
+        ctx.user.first_name = str(then)
         notify(ctx.user.pk, "tickets")
 
 

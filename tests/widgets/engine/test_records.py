@@ -48,7 +48,6 @@ def test_a_draft_cleared_by_the_action_that_moves_on_stays_cleared(open_tab, own
     tab = open_tab(owner, TICKETS)
     tab.send("ticket", "write", draft="Refund")
     tab.send("ticket", "close", then=then)
-    type(owner).objects.filter(pk=owner.pk).update(first_name="")
     tab.send("tickets", "pick", number=1)
     assert draft(tab) == ""
 
@@ -95,7 +94,7 @@ def guarded(declare, owner):
 
 
 @pytest.mark.parametrize("where", ["open page", "same tab", "new tab"])
-def test_a_denied_widget_takes_its_childrens_past(open_tab, owner, guarded, eventually, where):
+def test_a_denied_widget_takes_its_childrens_past(open_tab, owner, guarded, worker, eventually, where):
     def remembered():
         pending = [WidgetState.objects.filter(user=owner, dirty=True), Event.objects.filter(user=owner)]
         eventually(lambda: not any(rows.exists() for rows in pending))

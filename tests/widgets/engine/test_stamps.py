@@ -121,12 +121,11 @@ def test_unsent_text_outlasts_a_hosts_swaps(tickets, done):
 
 
 @pytest.mark.parametrize("button", ["Close", "Never mind"])
-def test_text_that_was_sent_or_cancelled_stays_away(tickets, done, owner, button):
+def test_text_that_was_sent_or_cancelled_stays_away(tickets, done, button):
     page = tickets()
     page.get_by_label("Verdict").fill("refund")
     press(page, button)
     expect(page.locator("output")).to_have_text("0")
-    type(owner).objects.filter(pk=owner.pk).update(first_name="")
     press(page, "First")
     done(page)
     expect(page.get_by_label("Verdict")).to_have_value("")
