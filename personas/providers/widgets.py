@@ -32,6 +32,7 @@ class Settings(
 
     providers: Shared[list[ProviderState]] = []
     providers_with_api_keys: Shared[list[str]] = []
+    working_provider_count: Shared[int] = 0
     pending_changes: Shared[list[str]] = []
     errors: Shared[list[str]] = []
     current_section: Shared[Section] = "cloud-providers"
@@ -47,6 +48,7 @@ class Settings(
         self.rows = rows = ctx.once(rows_of, ctx.user.pk)
         self.providers = [row.state() for row in rows]
         self.providers_with_api_keys = [row.provider.name for row in rows if row.saved]
+        self.working_provider_count = sum(bool(provider.is_working) for provider in self.providers)
         self.pending_changes = [row.provider.variable for row in rows if row.pending]
         self.errors = [error for row in rows for error in row.errors()]
         self.chosen = chosen = next((row.saved for row in rows if row.saved and row.saved.chosen), None)

@@ -52,13 +52,16 @@ class Chess(
     # The rest describes the board, which shows an earlier position while the user steps through the moves.
     viewing: Shared[str] = LATEST
     players: Shared[list[wording.Player]] = []
+    piece_positions: Shared[list[wording.Pieces]] = []
     turn: Shared[str] = "white"
     is_your_turn: Shared[bool | None] = None
     position_is_checkmate: Shared[bool] = False
     position_is_stalemate: Shared[bool] = False
     side_ahead_on_material: Shared[str | None] = None
     current_move_number: Shared[int] = 1
+    moves_played: Shared[int] = 0
     last_move: Shared[str | None] = None
+    last_move_was_a_capture: Shared[bool | None] = None
     your_last_move: Shared[str | None] = None
     last_move_by_the_opponent: Shared[str | None] = None
     recent_moves: Shared[str | None] = None
@@ -66,6 +69,7 @@ class Chess(
     suggested_move: Shared[str | None] = None
     fen_position: Shared[str] = chess.STARTING_FEN
     orientation: Shared[Side] = "white"
+    board_is_flipped: Shared[bool] = False
 
     game_id: int | None = None
     viewed_ply: int | None = None
@@ -137,6 +141,9 @@ class Chess(
         earlier = f"the position after {played[-1].numbered}" if played else "the first position"
         self.viewing = LATEST if live else earlier
         self.players = [wording.player(game, board, color, now) for color in (chess.WHITE, chess.BLACK)]
+        self.piece_positions = [
+            wording.pieces(game, board, color, kind) for color in chess.COLORS for kind in chess.PIECE_TYPES
+        ]
         self.turn = "nobody's" if ended else chess.COLOR_NAMES[board.turn]
         self.is_your_turn = not (game.over or game.computer_to_move) if live and not game.imported else None
         self.position_is_checkmate = board.is_checkmate()
@@ -144,9 +151,12 @@ class Chess(
         self.side_ahead_on_material = None if ended else wording.material_lead(game, board)
         self.current_move_number = played[-1].number if ended and played else board.fullmove_number
         self.fen_position = board.fen()
+        self.board_is_flipped = self.orientation == "black"
 
     def _share_moves(self, game: Game, board: chess.Board) -> None:
         self.last_move = wording.last_move(board, not board.turn)
+        self.last_move_was_a_capture = wording.last_move_captured(board)
+        self.moves_played = self.ply
         self.your_last_move = self.last_move_by_the_opponent = None
         if game.human is not None:
             self.your_last_move = wording.last_move(board, game.human)
@@ -247,6 +257,7 @@ class Chess(
     def flip(self) -> None:
         """Turn the board round."""
         self.orientation = "black" if self.orientation == "white" else "white"
+        self.board_is_flipped = self.orientation == "black"
 
     @action
     def resign(self, ctx: Context, stamp: str) -> None:

@@ -18,6 +18,21 @@ class Player(BaseModel):
     in_check: bool
     material_points: int | None
     time_remaining: str | None
+    piece_count: int | None = None
+    captured_pieces: str | None = None
+    pieces_under_attack: str | None = None
+    first_move: str | None = None
+    has_castled: bool | None = None
+    has_castling_rights: bool | None = None
+
+
+class Pieces(BaseModel):
+    """One side's pieces of one kind."""
+
+    name: str
+    count: int
+    squares: str
+    under_attack: bool
 
 
 class ScoredMove(NamedTuple):
@@ -110,12 +125,73 @@ def material_lead(game: Game, board: chess.Board) -> str:
     return f"{who(game, leader)}, by {abs(lead)} point{pluralize(abs(lead))}"
 
 
+def lost_pieces(board: chess.Board, color: chess.Color) -> str:
+    """Since the game's first position. A pawn that was promoted is not lost."""
+    first = board.root()
+    lost = {kind: len(first.pieces(kind, color)) - len(board.pieces(kind, color)) for kind in POINTS}
+    last_rank = 7 if color == chess.WHITE else 0
+    for made in board.move_stack:
+        if made.promotion in lost and chess.square_rank(made.to_square) == last_rank:
+            lost[made.promotion] += 1
+            lost[chess.PAWN] -= 1
+    named = [f"{count} {chess.piece_name(kind)}{pluralize(count)}" for kind, count in lost.items() if count]
+    return ", ".join(named) or "nothing"
+
+
+def attacked(board: chess.Board, color: chess.Color, kind: chess.PieceType) -> list[chess.Square]:
+    return [square for square in board.pieces(kind, color) if board.is_attacked_by(not color, square)]
+
+
+def pieces(game: Game, board: chess.Board, color: chess.Color, kind: chess.PieceType) -> Pieces:
+    """Named like "white pawns (you)"."""
+    side = chess.COLOR_NAMES[color]
+    noun = chess.piece_name(kind) + ("" if kind in (chess.KING, chess.QUEEN) else "s")
+    squares = sorted(map(chess.square_name, board.pieces(kind, color)))
+    return Pieces(
+        name=who(game, color).replace(side, f"{side} {noun}", 1),
+        count=len(squares),
+        squares=", ".join(squares) or "off the board",
+        under_attack=bool(attacked(board, color, kind)),
+    )
+
+
+def under_attack(board: chess.Board, color: chess.Color) -> str:
+    named = [
+        f"{chess.piece_name(kind)} on {chess.square_name(square)}"
+        for kind in reversed(chess.PIECE_TYPES)
+        for square in attacked(board, color, kind)
+    ]
+    return ", ".join(named) or "nothing"
+
+
+def last_move_captured(board: chess.Board) -> bool | None:
+    if not board.move_stack:
+        return None
+    before = board.copy(stack=1)
+    made = before.pop()
+    return before.is_capture(made)
+
+
+def has_castled(board: chess.Board, color: chess.Color, own: list[ScoredMove]) -> bool | None:
+    """None if it may have happened before the game's first position."""
+    if not board.root().has_castling_rights(color):
+        return None
+    return any(made.san.startswith("O-O") for made in own)
+
+
 def player(game: Game, board: chess.Board, color: chess.Color, now: datetime) -> Player:
     decided = game.over and len(board.move_stack) == len(game.moves)
+    own = [made for made in score(game)[: len(board.move_stack)] if made.white == color]
     return Player(
         name=who(game, color),
         in_check=board.turn == color and board.is_check(),
         # Beside a result, it would name the wrong side as winning whenever a sacrifice won.
         material_points=None if decided else material(board, color),
         time_remaining=clocks.in_words(game, color, now) if game.minutes else None,
+        piece_count=chess.popcount(board.occupied_co[color]),
+        captured_pieces=lost_pieces(board, not color),
+        pieces_under_attack=under_attack(board, color),
+        first_move=own[0].san if own and own[0].number == 1 else None,
+        has_castled=has_castled(board, color, own),
+        has_castling_rights=board.has_castling_rights(color),
     )

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Annotated, Literal
 
 from django.template.defaultfilters import pluralize
@@ -12,7 +13,7 @@ from .display import panes
 from .display.panes import Pane
 from .models import Note
 from .options import options
-from .text import titles
+from .text import syntax, titles
 
 MAX_TABS = 20
 # Each save stores the shared state whole, titles included.
@@ -37,12 +38,22 @@ class OpenNote(BaseModel):
 
 class ActiveNote(OpenNote):
     character_count: int = 0
-    backlink_count: int = 0
+    backlink_count: int | None = 0
+    backlinks: list[str] = []
+    has_more_backlinks: bool = False
+    outgoing_link_count: int = 0
+    outgoing_links: list[str] = []
+    broken_link_count: int = 0
+    task_count: int = 0
+    tasks_done: int = 0
+    tasks_left: int = 0
+    last_edited: datetime | None = None
 
 
 class ListedNote(BaseModel):
     title: str
     open: bool = False
+    word_count: int = 0
 
 
 class Workspace(
@@ -60,6 +71,7 @@ class Workspace(
     workspace_name: Shared[str] = ""
     notes: Shared[list[ListedNote]] = []
     total_notes: Shared[int] = 0
+    notes_in_trash: Shared[int] = 0
     open_notes: Shared[list[OpenNote]] = []
     active_note: Shared[ActiveNote | None] = None
     view_mode: Shared[View] = "split"
@@ -83,6 +95,7 @@ class Workspace(
     note: Loaded[Note | None] = None
     undoable: Loaded[Note | None] = None
     backlinks: Loaded[list[Note]] = []
+    outgoing: Loaded[links.Outgoing] = links.Outgoing()
     listing: Loaded[Pane] = Pane()
     preview: Loaded[Pane] = Pane()
 
@@ -99,10 +112,13 @@ class Workspace(
         self._load_tabs(workspace)
         self._load_note(workspace)
         if (workspace.pk, workspace.revision) != self.listing.key[:2]:
-            first = queries.listed(workspace.pk).order_by("folded").values_list("title", flat=True)
-            self.notes = [ListedNote(title=title) for title in first[:TITLES_SHARED]]
-        opened = {note.title for note in self.open_notes}
-        self.notes = [ListedNote(title=note.title, open=note.title in opened) for note in self.notes]
+            self.notes_in_trash = Note.deleted().filter(workspace=workspace).count()
+        # Read each time, from an index: a save elsewhere changes a word count but not the revision.
+        first = queries.listed(workspace.pk).order_by("folded").values_list("pk", "title", "words")
+        self.notes = [
+            ListedNote(title=title, open=pk in self.tabs, word_count=words)
+            for pk, title, words in first[:TITLES_SHARED]
+        ]
         self.listing = panes.listing(
             self.listing, workspace, self.query.strip(), self.page_number, self.active
         )
@@ -135,13 +151,25 @@ class Workspace(
         if not note:
             self.active_note = None
             return
-        self.backlinks = links.backlinks(note)
+        found = links.backlinks(note)
+        self.backlinks, more = found[: links.MAX_BACKLINKS], len(found) > links.MAX_BACKLINKS
+        self.outgoing = links.outgoing(self.outgoing, note, workspace.revision)
+        tasks = syntax.tasks(note.body)
         self.active_note = ActiveNote(
             id=note.pk,
             title=note.title,
             word_count=note.words,
             character_count=len(note.body),
-            backlink_count=len(self.backlinks),
+            backlink_count=None if more else len(found),
+            backlinks=[source.title for source in self.backlinks],
+            has_more_backlinks=more,
+            outgoing_link_count=len(self.outgoing.titles),
+            outgoing_links=list(self.outgoing.titles[: links.MAX_BACKLINKS]),
+            broken_link_count=self.outgoing.broken,
+            task_count=len(tasks),
+            tasks_done=tasks.count(True),
+            tasks_left=tasks.count(False),
+            last_edited=note.edited_at.replace(second=0, microsecond=0),
         )
         if self.view_mode != "edit":
             self.preview = panes.rendered(self.preview, workspace, note, live=self.view_mode == "split")

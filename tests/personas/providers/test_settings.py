@@ -46,6 +46,9 @@ def test_personas_see_statuses_and_pending_changes(tab, stand_in):
     )
     assert widget.state["pendingChanges"] == ["TOGETHER_API_KEY"]
     assert widget.state["currentSection"] == "cloud-providers"
+    assert widget.state["workingProviderCount"] == [p["isWorking"] for p in widget.state["providers"]].count(
+        True
+    )
     pending = {"key": "TOGETHER_API_KEY", "status": "untested", "configured": False, "pendingKey": True}
     assert seen(tab, "Together") == {"name": "Together", "hasApiKey": True, "isWorking": None, **pending}
     others = [seen(tab, name) for name in ("Anthropic", "xAI", "Groq")]

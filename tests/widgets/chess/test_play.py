@@ -145,6 +145,33 @@ def test_personas_see_the_users_side_of_a_game_against_the_computer(sit, worker)
     assert facts(tab, "you_won you_lost is_your_turn suggested_move") == [False, True, False, None]
 
 
+def test_captures_are_shared_and_a_promoted_pawn_is_not_lost(sit):
+    tab = sit(side="both", moves="e4 d5 exd5 c6 dxc6 Nf6 cxb7 Kd7 bxa8=Q")
+    sides = [
+        (p["piece_count"], p["captured_pieces"], p["has_castling_rights"]) for p in state(tab)["players"]
+    ]
+    assert sides == [(16, "1 rook, 3 pawns", True), (12, "nothing", False)]
+
+
+def test_the_pieces_and_the_course_of_the_game_are_shared(sit):
+    tab = sit(side="both", moves="e4 e5 Nf3 Nc6 Bb5 a6 O-O axb5")
+    pieces = {row.pop("name"): tuple(row.values()) for row in state(tab)["piece_positions"]}
+    assert pieces["white knights"] == (2, "b1, f3", False)
+    assert pieces["white bishops"] == (1, "c1", False)
+    sides = [(p["first_move"], p["has_castled"], p["pieces_under_attack"]) for p in state(tab)["players"]]
+    assert sides == [("e4", True, "pawn on a2"), ("e5", False, "pawn on e5")]
+    assert facts(tab, "moves_played last_move_was_a_capture board_is_flipped") == [8, True, False]
+    tab.click("Previous move")
+    tab.send("chess", "flip")
+    assert facts(tab, "moves_played last_move_was_a_capture board_is_flipped") == [7, False, True]
+
+
+def test_what_came_before_a_set_position_is_not_guessed(sit):
+    tab = sit(side="both", fen="6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 31", moves="Ra2")
+    assert [(p["first_move"], p["has_castled"]) for p in state(tab)["players"]] == [(None, None)] * 2
+    assert {"name": "white queen", "count": 0}.items() <= state(tab)["piece_positions"][4].items()
+
+
 def test_checkmate_is_shared_of_the_position_shown_and_an_imported_game_is_not_the_users(sit):
     tab = sit(fen='[White "Ruiz"]\n\n1. f3 e5 2. g4 Qh4# 0-1')
     assert facts(tab, "position_is_checkmate white_player") == [True, "Ruiz"]

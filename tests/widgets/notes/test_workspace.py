@@ -51,7 +51,16 @@ def test_a_hundred_titles_are_shared_with_the_true_total(open_tab, owner, studio
     crowd(studio, 120)
     state = open_tab(owner, studio.get_absolute_url()).seen("workspace").state
     assert (len(state["notes"]), state["total_notes"]) == (100, 124)
-    assert state["notes"][:2] == [{"title": "Budget", "open": True}, {"title": "Entry 000", "open": False}]
+    assert [(n["title"], n["open"]) for n in state["notes"][:2]] == [("Budget", True), ("Entry 000", False)]
+
+
+def test_backlinks_are_shared_by_title_and_a_cut_list_gives_no_count(open_tab, owner, studio):
+    sources = [Note(title=f"Entry {number:03}", body="[[Project Plan]]") for number in range(60)]
+    writes.add_notes(studio, sources)
+    tab = open_tab(owner, studio.get_absolute_url())
+    note = tab.seen("workspace").state["active_note"]
+    assert "Entry 000" in note["backlinks"]
+    assert (len(note["backlinks"]), note["backlink_count"], note["has_more_backlinks"]) == (50, None, True)
 
 
 def test_bodies_and_the_filter_never_reach_a_persona(owner, tab, plan):
@@ -61,6 +70,26 @@ def test_bodies_and_the_filter_never_reach_a_persona(owner, tab, plan):
     assert state["active_note"]["word_count"] == 2
     assert "medlar" not in str(state)
     assert "Quince" not in str(list(WidgetState.objects.filter(user=owner).values()))
+
+
+def test_tasks_and_links_are_shared_as_counts_and_existing_titles(owner, studio, tab, plan):
+    body = (
+        "- [x] Quince\n1. [ ] Quince\n```\n- [ ] code\n```\n> - [ ] [[budget]] [[Meeting Notes]] [[Quince]]"
+    )
+    tab.send("workspace", "save", note_id=plan.pk, body=body, version=1, draft="a")
+    note = tab.seen("workspace").state["active_note"]
+    assert (note["task_count"], note["tasks_done"], note["tasks_left"]) == (3, 1, 2)
+    assert (note["outgoing_links"], note["broken_link_count"]) == (["Budget", "Meeting Notes"], 1)
+    tab.send("workspace", "delete", note_id=studio.notes.get(title="Budget").pk)
+    state = tab.seen("workspace").state
+    assert (state["notes_in_trash"], state["active_note"]["broken_link_count"]) == (1, 2)
+    assert "Quince" not in str(state)
+
+
+def test_a_closed_notes_word_count_follows_a_save(studio, tab):
+    closed = studio.notes.get(title="How notes work")
+    tab.send("workspace", "save", note_id=closed.pk, body="Two words", version=1, draft="a")
+    assert {"title": closed.title, "open": False, "word_count": 2} in tab.seen("workspace").state["notes"]
 
 
 def test_tabs_survive_a_reconnect_and_start_a_new_browser_tab(open_tab, owner, studio, tab):

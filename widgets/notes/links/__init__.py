@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from posixpath import basename, commonpath, dirname, join, normpath, relpath, splitext
 
 from widgets.toolkit import names
@@ -106,7 +107,28 @@ def backlinks(note: Note) -> list[Note]:
     wanted = [*_names(note.title, note.suffix), *note.aliases.values_list("name", flat=True)]
     found = _resolved(note.workspace_id, wanted, 10 * MAX_BACKLINKS)
     sources = {link.note for link, to in found if to == note and not link.note.deleted_at}
-    return sorted(sources - {note}, key=lambda source: (source.folded, source.pk))[:MAX_BACKLINKS]
+    return sorted(sources - {note}, key=lambda source: (source.folded, source.pk))
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """The titles of the notes that a note links to, and how many of its links lead nowhere."""
+
+    key: tuple[object, ...] = ()
+    titles: tuple[str, ...] = ()
+    broken: int = 0
+
+
+def outgoing(before: Outgoing, note: Note, revision: int) -> Outgoing:
+    """Resolved again only when the note's links or the workspace's list of notes have changed."""
+    targets = set(note.links.values_list("target", flat=True))
+    if (key := (note.pk, revision, targets)) == before.key:
+        return before
+    found = destinations(note, targets)
+    ends = [found[target] for target in targets]
+    notes = {to for to in ends if isinstance(to, Note) and not to.deleted_at} - {note}
+    broken = sum(not to or (isinstance(to, Note) and bool(to.deleted_at)) for to in ends)
+    return Outgoing(key, tuple(sorted((to.title for to in notes), key=names.fold)), broken)
 
 
 def meanings(note: Note, new_title: str) -> list[tuple[Link, Note]]:

@@ -26,6 +26,8 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 FRONT_MATTER = re.compile(rf"---[ \t]*\n(.{{0,{MAX_FRONT_MATTER}}}?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
 # Marks such as "#" and "-" are not words. Chinese and Japanese are counted by the character.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_][^\s\u3040-\u30ff\u3400-\u9fff]*")
+FENCED_CODE = re.compile(r"^[ \t>]*+(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^[ \t>]*+\1|\Z)", re.M)
+TASK = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)++\[([ xX])\] ", re.M)
 
 
 def is_note(path: str) -> bool:
@@ -102,6 +104,11 @@ def quoted(text: str) -> str:
 def aliases(properties: dict[str, list[str]]) -> set[str]:
     named = (values for name, values in properties.items() if name.lower() in ("alias", "aliases", "title"))
     return {name_of(value) for values in named for value in values if value.isprintable()} - {""}
+
+
+def tasks(body: str) -> list[bool]:
+    """Whether each is done. This runs at every save, so it does without the parser."""
+    return [mark != " " for mark in TASK.findall(FENCED_CODE.sub("", body))]
 
 
 def count_words(body: str) -> int:
