@@ -51,6 +51,13 @@ def _encoder(name: str) -> "SentenceTransformer":
     return _encoders[name]
 
 
+def has_bfloat16() -> bool:
+    """It is three times as fast where the processor has it, and far slower where it is emulated."""
+    import torch
+
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def _load(name: str) -> "SentenceTransformer":
     # torch keeps a compiled kernel for each shape of batch that it meets: by default, over 500 MB of them.
     for cache_size in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -63,8 +70,7 @@ def _load(name: str) -> "SentenceTransformer":
     disable_progress_bar()
     # Two threads are slower than one on a busy machine.
     torch.set_num_threads(1)
-    # Three times as fast where the processor has it, and far slower where it is emulated.
-    dtype = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    dtype = torch.bfloat16 if has_bfloat16() else torch.float32
     load = partial(SentenceTransformer, name, device="cpu", model_kwargs={"dtype": dtype})
     try:
         return load(local_files_only=True)

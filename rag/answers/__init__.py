@@ -1,8 +1,12 @@
 """Answers about a screen without a language model.
 
 `question` and `linking` read the words, `candidates`, `verdicts` and `statements` list what they could mean,
-`features`, `network` and `scorer` weigh those readings, and `choosing` and `answering` state one or none.
+`features`, `reader`, `network` and `scorer` weigh them, and `choosing` and `answering` state one or none.
 """
+
+from uuid import uuid4
+
+from uistate.screen import Screen
 
 from .answering import Answer, answer, answer_query
 from .statements import Statement
@@ -12,6 +16,4 @@ __all__ = ["Answer", "Statement", "answer", "answer_query", "suggest", "warm"]
 
 
 def warm(**kwargs: object) -> None:
-    from .scorer import load
-
-    load()
+    answer("hello", Screen(tab=uuid4()))

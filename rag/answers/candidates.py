@@ -15,7 +15,7 @@ from .question import NEGATIONS, Question
 
 Where = tuple[Filter, ...]
 
-MAX_SHOWN, MAX_RANKED, MAX_ANCHORS, MAX_OF_RECORD = 6, 4, 2, 30
+MAX_SHOWN, MAX_RANKED, MAX_ANCHORS, MAX_OF_RECORD = 8, 6, 2, 40
 # A family of queries is listed only if the question has a word that it could answer to.
 DENYING = NEGATIONS | wordset("aside apart but excluding else yet still left remaining outside")
 BESIDE = wordset(
@@ -70,9 +70,8 @@ class Candidates:
         dated = [column for column in self.columns if column.kind == "date" or column.is_years]
         when = dated[:1] if self.question.has(("when", "year", "time", "date", "day")) else []
         texts = [column for column in self.columns if column.kind == "text" and column is not self.table.key]
-        return self._with_inherited(
-            [self.table.key, *self.linked.best(self.columns, 2), *self.linked.best(texts, 1), *when]
-        )
+        named = [*self.linked.best(self.columns, 2), *self.linked.best(texts, 1)]
+        return self._with_inherited([self.table.key, *self.columns[:1], *named, *when])
 
     @cached_property
     def ranked(self) -> list[Column]:
@@ -191,9 +190,10 @@ class Candidates:
             yield from (Query(table, "average", column.name, where) for column in amounts[:3])
         if not likely:
             return
+        offered = [self.table.columns[test.column] for test in where if len(test.texts) > 1]
         for pick in self.picks():
             own = [self.table.columns[pick.column]] if pick.column else []
-            for column in dict.fromkeys([*self.asked_for, *own]):
+            for column in dict.fromkeys([*self.asked_for, *own, *offered]):
                 yield Query(table, "show", column.name, where, pick)
         repeating = [column for column in self.columns if len(column.texts) < column.texts.total()]
         for by in self.linked.best(repeating, 2 if where else 3):
@@ -204,7 +204,8 @@ class Candidates:
                 yield Query(table, "distinct", "", where, by=by.name)
             for column in amounts[:1] if not where and by.kind == "text" else ():
                 yield Query(table, "commonest", column.name, by=by.name)
-            for name in ["", *(column.name for column in amounts[:2])] if question.has(GROUPING) else ():
+        for by in self.linked.best(self.columns, 3) if question.has(GROUPING) else ():
+            for name in ["", *(column.name for column in amounts[:2] if column is not by)]:
                 yield Query(table, "group", name, where, by=by.name)
         if question.has(APART) and not where:
             yield from (Query(table, "difference", column.name) for column in amounts[:2])
@@ -225,7 +226,7 @@ class Candidates:
             yield from (
                 Query(table, "show", column.name, where) for column in (wanted if rows else wanted[:1])
             )
-            if len(rows) == 1 and likely and len(self.columns) > 2:
+            if len(rows) == 1 and likely and len(self.columns) > 1:
                 yield Query(table, "row", "", where)
             elif len(rows) > 1:
                 yield from self._of_several(where, likely)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from ..tables.queries import run
-from .linking import naming
+from .linking import naming, words_of
 from .readings import Ran, Reading
 
 # Chosen on questions that were neither trained on nor reported.
-THRESHOLD = 0.72
+THRESHOLD = 0.76
 VERDICT_THRESHOLD = 0.85
 LITERAL_THRESHOLD = 0.45
+NEGLIGIBLE = 1e-4
 VERDICTS = ("all", "any", "absent")
 
 
@@ -31,19 +32,11 @@ def _outcome(reading: Reading) -> Hashable:
     values = reading.result.values
     if is_verdict(reading) and values:
         return values
+    if not reading.result.rows:
+        return reading.query.table, reading.query.where
     if values in ((), ("true",), ("false",)):
         return reading.query.table, values, reading.result.rows
     return frozenset(value if isinstance(value, str) else f"{value:.15g}" for value in values)
-
-
-def _grounds(reading: Reading) -> Hashable:
-    """What a test of a cell has in common with the cell itself, and one problem with all of them."""
-    if not isinstance(reading, Ran):
-        return "problems" if reading.kind.startswith("problem") else _outcome(reading)
-    query = reading.query
-    if query.operation not in ("show", "all"):
-        return _outcome(reading)
-    return query.table, query.other.column if query.other else query.column, reading.result.rows
 
 
 def pooled(likely: Sequence[Likely], key: Callable[[Reading], Hashable] = _outcome) -> list[Likely]:
@@ -58,27 +51,48 @@ def pooled(likely: Sequence[Likely], key: Callable[[Reading], Hashable] = _outco
     return sorted(totals, key=lambda each: -each.probability)
 
 
-def _cell(likely: Likely) -> Likely | None:
-    """In place of a test, the cell that it rests on."""
-    probability, reading = likely
+def _evidence(reading: Reading) -> Reading | None:
+    """In place of a yes or a no, the cells or the rows that it rests on."""
     if not isinstance(reading, Ran) or not is_verdict(reading):
-        return likely
-    query = reading.query
-    if query.operation != "all" or not query.other:
+        return reading
+    query, table = reading.query, reading.linked.table
+    if query.operation == "absent" or query.pick:
         return None
-    shown = query._replace(operation="show", column=query.other.column, other=None)
-    result = run(reading.linked.table, shown)
-    return Likely(probability, Ran(reading.linked, shown, result)) if result else None
+    column = query.other.column if query.other else table.key.name
+    shown = query._replace(operation="show", column=column, other=None)
+    result = run(table, shown)
+    return Ran(reading.linked, shown, result) if result else None
+
+
+def _grounds(reading: Reading) -> Hashable:
+    """What a yes or a no has in common with its evidence, and one problem with all of them."""
+    evidence = _evidence(reading) or reading
+    if not isinstance(evidence, Ran):
+        return "problems" if evidence.kind.startswith("problem") else _outcome(evidence)
+    query = evidence.query
+    if query.operation != "show" or not evidence.result.rows:
+        return _outcome(evidence)
+    return query.table, query.column, evidence.result.rows
 
 
 def _is_loose(reading: Reading) -> bool:
-    """A status of "done" is no ground for a no to "is it downloaded?", nor a word in prose for a yes."""
-    if not isinstance(reading, Ran) or not (test := reading.query.other):
+    """Whether a yes or a no tests a column that the question may not mean."""
+    if not isinstance(reading, Ran) or not is_verdict(reading):
         return False
-    link = reading.linked.links[test]
+    linked, query = reading.linked, reading.query
+    test = query.other or next(reversed(query.where), None)
+    if not test or not test.column:
+        return False
+    link, named, column = linked.links[test], linked.headings[test.column], linked.table.columns[test.column]
     if link.how == "literal":
-        return not reading.linked.headings[test.column]
-    return link.how == "part" and link.share < 0.5 and reading.query.operation == "all"
+        # A status of "done" is no ground for a no to "is it downloaded?", nor a "top result" for a no to
+        # "is Element among the results?".
+        partly = len(named) < len(words_of(column.heading))
+        return not named or (partly and bool(link.span & linked.question.on_screen))
+    if link.how == "limit":
+        return not named and sum(other.kind == column.kind for other in linked.table.columns.values()) > 1
+    # Nor is a word in prose any ground for a yes.
+    return link.how == "part" and link.share < 0.5 and query.operation == "all"
 
 
 def _in_its_own_words(reading: Reading) -> bool:
@@ -123,15 +137,15 @@ def _summary(best: Reading, likely: Sequence[Likely]) -> Likely | None:
 
 
 def choose(likely: Sequence[Likely]) -> Likely | None:
-    best = pooled(likely)[0]
+    likely = [each for each in likely if each.probability > NEGLIGIBLE]
+    best = pooled([Likely(p, (_is_loose(each) and _evidence(each)) or each) for p, each in likely])[0]
     probability = best.probability + _backing(best, likely)
     if probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
-        return _cell(best) if _is_loose(best.reading) else best._replace(probability=probability)
-    if probability >= THRESHOLD and (cell := _cell(best)):
-        return cell
+        return best._replace(probability=probability)
     if summary := _summary(best.reading, likely):
         return summary
-    cell = _cell(pooled(likely, _grounds)[0])
-    if cell and cell.probability >= (LITERAL_THRESHOLD if _in_its_own_words(cell.reading) else THRESHOLD):
-        return cell
+    probability, reading = pooled(likely, _grounds)[0]
+    evidence = _evidence(reading)
+    if evidence and probability >= (LITERAL_THRESHOLD if _in_its_own_words(evidence) else THRESHOLD):
+        return Likely(probability, evidence)
     return None

@@ -1,21 +1,19 @@
 """Readings as the scorer sees them.
 
 A reading is a few parts: its operation, table, columns and filters. Readings share parts, so each is
-described once: by named features, by the vectors of its words, and by the question's words that it matches.
+described once: by named features, by its words, by a phrase to embed, and by the question's words it matches.
 """
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..tables.queries import Filter, Query, select
 from ..tables.tables import Column
-from ..tables.terms import term_of, terms
+from ..tables.terms import term_of, terms, tokens
 from .linking import Linked, naming, words_of
 from .question import Span
 from .readings import Ran, Readings
@@ -34,21 +32,13 @@ ROLES = [
     "value",
     "around",
 ]
-PART_FEATURES, READING_FEATURES, PART_WORDS, PARTS = 16, 8, 4, 10
+PART_FEATURES, READING_FEATURES, PART_WORDS, PHRASE_WORDS, PARTS = 16, 8, 4, 4, 10
 
 
 class Encoded(NamedTuple):
-    word_ids: NDArray[np.int32]
-    word_features: NDArray[np.uint32]
-    # Of each word: its similarity to the nearest heading, and to the nearest word of a cell.
-    nearest: NDArray[np.float16]
-    roles: NDArray[np.int32]
-    part_word_ids: NDArray[np.int32]
-    sample_ids: NDArray[np.int32]
-    part_features: NDArray[np.uint32]
-    matches: NDArray[np.float16]
-    parts: NDArray[np.int16]
-    reading_features: NDArray[np.uint32]
+    words: list[str]
+    phrases: list[str]
+    arrays: dict[str, np.ndarray]
 
 
 class Part(NamedTuple):
@@ -57,8 +47,7 @@ class Part(NamedTuple):
     words: tuple[str, ...] = ()
     span: Span = frozenset()
     share: float = 1
-    # Words of a column's cells, which tell what kind of thing it holds.
-    samples: tuple[str, ...] = ()
+    phrase: str = ""
 
 
 @lru_cache(maxsize=100_000)
@@ -66,8 +55,8 @@ def _code(*feature: object) -> int:
     return crc32(repr(feature).encode())
 
 
-def _padded(items: list[int], size: int) -> list[int]:
-    return (items + [0] * size)[:size]
+def _padded(rows: list[list[int]], size: int) -> np.ndarray:
+    return np.array([(row + [0] * size)[:size] for row in rows], np.uint32)
 
 
 def _few(count: float) -> int:
@@ -83,9 +72,10 @@ def _order(column: Column) -> str:
     return "falling" if numbers == sorted(numbers, reverse=True) else ""
 
 
-def samples_of(column: Column) -> tuple[str, ...]:
-    texts = [*islice(column.texts, PART_WORDS), column.form]
-    return tuple(word for text in texts for word in words_of(text)[-2:] if word.isalpha())[:PART_WORDS]
+def _phrase(heading: str, text: str = "") -> str:
+    """Figures are left out. They mean little to the model, and would keep a vector from being used again."""
+    said = [word for word in tokens(text[:100]) if word.isalpha()][:PHRASE_WORDS]
+    return f"{heading[:60]}: {' '.join(said)}" if said else heading[:60]
 
 
 class Encoder:
@@ -109,7 +99,7 @@ class Encoder:
         span = naming(self.question, about[:200]) if about else frozenset()
         share = len(span & self.question.content) / max(len(set(terms(about))), 1)
         features = [kind, (kind, _few(len(span & self.question.content))), (kind, round(min(share, 1) * 2))]
-        return Part("statement", features, words_of(about), span, min(share, 1))
+        return Part("statement", features, words_of(about), span, min(share, 1), about[:80])
 
     def table(self, linked: Linked) -> Part:
         table, rank = linked.table, self.readings.tables.index(linked)
@@ -121,7 +111,8 @@ class Encoder:
             ("title", table.title if table.source == "uiContext" else bool(table.title)),
             ("named", bool(naming(self.question, table.title) & self.question.content), table.is_record),
         ]
-        return Part("table", features, words_of(f"{table.label} {table.title}"), linked.title)
+        name = " ".join(dict.fromkeys(f"{table.label} {table.title}".lower().split()))[:60]
+        return Part("table", features, words_of(name), linked.title, phrase=name)
 
     def column(self, linked: Linked, name: str, role: str, how: str) -> Part:
         table, column, fits = linked.table, linked.table.columns[name], linked.fits
@@ -150,7 +141,8 @@ class Encoder:
             ("first named", bool(span) and min(span) == min(self.question.content, default=0)),
             ("last word named", bool(own) and term_of(own[-1]) in self.asked),
         ]
-        return Part(role, features, own, span, share, samples_of(column))
+        phrase = _phrase(column.heading, sample if column.kind == "text" else "")
+        return Part(role, features, own, span, share, phrase)
 
     def around(self, linked: Linked, name: str) -> Part:
         """A record's value counts towards its field: "is it express?" is about the shipping."""
@@ -177,7 +169,13 @@ class Encoder:
             ),
             ("anchor is key", test.anchor and test.anchor.column == linked.table.key.name),
         ]
-        return Part("value", features, link.words, link.span, link.share)
+        # What the question spells out needs no embedding to be found.
+        phrase = ""
+        if link.how in ("guess", "failing"):
+            phrase = _phrase(linked.table.columns[test.column].heading, test.texts[0])
+        elif link.how in ("flag", "empty", "zero"):
+            phrase = _phrase(linked.table.columns[test.column].heading)
+        return Part("value", features, link.words, link.span, link.share, phrase)
 
     def parts_of(self, linked: Linked, query: Query) -> list[int]:
         operation, pick = query.operation, query.pick
@@ -274,22 +272,21 @@ class Encoder:
             *(f"{table.label} {table.title}" for table in tables),
             *(column.heading for column in columns),
         ]
-        shown = [
-            tuple(word for name in names for word in words_of(name)),
-            tuple(word for column in columns for word in samples_of(column)),
-        ]
-        return Encoded(
-            np.array(self.question.ids, np.int32),
-            np.array(self.word_features(), np.uint32),
-            np.array([*map(self.question.similarity, shown)], np.float16).T,
-            np.array([ROLES.index(part.role) for part in self.parts], np.int32),
-            np.array([_padded([*map(id_of, part.words)], PART_WORDS) for part in self.parts], np.int32),
-            np.array([_padded([*map(id_of, part.samples)], PART_WORDS) for part in self.parts], np.int32),
-            np.array(
-                [_padded([_code(p.role, each) for each in p.features], PART_FEATURES) for p in self.parts],
-                np.uint32,
-            ),
-            matches,
-            np.array([_padded(each, PARTS) for each in parts], np.int16),
-            np.array([_padded(each, READING_FEATURES) for each in features], np.uint32),
-        )
+        texts = [text for column in columns for text in list(column.texts)[:PART_WORDS]]
+        shown = [tuple(word for name in each for word in words_of(name)) for each in (names, texts)]
+        phrases = list(dict.fromkeys(part.phrase for part in self.parts))
+        described = [[_code(part.role, each) for each in part.features] for part in self.parts]
+        arrays: dict[str, np.ndarray] = {
+            "word_ids": np.array(self.question.ids, np.int32),
+            "word_features": np.array(self.word_features(), np.uint32),
+            # Of each word: its similarity to the nearest heading, and to the nearest word of a cell.
+            "nearest": np.array([*map(self.question.similarity, shown)], np.float16).T,
+            "roles": np.array([ROLES.index(part.role) for part in self.parts], np.int8),
+            "part_phrases": np.array([phrases.index(part.phrase) for part in self.parts], np.int16),
+            "part_word_ids": _padded([[*map(id_of, part.words)] for part in self.parts], PART_WORDS),
+            "part_features": _padded(described, PART_FEATURES),
+            "matches": matches,
+            "parts": _padded(parts, PARTS),
+            "reading_features": _padded(features, READING_FEATURES),
+        }
+        return Encoded(self.question.words, phrases, arrays)

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 
 from samepage_core.english import failure
+from samepage_core.english.text import wordset
 
 from ..tables.clock import WEEKDAYS, Clock, moment_of
 from ..tables.queries import Filter
@@ -21,6 +22,7 @@ MAX_LIMITED_COLUMNS = 3
 # A column with more values than this is no set of states to choose from.
 MAX_STATES = 8
 SIMILAR = 0.45
+BEFORE_A_NAME = wordset("the a an my our is of for on in at")
 _COMPARING = re.compile(
     r"than|then|above|below|least|most|before|since|until|prior|past|within|more|less|top|plus|between|from|to"
     r"|through|by|\w+er|exceed\w*|max\w*|min\w*"
@@ -131,7 +133,9 @@ class Linked:
         for column, text, own in sorted(hits, key=lambda hit: (hit[0].name, hit[1])):
             shared = runs(frozenset(at for at, term in enumerate(question.terms) if term in own))
             for span in [run for run in shared if run & self.content]:
-                found[column, span][text] = len({question.terms[at] for at in span}) / len(own)
+                share = len({question.terms[at] for at in span}) / len(own)
+                if share == 1 or not self._is_part_of_another_name(span, column, text):
+                    found[column, span][text] = share
         for (column, span), shares in found.items():
             if any(span < other and column is rival for rival, other in found):
                 continue
@@ -141,7 +145,7 @@ class Linked:
                 self.links.setdefault(
                     Filter(column.name, "is", exact), Link(span, "exact", 1, words_of(phrase))
                 )
-            if len(shares) > len(exact) and not self._is_part_of_another_name(span):
+            if len(shares) > len(exact):
                 test = (
                     Filter(column.name, "has", (phrase,))
                     if len(shares) > 1
@@ -158,10 +162,22 @@ class Linked:
 
         return sorted(self.links, key=fullness, reverse=True)[:MAX_LINKS]
 
-    def _is_part_of_another_name(self, span: Span) -> bool:
-        """Anna Smith is not Anna Jones, and INV-7 is not INV-204."""
-        question, after = self.question, max(span) + 1
-        return after in question.names and question.terms[after] not in index_of(self.table)
+    def _is_part_of_another_name(self, span: Span, column: Column, text: str) -> bool:
+        """Anna Smith is not Anna Jones, db-02 is not db-01, and the back lawn is not the front lawn."""
+        question, is_key = self.question, column is self.table.key and not self.table.is_record
+        beside = question.content & {min(span) - 1, max(span) + 1}
+        for at in beside.difference(self.title, *self.headings.values()):
+            hits = index_of(self.table).get(question.terms[at], ())
+            if any(
+                found == text or (other is not column and other.kind == "text") for other, found, _ in hits
+            ):
+                continue
+            if at in question.names and (is_key or (at > max(span) and not hits)):
+                return True
+            qualifies = 0 < at < min(span) and question.words[at - 1] in BEFORE_A_NAME
+            if is_key and qualifies and terms(text)[0] not in question.terms:
+                return True
+        return False
 
     def _guesses(self, column: Column) -> Iterator[tuple[float, Filter, Link]]:
         question, name, heading = self.question, column.name, self.headings[column.name]
@@ -182,8 +198,12 @@ class Linked:
         if column.kind != "text":
             return
         states = len(column.texts) <= min(MAX_STATES, self.table.size - 1) or column.is_status
+        asked = {question.terms[at] for at in question.content}
         for text in list(column.texts)[:50]:
             own = words_of(text)
+            # A name that the question has a word of was either linked by it, or found to be another's.
+            if column is self.table.key and not self.table.is_record and asked & set(terms(text[:200])):
+                continue
             if len(text) < 40 and ((nearness := question.nearness(own)) > SIMILAR or states):
                 how = "failing" if failure.is_stated(text.lower().replace("-", " ")) else "guess"
                 yield (

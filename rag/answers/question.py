@@ -71,6 +71,7 @@ class Question:
     ids: list[int]
     # Written as a name, a number or a word that the vectors lack.
     names: Span
+    on_screen: Span
     amounts: list[Amount]
     periods: list[Period]
     content: Span
@@ -233,4 +234,5 @@ def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock)
     ]
     amounts = list(_amounts(folded, found, terms))
     currencies = {sign for sign, spelt in CURRENCIES.items() if sign in text or set(spelt) & set(terms)}
-    return Question(words, terms, ids, names, amounts, periods, content, currencies, vectors, {})
+    shown = frozenset(at for at in content if words[at] in on_screen)
+    return Question(words, terms, ids, names, shown, amounts, periods, content, currencies, vectors, {})

@@ -5,58 +5,29 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
 
+from samepage_core.english.text import wordset
 from uistate.screen import Screen
 
 from ..tables.clock import Clock
-from ..tables.queries import Query, Result, fits, run
+from ..tables.queries import Query, Result, fits, run, select
 from ..tables.tables import Table
-from ..tables.terms import tokens
+from ..tables.terms import terms, tokens
 from .candidates import Candidates
-from .linking import Linked
+from .linking import Linked, index_of
 from .question import Question, parse
 from .statements import Statement, statements
 from .vectors import Vectors
 from .verdicts import Verdicts
 
-MAX_LISTS, MAX_RECORDS, MAX_QUERIES = 3, 7, 900
-# A longer question stands alone, unless it points back.
+MAX_LISTS, MAX_UNNAMED_LISTS, MAX_RECORDS, MAX_QUERIES = 3, 12, 7, 900
+# A longer question stands alone, and so does one such as "is there a gym?", unless it points back.
 FOLLOW_UP_WORDS = 7
-POINTING = (
-    "those",
-    "them",
-    "these",
-    "it",
-    "its",
-    "that",
-    "they",
-    "their",
-    "he",
-    "she",
-    "his",
-    "her",
-    "one",
-    "ones",
-)
+POINTING = wordset("those them these it its that they their he she him his her one ones too either")
 
 NOTHING = Statement("nothing", source="none")
 # What a message may be about other than the screen. A persona has a way of answering each.
-ROUTES = [
-    Statement(kind, source="none")
-    for kind in [
-        "said",
-        "asked",
-        "went wrong",
-        "did",
-        "before",
-        "tabs",
-        "memories",
-        "abilities",
-        "greeting",
-        "thanks",
-        "find",
-        "catalog",
-    ]
-]
+_ROUTES = "said, asked, went wrong, did, before, tabs, memories, abilities, greeting, thanks, find, catalog"
+ROUTES = [Statement(kind, source="none") for kind in _ROUTES.split(", ")]
 
 
 class Ran(NamedTuple):
@@ -91,14 +62,47 @@ def _ran(linked: Linked, previous: Query | None) -> Iterator[Ran]:
 
 
 def _takes_a_name_apart(ran: Ran, tables: list[Linked]) -> bool:
-    """A yes or no must treat a row's whole name, such as "How notes work", as that name."""
-    query, content = ran.query, ran.linked.question.content
-    if query.operation not in ("all", "any"):
+    """An answer to a yes-or-no question must treat a name such as "How notes work" as that name."""
+    query, question = ran.query, ran.linked.question
+    content = question.content
+    if query.operation not in ("all", "any") and not (
+        ran.linked.table.is_record and question.opens_with_a_verb
+    ):
         return False
     used = [ran.linked.links[test].span for test in (*query.where, query.other) if test]
     links = [each.links[test] for each in tables for test in each.named if test.column == each.table.key.name]
     names = [link.span for link in links if link.how == "exact" and len(link.span & content) > 1]
     return bool(names) and not any(name & content <= span for name in names for span in used)
+
+
+def _passes_over_a_row(ran: Ran) -> bool:
+    """Whether the question names a row, here or not, and the reading is about another."""
+    linked, query, question = ran.linked, ran.query, ran.linked.question
+    if linked.table.is_record or query.operation == "absent":
+        return False
+    key, tests = linked.table.key, filter(None, (*query.where, query.other))
+    used = linked.title.union(*linked.headings.values(), *(linked.links[test].span for test in tests))
+    if question.names - used and any(linked.links[test].how == "inherited" for test in query.where):
+        return True
+    for test in linked.named if question.opens_with_a_verb else ():
+        link = linked.links[test]
+        if test.column == key.name and link.how == "exact" and not link.span & used:
+            return not set(select(linked.table, (test,))) & set(ran.result.rows)
+    index = index_of(linked.table)
+    numbers = [at for at in question.names - used if at and question.words[at].isdigit()]
+    return any(
+        question.terms[at] not in index
+        and any(column is key for column, _, _ in index.get(question.terms[at - 1], ()))
+        for at in numbers
+    )
+
+
+def _names_what_is_shown(tables: list[Linked]) -> bool:
+    """Such as a list of "SEO issues", which an answer that there are none would overlook."""
+    names = [each.table.title for each in tables if each.table.size and not each.table.is_record]
+    names += [column.heading for each in tables for column in each.table.columns.values() if column.texts]
+    asked = {each.question.terms[at] for each in tables[:1] for at in each.question.content}
+    return any(set() < set(terms(name)) <= asked for name in names)
 
 
 def read(
@@ -113,7 +117,8 @@ def read(
     question = parse(text, words_on(tables), vectors, clock)
     if not question.words:
         return Readings(question, [], None, [NOTHING])
-    follows = len(question.words) <= FOLLOW_UP_WORDS or question.has(POINTING)
+    is_fragment = len(question.words) <= FOLLOW_UP_WORDS and not question.opens_with_a_verb
+    follows = is_fragment or question.has(POINTING) or question.words[0] == "and"
     if not (follows and previous and any(fits(table, previous) for table in tables)):
         previous = None
     ranked = sorted(
@@ -122,11 +127,24 @@ def read(
         reverse=True,
     )
     lists = [linked for linked in ranked if not linked.table.is_record]
-    lists = ([linked for linked in lists if linked.is_all_that_is_asked] or lists)[:MAX_LISTS]
-    chosen = lists + [linked for linked in ranked if linked.table.is_record][:MAX_RECORDS]
+    lists = [linked for linked in lists if linked.is_all_that_is_asked] or lists
+    chosen = lists[:MAX_LISTS] + [linked for linked in ranked if linked.table.is_record][:MAX_RECORDS]
     instances = list(dict.fromkeys(linked.table.instance for linked in ranked))[:4]
     widgets = [w for w in screen.widgets if w.instance in instances or (not w.state and not w.frame)][:8]
-    readings: list[Reading] = [NOTHING, *ROUTES, *rivals, *statements(screen, tables, widgets)]
+    stated = list(statements(screen, tables, widgets))
+    if _names_what_is_shown(ranked):
+        stated = [each for each in stated if not each.kind.startswith("no ")]
+    readings: list[Reading] = [NOTHING, *ROUTES, *rivals, *stated]
     for linked in chosen:
-        readings += [ran for ran in _ran(linked, previous) if not _takes_a_name_apart(ran, ranked)]
+        readings += [
+            ran
+            for ran in _ran(linked, previous)
+            if not _takes_a_name_apart(ran, ranked) and not _passes_over_a_row(ran)
+        ]
+    # A list may be asked for in words that nothing here has, as links are by "bookmarks".
+    for linked in lists[MAX_LISTS:MAX_UNNAMED_LISTS]:
+        table = linked.table
+        for query in (Query(table.id, "show", table.key.name), Query(table.id, "count")):
+            if result := run(table, query):
+                readings.append(Ran(linked, query, result))
     return Readings(question, ranked, previous, readings)

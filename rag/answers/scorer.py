@@ -7,40 +7,40 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch import nn
 
 from .features import Encoded
 from .network import Network, batch_of, numbered
+from .reader import embed
 from .vectors import Vectors
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-# The features' vectors are most of a network, so they are stored as whole multiples of this.
-FEATURE_STEP = 1 / 64
+# A weight is stored as so many steps of its row's scale at most, which keeps the file under 5 MB.
+STEPS = 63
 
 
 @dataclass
 class Scorer:
-    """Several networks vote, because where they disagree is where one alone would be sure and wrong."""
-
     vectors: Vectors
     known_features: np.ndarray
-    networks: list[Network]
+    # Where they disagree, neither's reading is likely enough to be stated.
+    networks: nn.ModuleList
     # By route, the terms that its examples use. Any other word of a message is its topic.
     routes: dict[str, list[str]]
 
     @torch.inference_mode()
     def probabilities(self, encoded: Encoded) -> list[float]:
-        batch, rows = batch_of([numbered(encoded, self.known_features)]), torch.from_numpy(self.vectors.rows)
-        votes = [network(batch, rows)[0].softmax(0) for network in self.networks]
-        return torch.stack(votes).mean(0).tolist()
+        batch = batch_of([numbered(encoded, self.known_features)], embed)
+        return torch.stack([network(batch)[0].softmax(0) for network in self.networks]).mean(0).tolist()
 
     def save(self, path: Path) -> None:
-        arrays = {"vectors": self.vectors.stored, "features": self.known_features}
-        for name, weight in torch.nn.ModuleList(self.networks).state_dict().items():
-            if name.endswith("features.weight"):
-                arrays[name] = (weight / FEATURE_STEP).round().clamp(-127, 127).numpy().astype(np.int8)
-            else:
-                arrays[name] = weight.half().numpy()
-        notes = json.dumps({"words": self.vectors.words, "routes": self.routes})
+        arrays = {"vectors": self.vectors.stored, "known": self.known_features}
+        for name, weight in self.networks.state_dict().items():
+            scale = (weight.abs().amax(-1, keepdim=True) / STEPS).clamp(min=1e-4).half()
+            arrays |= {name: (weight / scale).round().to(torch.int8).numpy(), f"{name}.scale": scale.numpy()}
+        notes = json.dumps(
+            {"words": self.vectors.words, "routes": self.routes, "networks": len(self.networks)}
+        )
         with path.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, notes=np.array(notes.encode()), **arrays)
 
@@ -49,12 +49,9 @@ class Scorer:
 def load() -> Scorer:
     with np.load(WEIGHTS) as file:
         arrays = dict(file)
-    notes, known = json.loads(arrays.pop("notes").item()), arrays.pop("features")
+    notes, known = json.loads(arrays.pop("notes").item()), arrays.pop("known")
     vectors = Vectors(notes["words"], arrays.pop("vectors"))
-    weights = {
-        name: torch.from_numpy(array * FEATURE_STEP if array.dtype == np.int8 else array)
-        for name, array in arrays.items()
-    }
-    networks = [Network(len(known), vectors.rows.shape[1]) for _ in {name.split(".")[0] for name in weights}]
-    torch.nn.ModuleList(networks).eval().load_state_dict(weights)
-    return Scorer(vectors, known, networks, notes["routes"])
+    networks = nn.ModuleList(Network(len(known), vectors.rows) for _ in range(notes["networks"]))
+    weights = {name: arrays[name] * arrays[f"{name}.scale"] for name in networks.state_dict()}
+    networks.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    return Scorer(vectors, known, networks.eval(), notes["routes"])

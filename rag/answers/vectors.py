@@ -1,4 +1,4 @@
-"""Word vectors, distilled once from a sentence-transformers model, so that a question waits for no model."""
+"""Word vectors, distilled once from the model, so that linking a screen's words waits for no embedding."""
 
 from collections.abc import Sequence
 

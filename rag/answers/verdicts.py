@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+
 from samepage_core.english.text import wordset
 
 from ..tables.queries import COMPARE, Filter, Query, select
@@ -15,7 +17,7 @@ from .question import CURRENCIES, DOWNWARDS, NEGATIONS, UPWARDS, Span
 # How near in meaning a word must be to a table's or a column's name to count as naming it. Never a value's:
 # opposites are as near as synonyms.
 SYNONYM = 0.5
-MAX_PHRASE_WORDS = 3
+MAX_PHRASE_WORDS, SAME_NAME = 3, 85
 SWITCHES = wordset("on off enabled disabled true false ticked checked active activated")
 DENIALS = wordset("off disabled false")
 EVERY = wordset("all every everything everyone everybody both each")
@@ -36,8 +38,10 @@ class Verdicts:
         self.question = self.linked.question
 
     def _meaning(self, name: str) -> Span:
+        """A word that names a column is no synonym of anything else: "rain" is not "forecast"."""
         similarity = self.question.similarity(words_of(name))
-        return frozenset(at for at in self.question.content - self.question.names if similarity[at] > SYNONYM)
+        free = self.question.content.difference(self.question.names, *self.linked.headings.values())
+        return frozenset(at for at in free if similarity[at] > SYNONYM)
 
     def _at(self, wanted: frozenset[str]) -> Span:
         return frozenset(at for at, word in enumerate(self.question.words) if word in wanted)
@@ -97,13 +101,15 @@ class Verdicts:
 
     def _literal(self, where: Where) -> Iterator[Query]:
         """A test for a value that no row may have, such as "is the order cancelled?"."""
-        used = {test.column for test in where}
+        used, links = {test.column for test in where}, self.linked.links
         others = [column for column in self.candidates.columns if column.name not in used]
         texts = [column for column in others if column.kind in ("text", "coded", "number")]
         statuses = [column for column in texts if column.is_status]
         for column in dict.fromkeys([*self.linked.best(texts, 3), *statuses[:1]]):
             blank = self.linked.add(Filter(column.name, "has"), Link(frozenset(), "literal"))
             left = self.unexplained(Query("", "all", "", where, other=blank))
+            if any(test.column == column.name and left <= links[test].span for test in self.linked.named):
+                continue
             if (phrase := self._phrase(left)) and (column.kind == "number") == phrase[0].isdigit():
                 test = self.linked.add(
                     blank._replace(texts=(phrase,)), Link(left, "literal", 1, words_of(phrase))
@@ -131,14 +137,18 @@ class Verdicts:
                     span & own or (check.anchor and own and span and min(own) > min(span)) for own in taken
                 ):
                     continue
-                if (table.is_record or check.column != table.key.name) and (single or not question.has(SOME)):
+                # One row cannot answer for "all of them", nor all rows for "any".
+                fitting = table.is_record or not question.has(EVERY if single else SOME)
+                if fitting and (table.is_record or check.column != table.key.name):
                     yield Query(table.id, "all", "", where, other=check)
                 if not (table.is_record or question.has(EVERY) or (single and where)):
                     yield Query(table.id, "any", "", (*where, check))
-            if single:
+            if single and not question.has(SOME | EVERY):
                 yield from self._literal(where)
         if not table.is_record:
             yield Query(table.id, "any")
+        # To be longer than something is not to be the longest.
+        if not table.is_record and not question.has({"than"}):
             ends = {">": "highest", "<": "lowest"}.get(question.comparison), *question.words
             for pick in (
                 pick for pick in self.candidates.picks() if pick.end in ends and pick.place == question.place
@@ -157,19 +167,35 @@ class Verdicts:
 
     def _is_a_thing(self, span: Span) -> bool:
         words = ["", *self.question.words, ""]
+        if min(span) - 1 in self.linked.title and not words[min(span) + 1][0].isdigit():
+            return False
         before, after = words[min(span)], words[max(span) + 2]
         return bool(span & self.question.names) or before in BEFORE_A_THING or after in AFTER_A_THING
+
+    def _may_be_here(self, span: Span, phrase: str) -> bool:
+        """In another spelling, or with words that name something else on the screen."""
+        question = self.question
+        likeness = max((fuzz.ratio(phrase, name.lower()) for name in self.table.key.texts), default=0)
+        if likeness > SAME_NAME and not any(map(str.isdigit, phrase)):
+            return True
+        elsewhere = span & question.on_screen and not (span - question.on_screen) & question.names
+        return bool(elsewhere) and not self.linked.title & question.content and not phrase[-1].isdigit()
 
     def _absence(self) -> Iterator[Query]:
         """A name that no cell has. Beside it, one column may be named: "the price of the kettle"."""
         linked, question = self.linked, self.question
         asked = linked.headings[linked.best(list(self.table.columns.values()), 1)[0].name]
         left = self.unexplained(Query("", "absent")) - asked
-        wider = [] if question.asks_yes_or_no else [*runs(question.content - asked), *runs(question.names)]
+        wider = [] if question.opens_with_a_verb else [*runs(question.content - asked), *runs(question.names)]
         for span in list(dict.fromkeys([*runs(left), *wider]))[:4]:
-            if question.asks_yes_or_no and (span != left or not self._is_a_thing(span)):
+            if question.opens_with_a_verb and (span != left or not self._is_a_thing(span)):
                 continue
-            if (phrase := self._phrase(span)) and span - linked.title and not self._is_shown(span):
+            phrase = self._phrase(span)
+            if (
+                phrase
+                and span - linked.title
+                and not (self._is_shown(span) or self._may_be_here(span, phrase))
+            ):
                 test = Filter(self.table.key.name, "has", (phrase,))
                 linked.add(test, Link(span, "absent", 1, words_of(phrase)))
                 yield Query(self.table.id, "absent", "", (test,))

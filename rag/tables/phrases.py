@@ -26,6 +26,10 @@ _PREDICATE = re.compile(
 _NO_NOUN = re.compile(
     r"\b(?:at|on|by|to|in|from|until|since|like)$|^(?:\w{2,}[^e]ed|due|spent|paid|sent|sold|won|lost)$"
 )
+# And such a name can be the verb of a clause, as in "the bins are assigned to Dad".
+_RELATION = re.compile(
+    r"(?:(?:\w{2,}[^e]ed|due|sent|lent|sold|paid|made|written) )?(?:at|on|by|to|in|from)|due"
+)
 
 
 def is_plural(noun: str) -> bool:
@@ -127,6 +131,12 @@ def _flag_of_record(table: Table, heading: str, on: bool) -> str:
     return f"{heading} {be(is_plural(heading))} {'on' if on else 'off'}"
 
 
+def _as_a_verb(heading: str, many: bool = False) -> str:
+    if heading.startswith("has "):
+        return heading.replace("has", "have", 1) if many else heading
+    return f"{be(many)} {heading}" if _RELATION.fullmatch(heading) else ""
+
+
 def fact(table: Table, column: Column, row: int) -> str:
     """One cell as a clause."""
     heading, cell = column.heading, column.cells[row]
@@ -139,6 +149,11 @@ def fact(table: Table, column: Column, row: int) -> str:
     if not cell.text:
         return f"{owner} has no {heading}"
     shown = value(column, row)
+    if not table.is_record and (verb := _as_a_verb(heading)):
+        return f"{owner} {verb} {shown}"
+    if table.is_record and heading == "turn" and column.kind == "text":
+        owner = "your" if shown.lower() == "you" else shown.removesuffix("'s") + "'s"
+        return f"it is {owner} turn"
     # A name such as "closes at" or "assigned to" is no noun.
     if _NO_NOUN.search(heading) or (column.kind in ("date", "time") and is_plural(heading)):
         return f"{owner}, {heading}: {shown}" if owner else f"{heading}: {shown}"
@@ -202,4 +217,6 @@ def predicate(table: Table, test: Filter, many: bool, clock: Clock) -> str:
         return f"{have} “{texts}” in the {heading}"
     if column.is_status or column.heading in NAME_FIELDS:
         return f"{be(many)} {'not ' if test.negated else ''}{texts}"
-    return f"{have} {heading} {texts}"
+    if not test.negated and (verb := _as_a_verb(heading, many)):
+        return f"{verb} {texts}"
+    return f"{have} {heading if _NO_NOUN.search(heading) else f'the {heading}'} {texts}"

@@ -35,6 +35,7 @@ UNIT_FORMS = {
 UNIT_FORMS |= {unit: f"{{}} {unit.upper()}" for unit in ["kb", "mb", "gb", "tb", "usd", "eur", "gbp"]}
 UNIT_FORMS |= {"pct": "{}%", "percent": "{}%", "c": "{}°C", "f": "{}°F", "kwh": "{} kWh"}
 _STATUS = re.compile(r"\b(?:status|state|result|health|outcome|availability|condition)$")
+_CATEGORY = re.compile(rf"{_STATUS.pattern}|\b(?:type|kind|category)$")
 
 
 @dataclass(eq=False)
@@ -99,7 +100,7 @@ class Table:
             lettered = column.kind == "coded" and all(
                 text[0].isalpha() or text[0] == "#" for text in column.texts
             )
-            textual = (column.kind == "text" or lettered) and not column.is_status
+            textual = (column.kind == "text" or lettered) and not _CATEGORY.search(column.heading)
             named = column.heading.rpartition(" ")[2] in NAME_FIELDS
             return (
                 distinct and column.heading in NAME_FIELDS,

@@ -3,7 +3,20 @@
 from dataclasses import dataclass
 
 from .clock import Clock
-from .phrases import amount, be, clip, fact, name, names, plural_of, predicate, series, singular, value
+from .phrases import (
+    amount,
+    be,
+    clip,
+    fact,
+    is_plural,
+    name,
+    names,
+    plural_of,
+    predicate,
+    series,
+    singular,
+    value,
+)
 from .queries import Filter, Query, Result, Rows, names_rows, select
 from .tables import Table
 from .terms import ORDINALS
@@ -45,7 +58,8 @@ class _Wording:
         column = self.table.columns[pick.column]
         dated = column.kind == "date" or column.is_years
         end = {"lowest": "earliest", "highest": "latest"}[pick.end] if dated else pick.end
-        among = f", of {self.those(where)}" if where else ""
+        # A list such as "open notes" is itself a part of something.
+        among = f", of {self.those(where)}" if where or " " in self.table.title else ""
         degree = f"the {place}{end} {column.heading}"
         if column is self.table.key:
             return f"{degree} is {value(column, rows[0])}{among}"
@@ -69,7 +83,9 @@ class _Wording:
         if not (where := tuple(test for test in where if not _is_name(table, test))):
             return f"the {plural_of(table)} include {names(table, rows)}"
         if len(rows) == 1 and len(where) == 1 and where[0].bounds and where[0].column != table.key.name:
-            return f"{fact(table, table.columns[where[0].column], rows[0])}, so it {self.does(where, False)}"
+            cell = fact(table, table.columns[where[0].column], rows[0])
+            others = f", and no other {singular(plural_of(table))} {self.does(where, many=False)}"
+            return cell + others if table.whole else cell
         return f"{names(table, rows, 120)} {self.does(where, len(rows) > 1)}"
 
     def there_are(self, count: int) -> str:
@@ -107,9 +123,9 @@ class _Wording:
         where, rows = self.query.where, self.result.rows
         if not where:
             count = int(self.result.values[0])
-            return self.there_are(count) + (
-                f": {names(self.table, rows)}" if 0 < len(rows) == count <= 4 else ""
-            )
+            if len(rows) < count:
+                return f"{self.there_are(count)}, of which {len(rows)} {be(len(rows) != 1)} shown"
+            return self.there_are(count) + (f": {names(self.table, rows)}" if 0 < count <= 4 else "")
         if not rows:
             return f"{self.none(where)}, so the count is 0"
         listed = f": {names(self.table, rows, 80)}" if len(rows) <= 4 else ""
@@ -117,13 +133,13 @@ class _Wording:
 
     def combined(self) -> str:
         query, column = self.query, self.table.columns[self.query.column]
-        kind = "total" if query.operation == "sum" else "average"
-        what = (
-            "sum of the totals"
-            if (kind, column.heading) == ("total", "total")
-            else f"{kind} {column.heading}"
-        )
-        return f"the {what} of {self.those(query.where)} is {amount(column, float(self.result.values[0]))}"
+        those, result = self.those(query.where), amount(column, float(self.result.values[0]))
+        if query.operation == "average":
+            return f"the average {column.heading} of {those} is {result}"
+        if is_plural(column.heading):
+            return f"the {column.heading} of {those} add up to {result}"
+        what = "sum of the totals" if column.heading == "total" else f"total {column.heading}"
+        return f"the {what} of {those} is {result}"
 
     def grouped(self) -> str:
         query, groups, by = self.query, self.result.groups, self.table.columns[self.query.by]
@@ -223,14 +239,10 @@ def title(table: Table, query: Query, clock: Clock) -> str:
         place = f"{ORDINALS[pick.place]} " if pick.place > 1 else ""
         ranked = f"one with the {place}{pick.end} {table.columns[pick.column].heading}" if pick.column else ""
         those = f"the {ranked or place + pick.end} of {those}"
-    if query.operation == "show" and (
-        table.columns[query.column].kind == "flag" or heading.startswith("your ")
-    ):
+    if query.operation == "show" and (table.is_record or table.columns[query.column].kind == "flag"):
         return sentence(f"{those}: {heading}", MAX_TITLE_CHARS).removesuffix(".")
     asks = {
-        "show": those
-        if query.column == table.key.name and not table.is_record
-        else f"the {heading} of {those}",
+        "show": those if query.column == table.key.name else f"the {heading} of {those}",
         "row": f"all about {those}",
         "count": f"the number of {those}",
         "distinct": f"how many values of {by} {those} have",

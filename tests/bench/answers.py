@@ -5,23 +5,31 @@ chosen on `tuned`. Of a folder of tables, only those that training sets aside fo
 """
 
 import json
+import re
 import time
 import uuid
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
-from random import Random
 from statistics import median, quantiles
 
 import httpx
 
 from rag.answers.training.examples import table_scenes
 from rag.answers.training.grading import same
+from rag.tables.clock import MONTHS
 from samepage.models import Token
 
 from .support import harness
 
 SCREENS = Path(__file__).parent / "screens"
 MAX_ROWS = 40
+
+
+def iso_dates(text):
+    """Labels give a date as the screen stores it, and answers spell it out."""
+    for spelt in re.findall(rf"\d+ (?:{'|'.join(MONTHS)}) \d{{4}}", text, re.IGNORECASE):
+        yield datetime.strptime(spelt, "%d %B %Y").date().isoformat()
 
 
 def judge(question, reply):
@@ -34,6 +42,7 @@ def judge(question, reply):
     opposite = {True: "no,", False: "yes,"}.get(question.get("verdict"))
     if question["expect"] is None or len(text) > 240 or (opposite and text.startswith(opposite)):
         return "wrong"
+    text += " ".join(iso_dates(text))
     expected = all(any(way in text for way in entry.lower().split("|")) for entry in question["expect"])
     return "right" if expected and not any(entry.lower() in text for entry in question["reject"]) else "wrong"
 
@@ -69,7 +78,7 @@ def measure(url, screens, show_misses):
 
 
 def unseen_tables(path):
-    for scene in table_scenes(path, Random(0)):
+    for scene in table_scenes(path):
         state = scene.screen.widgets[0].state
         if scene.fold == 0 and len(state["rows"]) <= MAX_ROWS:
             yield {

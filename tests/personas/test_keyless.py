@@ -48,11 +48,11 @@ def test_routing_leaves_questions_about_the_screen_to_the_screen(remote, owner, 
     tab.publish("editor", tabs=["a.py", "b.py"], activeTab="b.py", rememberMe=True, lastMove="e4")
     tab.publish("shed", tools=[{"name": "Saw", "price": 20}, {"name": "Drill", "price": 60}])
 
-    asked = {question: tab.ask(question)["answer"] for question in LOOKALIKES}
-
-    assert asked == {
-        question: answers.answer(question, screen(owner.pk, tab.tab)).text for question in LOOKALIKES
-    }
+    previous = None
+    for question in LOOKALIKES:
+        found = answers.answer(question, screen(owner.pk, tab.tab), previous=previous)
+        assert tab.ask(question)["answer"] == found.text, question
+        previous = found.query
 
 
 def test_earlier_answers_are_recalled_by_topic(remote, owner, stranger):
@@ -80,7 +80,7 @@ def test_history_tells_what_went_wrong_and_what_was_shown_until_it_is_erased(rem
 
     for question in (
         "What went wrong earlier?",
-        "were there any erors before",
+        "were thre any errors before",
         "did anything fail recently?",
     ):
         assert "The door is stuck" in tab.ask(question)["answer"], question

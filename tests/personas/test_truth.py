@@ -25,7 +25,7 @@ def test_about_a_game_in_play(open_tab, owner, ask_persona):
     tab.send("chess", "new_game", side="both")
     tab.submit(".sp-chess form", move="e4")
     truths = {
-        "is it white's turn?": "turn is black",
+        "is it white's turn?": "black's turn",
         "whose turn is it?": "black",
         "who is playing white?": "white player is you",
         "what should I play?": "press Hint",

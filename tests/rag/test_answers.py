@@ -51,7 +51,7 @@ def published(sample):
         ("how many ovens are ready?", "2 of the ovens are ready: Deck and Proofer.", [2]),
         ("is the rack ready?", "No, the status of Rack is offline.", [False]),
         ("which oven has the lowest temperature?", "Proofer has the lowest temperature, 28°C.", ["Proofer"]),
-        ("how many trays in total?", "The total trays of the ovens is 13.", [13]),
+        ("how many trays in total?", "The trays of the ovens add up to 13.", [13]),
         ("anything broken?", "There is 1 problem: Rack is offline.", ["Rack is offline"]),
         ("did I forget to save?", "There are unsaved changes: Deck timer.", ["Deck timer"]),
         ("who is the cashier?", "The cashier is Odile.", ["Odile"]),
@@ -82,6 +82,46 @@ def test_declines_when_the_screen_lacks_the_answer(question):
 def test_a_name_that_is_not_there_gets_no_other_rows_value():
     assert answer("what is the price of PO-99?", ORDERS).text.startswith("There is no such order")
     assert answer("is there an order for Zelda?", ORDERS).values == [False]
+
+
+@pytest.mark.parametrize(
+    ("names", "question"),
+    [
+        (["web-02", "db-01"], "what is the load of db-02?"),
+        (["Van 1", "Van 2"], "what load does van 5 have?"),
+        (["Volta One", "Kestrel"], "what is the load of the Volta Two?"),
+        (["Front axle", "Trailer"], "what is the load on the back axle?"),
+        (["14 Larch Row", "Mill Quay"], "what is the load at 41 Larch Row?"),
+    ],
+)
+def test_a_name_that_is_nearly_there_gets_no_other_rows_value(names, question):
+    rows = [{"name": name, "load": 70 + place} for place, name in enumerate(names)]
+    assert answer(question, screen_of(gauges={"gauges": rows})).source == "none"
+
+
+@pytest.mark.parametrize(
+    "question", ["are they all paid?", "is there an order for Zelda?", "what is the price for Peter Sanders?"]
+)
+def test_the_last_row_does_not_answer_for_others(question):
+    previous = answer("what is the price of PO-11?", ORDERS).query
+    assert answer(question, ORDERS, previous=previous).rows != ["PO-11"]
+
+
+def test_there_is_no_verdict_from_a_column_that_the_question_may_not_mean():
+    items = [
+        {"name": "Onions", "unitPrice": 0.35, "quantity": 6},
+        {"name": "Oil", "unitPrice": 7, "quantity": 1},
+    ]
+    assert not answer("am I buying more than 4 onions?", screen_of(cart={"items": items})).text.startswith(
+        "No"
+    )
+    days = [{"day": "Monday", "rainChance": 0}, {"day": "Tuesday", "rainChance": 5}]
+    assert not answer("will it rain on Monday?", screen_of(week={"forecast": days})).text.startswith("Yes")
+
+
+def test_no_problem_is_not_claimed_of_a_list_that_the_question_names():
+    page = screen_of(editor={"title": "Home", "seoIssues": ["Missing description", "Short title"]})
+    assert "no problem" not in answer("any SEO issues?", page).text
 
 
 @pytest.mark.parametrize(
@@ -186,8 +226,8 @@ def test_a_quarter_of_the_tuned_screens_keep_their_score():
         for screen in [published(sample)]
         for question in sample["questions"]
     ]
-    assert verdicts.count("right") / len(verdicts) > 0.65
-    assert verdicts.count("wrong") / len(verdicts) < 0.06
+    assert verdicts.count("right") / len(verdicts) > 0.75
+    assert verdicts.count("wrong") / len(verdicts) < 0.04
 
 
 def test_suggestions_are_answered():

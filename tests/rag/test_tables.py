@@ -87,7 +87,7 @@ PAID = (Filter("status", "is", ("paid",)),)
 def test_an_answer_from_one_page_says_so(beside):
     table = table_of(orders=ORDERS, **beside)
     assert said(table, "count", where=PAID).endswith("That counts only the orders shown, 25 of 10000.")
-    assert said(table, "count") == "There are 10000 orders."
+    assert said(table, "count") == "There are 10000 orders, of which 25 are shown."
     assert not said(table, "any", where=(Filter("status", "is", ("lost",)),)).startswith("No,")
 
 

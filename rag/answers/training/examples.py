@@ -26,7 +26,7 @@ DATA = Path(__file__).with_name("data")
 # The moment for which the screens were written.
 CLOCK = Clock(datetime(2027, 3, 10, 9, 30, tzinfo=UTC))
 MAX_ROWS = 100
-GENERAL_PER_SCREEN = 3
+GENERAL_PER_SCREEN = 2
 
 
 @dataclass
@@ -72,7 +72,7 @@ def _dashboard(name: str, widgets: list[SeenWidget], random: Random) -> UIContex
     return UIContext.model_validate({"mode": "dashboard", "dashboard": layout})
 
 
-def table_scenes(path: Path, random: Random) -> Iterator[Scene]:
+def table_scenes(path: Path) -> Iterator[Scene]:
     for line in path.read_text(encoding="utf-8").splitlines():
         table = json.loads(line)
         if len(table["rows"]) <= MAX_ROWS:
@@ -82,7 +82,7 @@ def table_scenes(path: Path, random: Random) -> Iterator[Scene]:
                     {"rows": [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]]},
                 )
             ]
-            screen = Screen(tab=uuid.UUID(int=0), widgets=widgets, ui_context=_dashboard("", widgets, random))
+            screen = Screen(tab=uuid.UUID(int=0), widgets=widgets)
             examples = [Example(each["ask"], "VALUES", each["values"]) for each in table["questions"]]
             yield Scene(f"table {table['id']}", screen, examples)
 
@@ -184,4 +184,4 @@ def scenes_of(tables: Path, seed: int) -> list[Scene]:
     screens += [general.workspace(number) for number in range(len(screens) // 10)]
     for scene in screens:
         general.furnish(scene)
-    return [*table_scenes(tables, random), *screens]
+    return [*table_scenes(tables), *screens]

@@ -16,7 +16,6 @@ from ..readings import Ran, Reading
 from ..statements import Statement
 from .examples import CLOCK, Example
 
-# A reading that is fair is neither rewarded nor punished.
 WRONG, FAIR, RIGHT = 0, 1, 2
 
 
@@ -65,7 +64,8 @@ def _says(ran: Ran, example: Example) -> bool:
 
 def _rank_of_values(ran: Ran, example: Example) -> int:
     used, wanted = _fields_used(ran, example.fields), len(example.fields)
-    if same(ran.result.values, example.values):
+    nothing = (0,) if wanted and not ran.result.rows else ()
+    if same(ran.result.values or nothing, example.values):
         return 5 if used == wanted else 3 if used else 1
     return 2 if wanted and used == wanted and len(ran.result.rows) < 4 and _says(ran, example) else 0
 
@@ -84,7 +84,10 @@ def _rank_of_verdict(ran: Ran, example: Example) -> int:
         return 0
     hows = {ran.linked.links[test].how for test in query.where}
     one = table.is_record or (len(ran.result.rows) == 1 and hows and hows <= {"exact", "part", "inherited"})
-    if one and query.operation == "show" and (table.is_record or query.column != table.key.name):
+    wanted = any(f" {words(query.column)}".endswith(f" {words(name)}") for name in example.fields)
+    if one and query.operation == "show" and (table.is_record or (wanted and query.column != table.key.name)):
+        return 3
+    if wanted and query.operation == "show" and hows == {"either"}:
         return 3
     filtering = query.where and not names_rows(table, query) and query.column == table.key.name
     return 2 if filtering and bool(ran.result.rows) == truth else 0
@@ -92,9 +95,11 @@ def _rank_of_verdict(ran: Ran, example: Example) -> int:
 
 def _rank_of_query(ran: Ran, example: Example) -> int:
     query, kind, subject = ran.query, example.kind, example.values[0]
+    if not example.follows and any(ran.linked.links[test].how == "inherited" for test in query.where):
+        return 0
     if query.operation == "absent" and kind in ("ABSENT", "NONE"):
         phrase = query.where[0].texts[0]
-        if ran.linked.question.asks_yes_or_no:
+        if ran.linked.question.opens_with_a_verb:
             return 0
         return 5 if kind == "ABSENT" and set(terms(phrase)) & set(terms(subject)) else 1
     if kind == "VALUES":

@@ -69,7 +69,8 @@ class Command(BaseCommand):
             raise LaunchError(f"Samepage is already running on {home.path}: stop it, or set SAMEPAGE_HOME.")
         stack.enter_context(lock)
         listener = stack.enter_context(site.listen(host, port))
-        downloads.model(options().EMBEDDING_MODEL)
+        for name in {options().EMBEDDING_MODEL, options().ANSWER_MODEL}:
+            downloads.model(name)
         self.say(f"Starting Samepage with its data in {home.path}")
         started = stack.enter_context(services.running(home))
         if applied := site.migrate():
