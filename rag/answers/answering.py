@@ -19,6 +19,7 @@ from .statements import Source, Statement
 from .suggestions import suggested_queries
 
 UNSEEN = "I can't see that on your screen."
+NOTES_UNSEEN = "I can't see that on your screen, and a note's text is not shared with me."
 UNSURE = "I'm not sure what you mean."
 MAX_OFFERED, WORTH_OFFERING = 3, 0.08
 MAX_TABLE_ROWS, MAX_BARS = 10, 12
@@ -126,7 +127,9 @@ def answer(
         missing = next((each for each in readings.all if _lacks_only_a_name(each)), None)
         if isinstance(missing, Ran):
             return _no_such(missing, clock, previous)
-        return Answer() if chosen else _unsure(likely, clock)
+        if not chosen:
+            return _unsure(likely, clock)
+        return Answer(NOTES_UNSEEN if screen.ui_context and screen.ui_context.workspace else UNSEEN)
     confidence, reading = min(1, round(chosen.probability, 2)), chosen.reading
     if isinstance(reading, Ran):
         if reading.query.operation == "absent" and not asked.opens_with_a_verb:

@@ -204,7 +204,9 @@ class Linked:
             # A name that the question has a word of was either linked by it, or found to be another's.
             if column is self.table.key and not self.table.is_record and asked & set(terms(text[:200])):
                 continue
-            if len(text) < 40 and ((nearness := question.nearness(own)) > SIMILAR or states):
+            # Codes such as e4 and c4 are near in their vectors, and not in meaning.
+            nearness = question.nearness(tuple(filter(str.isalpha, own)))
+            if len(text) < 40 and (nearness > SIMILAR or states):
                 how = "failing" if failure.is_stated(text.lower().replace("-", " ")) else "guess"
                 yield (
                     nearness + 0.1 * states + 0.2 * column.is_status,

@@ -39,7 +39,11 @@ def _of_screen(screen: Screen) -> Iterator[str]:
 def suggested_queries(tables: list[Table]) -> dict[str, Query]:
     """By their questions, which need no scorer to tell what they mean."""
     lists = [table for table in tables if table.size > 1 and table.instance and is_plural(table.title)]
-    return dict(each for table in reversed(lists) if not table.id.endswith("[]") for each in _of_list(table))
+    queries: dict[str, Query] = {}
+    for table in lists:
+        for question, query in _of_list(table) if not table.id.endswith("[]") else ():
+            queries.setdefault(question, query)
+    return queries
 
 
 def suggest(screen: Screen, limit: int = 3) -> list[str]:

@@ -121,6 +121,8 @@ def _flag_of_record(table: Table, heading: str, on: bool) -> str:
     if heading.startswith("is your ") or " is " in heading:
         subject, _, state = f" {heading}".partition(" is ")
         return f"{f'the{subject}' if subject else 'it'} is {'' if on else 'not '}{state}"
+    if " was " in heading:
+        return f"the {heading if on else heading.replace(' was ', ' was not ', 1)}"
     found = _PREDICATE.fullmatch(heading)
     if found and found["subject"]:
         return f"{found['subject']} {be(is_plural(found['subject']))} {'' if on else 'not '}{found['state']}"

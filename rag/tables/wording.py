@@ -240,7 +240,9 @@ def title(table: Table, query: Query, clock: Clock) -> str:
         ranked = f"one with the {place}{pick.end} {table.columns[pick.column].heading}" if pick.column else ""
         those = f"the {ranked or place + pick.end} of {those}"
     if query.operation == "show" and (table.is_record or table.columns[query.column].kind == "flag"):
-        return sentence(f"{those}: {heading}", MAX_TITLE_CHARS).removesuffix(".")
+        # Without the mark, "Gemini: is working" would read as a statement.
+        mark = "?" if table.columns[query.column].kind == "flag" else ""
+        return sentence(f"{those}: {heading}{mark}", MAX_TITLE_CHARS).removesuffix(".")
     asks = {
         "show": those if query.column == table.key.name else f"the {heading} of {those}",
         "row": f"all about {those}",

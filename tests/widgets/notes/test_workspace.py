@@ -42,7 +42,7 @@ def test_questions_tell_open_notes_from_all_notes(tab):
         "how many notes are in this workspace?": "There are 4 notes",
         "what notes are open?": "There are 3 open notes",
         "do I have a note called Timetable?": "No, there is no such",
-        "what does my budget note say?": "can't see",
+        "what does my budget note say?": "text is not shared",
     }.items():
         assert words in answer(question, screen).text, question
 
