@@ -1,7 +1,7 @@
 """Answers about a screen without a language model.
 
 `question` and `linking` read the words, `candidates`, `verdicts` and `statements` list what they could mean,
-`features`, `reader`, `network` and `scorer` weigh them, and `choosing` and `answering` state one or none.
+`scoring` weighs them, and `choosing` and `answering` state one or none.
 """
 
 from uuid import uuid4

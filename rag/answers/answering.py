@@ -13,8 +13,8 @@ from ..tables.reading import tables_of
 from ..tables.tables import Table
 from .candidates import next_in_order
 from .choosing import Likely, choose, is_verdict, pooled
-from .features import Encoder
 from .readings import NOTHING, Ran, Reading, read
+from .scoring.features import Encoder
 from .statements import Source, Statement
 from .suggestions import suggested_queries
 
@@ -109,7 +109,7 @@ def answer(
 ) -> Answer:
     """`previous` is the last answer's query, for a follow-up. `rivals` compete with the screen."""
     # Imported late, because the web process has no use for torch.
-    from .scorer import load
+    from .scoring.scorer import load
 
     scorer, clock = load(), Clock.of(screen)
     tables = tables_of(screen, clock)

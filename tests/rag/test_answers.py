@@ -7,7 +7,8 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rag.answers import Answer, answer, answer_query, scorer, suggest
+from rag.answers import Answer, answer, answer_query, suggest
+from rag.answers.scoring import scorer
 from tests.bench.answers import SCREENS, judge
 
 from .screens import dashboard, screen_of, workspace

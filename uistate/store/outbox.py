@@ -16,9 +16,10 @@ from samepage_core.database import locks
 from samepage_core.database.commits import unflushed
 from samepage_core.messaging import workers
 
-from .. import denials, history
+from .. import history
 from ..models import CONTENTS, Event, Kind, WidgetState
 from ..signals import states_changed
+from . import denials
 
 WAKE_SECONDS = 0.1
 BATCH = 200

@@ -18,11 +18,11 @@ from ...options import options
 from ...tables.queries import Query
 from ...tables.reading import tables_of
 from ...tables.terms import terms, tokens
-from ..features import Encoded, Encoder
-from ..network import FEATURES, Network, batch_of, numbered
-from ..reader import Reader
 from ..readings import ROUTES, Ran, Readings, read, words_on
-from ..scorer import Scorer
+from ..scoring.features import Encoded, Encoder
+from ..scoring.network import FEATURES, Network, batch_of, numbered
+from ..scoring.reader import Reader
+from ..scoring.scorer import Scorer
 from ..vectors import Vectors
 from .examples import CLOCK, Example, General, Scene
 from .grading import FAIR, RIGHT, grades

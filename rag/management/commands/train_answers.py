@@ -14,7 +14,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: object, tables: Path, seed: int, output: Path | None, **options: object) -> None:
         # Imported late, because listing the commands must not load torch.
-        from rag.answers import scorer
+        from rag.answers.scoring import scorer
         from rag.answers.training import examples, fitting
 
         if not tables.is_file():

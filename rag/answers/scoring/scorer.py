@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..vectors import Vectors
 from .features import Encoded
 from .network import Network, batch_of, numbered
 from .reader import embed
-from .vectors import Vectors
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 # A weight is stored as so many steps of its row's scale at most, which keeps the file under 5 MB.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from samepage_core.users import UserId
 
-from . import history
-from .models import DENIED, Denial, Event, HistoryEntry, Kind, WidgetState
-from .signals import access_lost
+from .. import history
+from ..models import DENIED, Denial, Event, HistoryEntry, Kind, WidgetState
+from ..signals import access_lost
 
 Identity = tuple[UserId, str, str]
 

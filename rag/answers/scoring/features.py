@@ -11,13 +11,13 @@ from zlib import crc32
 
 import numpy as np
 
-from ..tables.queries import Filter, Query, select
-from ..tables.tables import Column
-from ..tables.terms import term_of, terms, tokens
-from .linking import Linked, naming, words_of
-from .question import Span
-from .readings import Ran, Readings
-from .statements import Statement
+from ...tables.queries import Filter, Query, select
+from ...tables.tables import Column
+from ...tables.terms import term_of, terms, tokens
+from ..linking import Linked, naming, words_of
+from ..question import Span
+from ..readings import Ran, Readings
+from ..statements import Statement
 
 ROLES = [
     "",

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from .. import embeddings
-from ..options import options
+from ... import embeddings
+from ...options import options
 
 DIMENSIONS = 384
 RANK = 16

@@ -1,0 +1,1 @@
+"""The learned scorer, which gives each reading of a question a probability."""
