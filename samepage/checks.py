@@ -20,7 +20,7 @@ from pydantic import TypeAdapter, ValidationError
 from samepage_core.options import ALIAS
 
 from .options import SiteOptions
-from .settings import APPS, OWN_ASGI
+from .settings import APPS, LISTED_PAGES, OWN_ASGI
 from .worker.application import celery_app
 
 CONFIGURE = "End your settings with `from samepage.settings import configure` and `configure(globals())`."
@@ -82,6 +82,16 @@ def middleware() -> Faults:
     for needed in MIDDLEWARE:
         if not any(issubclass(found, import_string(needed)) for found in present):
             yield "Samepage cannot tell who is signed in.", f"Add {needed!r} to MIDDLEWARE."
+
+
+@check
+def pages() -> Faults:
+    prefixes = SiteOptions.current().PAGES
+    for prefix in prefixes if isinstance(prefixes, list) else ():
+        if not str(prefix).startswith("/"):
+            yield f"SAMEPAGE['PAGES'] has {prefix!r}, which is not a path.", 'Write it as in "/admin/".'
+    if prefixes and LISTED_PAGES not in settings.MIDDLEWARE:
+        yield "The pages under PAGES would get no chat.", f"{CONFIGURE} Set MIDDLEWARE before that."
 
 
 @check

@@ -25,6 +25,7 @@ APPS = [
     "searchgraph",
     "samepage",
 ]
+LISTED_PAGES = "widgets.pages.middleware.ListedPages"
 OWN_ASGI = "samepage.asgi.application"
 POSTGRESQL = ("postgresql", "postgis")
 # A server that has left the network sends nothing, not even a refusal.
@@ -47,6 +48,8 @@ def configure(settings: dict[str, Any]) -> None:
     os.environ["SAMEPAGE_HOME"] = os.environ.get("SAMEPAGE_HOME") or str(project / ".samepage")
     apps = list(settings["INSTALLED_APPS"])
     settings["INSTALLED_APPS"] = apps + [app for app in APPS if app not in apps]
+    if LISTED_PAGES not in (middleware := list(settings.get("MIDDLEWARE", []))):
+        settings["MIDDLEWARE"] = [*middleware, LISTED_PAGES]
     if "DATABASES" not in settings:
         settings["DATABASES"] = {"default": database(os.environ.get("DATABASE_URL", ""))}
     default = settings["DATABASES"].get("default", {})

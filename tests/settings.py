@@ -5,7 +5,9 @@ import json
 import os
 import shutil
 import socket
+import sys
 import tempfile
+from pathlib import Path
 
 # With `-n`, each of pytest's processes has a stack of its own.
 if (process := os.environ.get("PYTEST_XDIST_WORKER", "")) != os.environ.get("SAMEPAGE_TEST_PROCESS", ""):
@@ -31,8 +33,10 @@ from personas.providers.table import PROVIDERS  # noqa: E402
 STAND_IN_PORT = int(os.environ["SAMEPAGE_TEST_STAND_IN_PORT"])
 OVERRIDES = json.loads(os.environ.get("SAMEPAGE_TEST_OPTIONS", "{}"))
 STAND_INS = {slug: f"http://127.0.0.1:{STAND_IN_PORT}/{slug}" for slug in PROVIDERS}
+SAMEPAGE = {**SAMEPAGE, "PAGES": ["/shop/", "/admin/shop/", "/test/listed/"]}
 SAMEPAGE = {**SAMEPAGE, **OVERRIDES, "PROVIDER_URLS": STAND_INS | OVERRIDES.get("PROVIDER_URLS", {})}
 
-INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp"]
+sys.path.append(str(Path(__file__).parents[1] / "examples" / "shop"))
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.testapp", "shop"]
 ROOT_URLCONF = "tests.urls"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

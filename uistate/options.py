@@ -1,10 +1,11 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from samepage_core.options import Options
 
 
 @dataclass(frozen=True)
 class StateOptions(Options):
+    PAGES: list[str] = field(default_factory=list)
     HISTORY_DAYS: int = 7
     SOCKET_LEASE_SECONDS: int = 45
     HTTP_LEASE_SECONDS: int = 30 * 60

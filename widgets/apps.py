@@ -9,7 +9,7 @@ class WidgetsConfig(AppConfig):
     def ready(self) -> None:
         from . import checks, proposals  # noqa: F401
         from .engine import broken, erased, rights  # noqa: F401
-        from .pages import widgets  # noqa: F401
+        from .pages import listed, widgets  # noqa: F401
 
         rights.watch()
         autodiscover_modules("widgets")

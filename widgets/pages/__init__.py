@@ -1,1 +1,1 @@
-"""What a host's page asks for by its tags: widgets, and forms and facts to share."""
+"""What a host's page asks for by its tags, and what is read of the pages under the `PAGES` option."""

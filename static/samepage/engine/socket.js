@@ -55,8 +55,8 @@ export async function settled() {
 
 export const isOnline = () => mounted;
 export const unsettled = () => queue.some(isDue);
-// A report on a host's own form describes this page alone, and must not get in the way of submitting that form.
-export const wouldLoseCommands = () => queue.some(({ message, swap }) => !swap && !elementOf(message.widget)?.matches("[sp-kind=web_form]"));
+// A report on a host's own page describes that page alone, and must not get in the way of leaving it.
+export const wouldLoseCommands = () => queue.some(({ message, swap }) => !swap && !elementOf(message.widget)?.matches("[sp-kind=web_form], [sp-kind=listed_page]"));
 
 function transmit(message) {
   socket.send(JSON.stringify(message));

@@ -1,0 +1,55 @@
+// Labels with their values, in the usual ways of marking them up.
+import { refOf } from "./refs.js";
+import { isSecretName } from "./secrets.js";
+import { PRIVATE, allSeen, isSeen, labelFrom, textOf, titleOf } from "./seeing.js";
+import { CONTROLS, VALUE_CHARS, valueOf, valueOfNodes } from "./values.js";
+
+const ELSEWHERE = "nav, a, button, dl, h1, h2, h3, h4, h5, h6, .errorlist, .helptext, .help, .alert, .messagelist, .messages, [role=alert], [role=status]";
+const LABEL = /^[^:]{2,40}:$/;
+const ONE_LINE = /^((?:[\p{L}\d#'’.-]+ ){0,3}[\p{L}#.]+): (.+)$/u;
+
+const isLabel = (node) => node.matches?.("b, strong, label, span, div") && LABEL.test(textOf(node));
+
+function ofLists() {
+  return allSeen("dt").map((term) => {
+    const holders = [];
+    for (let next = term.nextElementSibling; next?.tagName === "DD"; next = next.nextElementSibling) holders.push(next);
+    return { label: labelFrom(textOf(term)), holder: holders.length === 1 ? holders[0] : undefined, nodes: holders, element: term.closest("dl") ?? term };
+  });
+}
+
+// As in <b>Status:</b> Open. The value runs to the next label or line.
+function ofLabels(isFree) {
+  const labels = allSeen("b, strong, label, span, div").filter((each) => each.childElementCount < 2 && each.textContent.trimEnd().endsWith(":"));
+  return labels.filter((label) => isFree(label) && isLabel(label) && !label.control).map((label) => {
+    const nodes = [];
+    for (let next = label.nextSibling; next && !isLabel(next) && !(next.tagName === "BR" && nodes.some((node) => node.textContent.trim())); next = next.nextSibling) nodes.push(next);
+    return { label: labelFrom(textOf(label)), nodes: nodes.filter((node) => !node.matches?.(".help, .helptext")), element: label };
+  });
+}
+
+function ofLines(isFree) {
+  return allSeen("li, p").filter((line) => !line.firstElementChild && isFree(line)).flatMap((line) => {
+    const [, label, value] = ONE_LINE.exec(textOf(line)) ?? [];
+    return label ? { label, value, element: line } : [];
+  });
+}
+
+function pairOf({ label, value, holder, nodes = [holder] }) {
+  const elements = nodes.filter((node) => node?.nodeType === Node.ELEMENT_NODE);
+  const has = (selector) => elements.some((element) => element.matches(selector) || element.querySelector(selector));
+  // A form's field is read with its form.
+  if (!label || isSecretName(label) || has(CONTROLS) || has("table")) return [];
+  const shown = value ?? (holder ? valueOf(holder, VALUE_CHARS) : valueOfNodes(nodes));
+  const isUnknown = shown === "" && (has(PRIVATE) || !elements.some(isSeen));
+  return isUnknown ? [] : { label, value: shown };
+}
+
+// `labelled` are the tables that hold labels and values, and `tables` the others.
+export function readDetails(labelled, tables) {
+  const read = new Set([...labelled, ...tables].map(({ element }) => element));
+  const isFree = (element) => !element.closest(ELSEWHERE) && !read.has(element.closest("table, [role=table], [role=grid]"));
+  const loose = Map.groupBy([...ofLists(), ...ofLabels(isFree), ...ofLines(isFree)], ({ element }) => titleOf(element));
+  const groups = [...labelled, ...[...loose].map(([title, pairs]) => ({ title, pairs, element: pairs[0].element }))];
+  return groups.map(({ title, pairs, element }) => ({ ref: refOf(element), title, pairs: pairs.flatMap(pairOf) })).filter(({ pairs }) => pairs.length);
+}
