@@ -1,3 +1,4 @@
+import { api, ask } from "./asking.js";
 import { debounce, flush, send } from "./bindings.js";
 import { highlight, showStatus, toast } from "./notices.js";
 import { request } from "./requests.js";
@@ -16,6 +17,8 @@ window.Samepage = Object.assign(window.Samepage ?? {}, {
   toast,
   highlight,
   request,
+  api,
+  ask,
 });
 Object.defineProperty(Samepage, "tab", { get: () => tab, enumerable: true });
 Object.defineProperty(Samepage, "csrf", { get: () => config.csrf, enumerable: true });

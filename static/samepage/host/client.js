@@ -8,14 +8,6 @@
   const isOnline = () => document.documentElement.getAttribute("sp-status") === "online";
   let starting;
 
-  async function call(method, path, body, options) {
-    const headers = { "Content-Type": "application/json" };
-    const response = await Samepage.request(new URL(`api/${path}`, src), { method, headers, body, ...options });
-    const reply = await response.json().catch(() => ({}));
-    if (!response.ok) throw new Error(reply.detail ?? `Samepage answered ${response.status}.`);
-    return reply;
-  }
-
   // The engine gives the page a tab, which lasts for as long as its socket does.
   async function load() {
     if (document.readyState === "loading") await new Promise((go) => addEventListener("DOMContentLoaded", go));
@@ -54,7 +46,7 @@
       if (body === stored || !isOnline()) return;
       stored = body;
       try {
-        await call(body ? "PUT" : "DELETE", path(), body, { signal: AbortSignal.timeout(PATIENCE_MS) });
+        await Samepage.api(body ? "PUT" : "DELETE", path(), body, { signal: AbortSignal.timeout(PATIENCE_MS) });
         document.documentElement.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
       } catch (error) {
         stored = null;
@@ -74,7 +66,7 @@
       },
       isBehind: () => wanted !== stored,
       forget: () => (stored = null),
-      leave: () => stored === undefined || call("DELETE", path(), undefined, { keepalive: true }).catch(() => {}),
+      leave: () => stored === undefined || Samepage.api("DELETE", path(), undefined, { keepalive: true }).catch(() => {}),
     };
 
     function want(body) {
@@ -92,11 +84,10 @@
     return requests.size ? Promise.all(requests) : undefined;
   }
 
-  Samepage.ask = async (question) => {
+  // The engine replaces this with its own.
+  Samepage.ask ??= async (question) => {
     if (!(await Samepage.start())) throw new Error("Sign in first.");
-    Samepage.flush();
-    await Promise.all([published(), Samepage.settled()]);
-    return call("POST", "ask", JSON.stringify({ question, tab: Samepage.tab }));
+    return Samepage.ask(question);
   };
 
   document.addEventListener("sp:sending", ({ detail }) => detail.waitFor(published()));
