@@ -66,6 +66,8 @@ class FormField(BaseModel):
     options: list[Line] = []
     required: bool = False
     editable: bool = True
+    # Whether it differs from what the page came with.
+    changed: bool = False
     errors: list[Line] = []
 
     @property

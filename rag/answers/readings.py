@@ -117,6 +117,7 @@ def read(
     question = parse(text, words_on(tables), vectors, clock)
     if not question.words:
         return Readings(question, [], None, [NOTHING])
+    tables = [table for table in tables if not table.cues or table.cues.intersection(question.terms)]
     is_fragment = len(question.words) <= FOLLOW_UP_WORDS and not question.opens_with_a_verb
     follows = is_fragment or question.has(POINTING) or question.words[0] == "and"
     if not (follows and previous and any(fits(table, previous) for table in tables)):

@@ -1,25 +1,22 @@
 """From a screen's shared state and layout to its tables."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from samepage_core.redaction import MASK
+from uistate.page import page_of
 from uistate.screen import Screen, SeenWidget
 from uistate.wording import words
 
 from .cells import text_of
 from .clock import Clock
-from .tables import Table, column_of
-
-Record = Mapping[str, object]
+from .pages import tables_on
+from .tables import Record, Table, ends_in_totals, table_of
 
 MAX_TABLES_PER_WIDGET = 30
-MAX_COLUMNS = 60
 SHORTEST_PAGE = 10
 # Names that say nothing of what a list holds.
 _GENERIC = {"data", "list", "values", "records", "entries", "rows"}
-_TOTALS_ROW = re.compile(r"(?:grand )?totals?\b", re.IGNORECASE)
 _MONEY = re.compile(r"price|total|cost|amount|balance|fee|tax|due|paid|spent|revenue|budget|salary|discount")
 _PAGING = re.compile(r"(?:current |total )?pages?(?: size| count| number)?|per page|offset|showing|shown")
 _MORE = re.compile(r"has (?:more|next)(?: \w+)?|(?:is )?truncated|next (?:page|cursor)(?: \w+)?")
@@ -78,21 +75,11 @@ def _total(table: Table, beside: Record) -> int | None:
     return None if longest and (more or (type(pages) is int and pages > 1)) else table.size
 
 
-def _table(path: str, title: str, rows: Sequence[Record], clock: Clock, is_record: bool = False) -> Table:
-    names = list(dict.fromkeys(name for row in rows for name in row))[:MAX_COLUMNS]
-    columns = {}
-    for name in names or ["name"]:
-        # What was redacted is not on the screen, as far as an answer goes.
-        values = [None if row.get(name) == MASK else row.get(name) for row in rows]
-        columns[name] = column_of(name, values, clock)
-    return Table(path, title, columns, len(rows), is_record, total=len(rows))
-
-
 def _listed(path: str, title: str, items: list[object], beside: Record, clock: Clock) -> Iterator[Table]:
     rows = [_flattened(item) if isinstance(item, dict) else {"name": item} for item in items]
-    if len(rows) > 2 and any(_TOTALS_ROW.match(text_of(value)) for value in list(rows[-1].values())[:2]):
-        yield _table(f"{path}.totals", "totals", [rows.pop()], clock, is_record=True)
-    table = _table(path, title, rows, clock)
+    if ends_in_totals(rows):
+        yield table_of(f"{path}.totals", "totals", [rows.pop()], clock, is_record=True)
+    table = table_of(path, title, rows, clock)
     table.total = _total(table, beside)
     yield table
     # The lists within a list's rows are one table, in which each row names its parent.
@@ -109,12 +96,12 @@ def _listed(path: str, title: str, items: list[object], beside: Record, clock: C
 def _tables(path: str, title: str, record: Record, label: str, clock: Clock) -> Iterator[Table]:
     plain = {name: value for name, value in record.items() if not isinstance(value, dict | list)}
     if plain:
-        yield _table(path, title, [plain], clock, is_record=True)
+        yield table_of(path, title, [plain], clock, is_record=True)
     texts = [value for value in plain.values() if isinstance(value, str)]
     alike = not texts or (len(texts) == len(plain) and (title.endswith("s") or len(set(texts)) < len(texts)))
     if title and len(plain) == len(record) > 1 and alike:
         pairs = [{"name": words(name), title: value} for name, value in plain.items()]
-        yield _table(f"{path}[]", f"{title} entries", pairs, clock)
+        yield table_of(f"{path}[]", f"{title} entries", pairs, clock)
     for name, value in record.items():
         heading = words(name)
         if isinstance(value, dict) and _is_list_by_name(value):
@@ -128,6 +115,9 @@ def _tables(path: str, title: str, record: Record, label: str, clock: Clock) -> 
 
 
 def _of_widget(widget: SeenWidget, clock: Clock) -> Iterator[Table]:
+    if page := page_of(widget):
+        yield from tables_on(page, widget.instance, clock)
+        return
     currency = widget.state.get("currency")
     for table in islice(
         _tables(widget.instance, "", widget.state, widget.label, clock), MAX_TABLES_PER_WIDGET
@@ -153,7 +143,7 @@ def _of_layout(screen: Screen, clock: Clock) -> Iterator[Table]:
         notes = [{"title": note.title, "active": note.active} for note in space.open_notes]
         lists.append(("open notes", notes, space.total_open_notes))
     for title, rows, total in lists:
-        table = _table(f":{title}", title, rows, clock)
+        table = table_of(f":{title}", title, rows, clock)
         table.total, table.source = total, "uiContext"
         yield table
 

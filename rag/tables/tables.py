@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from samepage_core.redaction import MASK
 from uistate.wording import NAME_FIELDS, words
 
 from . import cells
 from .cells import Cell, Habits, Kind
 from .clock import Clock
 
+Record = Mapping[str, object]
+
 MOST_CELLS = 0.7
+MAX_COLUMNS = 60
+_TOTALS_ROW = re.compile(r"(?:grand )?totals?\b", re.IGNORECASE)
 _TIME = {"ms": 0.001, "s sec secs second seconds": 1, "m min mins minute minutes": 60}
 _TIME |= {"h hr hrs hour hours": 3600, "d day days": 86400, "week weeks": 604800}
 # Units that can be converted into each other, with the size of each.
@@ -85,6 +90,10 @@ class Table:
     label: str = ""
     instance: str = ""
     source: Literal["uiState", "uiContext"] = "uiState"
+    # What has narrowed the rows before any query does, in words, such as "Status: Open".
+    filters: str = ""
+    # If there are any, a question is about this table only if it has one of these terms.
+    cues: frozenset[str] = frozenset()
     selections: dict[object, tuple[int, ...]] = field(default_factory=dict, repr=False)
 
     @property
@@ -164,3 +173,26 @@ def column_of(name: str, values: Sequence[object], clock: Clock) -> Column:
             column.heading, column.form = rest, UNIT_FORMS[last]
         _in_one_unit(column)
     return column
+
+
+def table_of(
+    path: str,
+    title: str,
+    rows: Sequence[Record],
+    clock: Clock,
+    is_record: bool = False,
+    names: Sequence[str] = (),
+) -> Table:
+    """`names` are those of columns that it has even with no rows."""
+    names = list(dict.fromkeys([*names, *(name for row in rows for name in row)]))[:MAX_COLUMNS]
+    columns = {}
+    for name in names or ["name"]:
+        # What was redacted is not on the screen, as far as an answer goes.
+        values = [None if row.get(name) == MASK else row.get(name) for row in rows]
+        columns[name] = column_of(name, values, clock)
+    return Table(path, title, columns, len(rows), is_record, total=len(rows))
+
+
+def ends_in_totals(rows: Sequence[Record]) -> bool:
+    firsts = list(rows[-1].values())[:2] if len(rows) > 2 else []
+    return any(_TOTALS_ROW.match(cells.text_of(value)) for value in firsts)

@@ -23,6 +23,7 @@ from .terms import ORDINALS
 
 MAX_CHARS = 240
 MAX_TITLE_CHARS = 120
+MAX_FILTERS_CHARS = 50
 
 
 def _is_name(table: Table, test: Filter) -> bool:
@@ -222,6 +223,8 @@ def word(table: Table, query: Query, result: Result, clock: Clock) -> str:
         "absent": wording.absent,
     }
     clause, extent = ways.get(query.operation, wording.grouped)(), wording.extent()
+    if table.filters and not (names_rows(table, query) and result.rows):
+        extent += f" The list is filtered by {clip(table.filters, MAX_FILTERS_CHARS)}."
     if query.operation in ("all", "any", "absent") and result.values:
         clause = f"{'yes' if result.values[0] else 'no'}, {clause}"
     return sentence(clause, MAX_CHARS - len(extent)) + extent

@@ -1,0 +1,157 @@
+"""What was read of a listed page, as tables."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from urllib.parse import parse_qsl, urlsplit
+
+from uistate.page import Form, Grid, Page, Pair
+from uistate.wording import words
+
+from .clock import Clock
+from .phrases import is_plural
+from .tables import Table, ends_in_totals, table_of
+from .terms import terms
+
+# As many as the browser reads, so a list of this length may be longer on the page.
+MOST_OPTIONS = 100
+# Parameters that turn or sort a list, and leave out no row.
+_ARRANGING = re.compile(r"_.*|o|p|all|\w*page|page_?size|ordering|order|sort\w*|offset")
+_ADMIN_TITLE = re.compile(r"select (.+?)(?: to (?:change|view))?")
+_COUNT = re.compile(r"\s*\(\d+\)$")
+
+
+def _cues(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _plural(noun: str) -> str:
+    if is_plural(noun):
+        return noun
+    if re.search(r"[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
+
+
+def _rows_noun(grid: Grid, page: Page) -> str:
+    """What the rows are: by the table's title, or else by the address of a page that has no other table."""
+    title = _COUNT.sub("", grid.title.lower())
+    if found := _ADMIN_TITLE.fullmatch(title):
+        return _plural(found[1])
+    if is_plural(title):
+        return title.removeprefix("all ")
+    if len(page.tables) > 1:
+        return title or "rows"
+    named = [*title.split(), *map(words, reversed(urlsplit(page.address).path.split("/")))]
+    return next((noun for noun in named if is_plural(noun) and noun.replace(" ", "").isalpha()), "rows")
+
+
+def _apart(names: Sequence[str]) -> list[str]:
+    """A name that comes again is numbered, or its column would replace the first."""
+    taken: dict[str, None] = {}
+    for name in names:
+        numbered = (f"{name} ({number})" for number in count(2))
+        taken[next(each for each in numbered if each not in taken) if name in taken else name] = None
+    return list(taken)
+
+
+def _filters(page: Page) -> str:
+    if page.filters:
+        return ", ".join(f"{pair.label.lower()} “{pair.value}”" for pair in page.filters)
+    parameters = parse_qsl(urlsplit(page.address).query)
+    return "the page's address" if any(not _ARRANGING.fullmatch(name) for name, _ in parameters) else ""
+
+
+def _of_grid(path: str, grid: Grid, page: Page, clock: Clock) -> Iterator[Table]:
+    headings = _apart(grid.headings)
+    rows = [dict(zip(headings, row, strict=True)) for row in grid.rows]
+    totals = dict(zip(headings, grid.totals, strict=False))
+    whole = grid.total == len(rows)
+    if not totals and ends_in_totals(rows):
+        totals = rows.pop()
+    table = table_of(path, _rows_noun(grid, page), rows, clock, names=headings)
+    table.total = len(rows) if whole else grid.total
+    table.filters, table.label = _filters(page), table.title
+    yield table
+    if totals:
+        yield table_of(f"{path}.totals", "totals", [totals], clock, is_record=True)
+
+
+def _record(path: str, title: str, pairs: Sequence[Pair], clock: Clock, cues: str = "") -> Table:
+    values = dict(zip(_apart([pair.label for pair in pairs]), (pair.value for pair in pairs), strict=True))
+    table = table_of(path, title, [values], clock, is_record=True)
+    table.cues = _cues(cues)
+    return table
+
+
+def _entries(form: Form) -> list[Pair]:
+    """A formset's rows are a table of their own, or else named by their group."""
+    return [
+        Pair(label=field.name[:200], value=field.value) for field in form.fields if field.value is not None
+    ]
+
+
+def _of_records(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
+    """Only where a label comes twice on the page does an answer need to say which one it means."""
+    groups = [(f"details.{n}", each.title, each.title, each.pairs) for n, each in enumerate(page.details)]
+    forms = [(n, form) for n, form in enumerate(page.forms) if not form.narrows]
+    groups += [(f"forms.{n}", form.title, "form", _entries(form)) for n, form in forms]
+    labels = Counter(pair.label.lower() for *_, pairs in groups for pair in pairs)
+    for path, heading, title, pairs in groups:
+        if pairs:
+            repeats = any(labels[pair.label.lower()] > 1 for pair in pairs)
+            table = _record(f"{instance}.{path}", title if repeats else "", pairs, clock)
+            table.label = heading or page.title
+            yield table
+
+
+def _list(path: str, title: str, names: Sequence[str], clock: Clock, cues: str) -> Table:
+    table = table_of(path, title, [{"name": name} for name in names], clock)
+    table.cues = _cues(cues)
+    return table
+
+
+def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
+    fields = [field for form in page.forms if not form.narrows for field in form.fields]
+    rows = [
+        {"name": field.name, "required": field.required, "empty": field.value == ""}
+        for field in fields
+        if field.value is not None
+    ]
+    if rows:
+        table = table_of(f"{instance}.fields", "fields", rows, clock)
+        table.total = None if page.cut else len(fields)
+        table.cues = _cues("field required mandatory optional empty blank")
+        yield table
+    chosen = {field.label: field for field in fields if field.options and field.kind != "lookup"}
+    for label, field in chosen.items():
+        title, cues = f"{label.lower()} options", "option choice choose pick possible"
+        table = _list(f"{instance}.options.{label}", title, field.options, clock, cues)
+        table.total = None if len(field.options) >= MOST_OPTIONS else table.size
+        yield table
+
+
+def _of_notices(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
+    if page.paging:
+        yield _record(f"{instance}.paging", "", page.paging, clock, cues="page")
+    if page.filters:
+        yield _record(f"{instance}.filters", "filters", page.filters, clock, cues="filter search")
+    if page.selected_text:
+        selection = [Pair(label="selected text", value=page.selected_text)]
+        yield _record(f"{instance}.selection", "", selection, clock, cues="select selection highlight")
+    if page.messages:
+        texts = [message.text for message in page.messages]
+        yield _list(f"{instance}.messages", "messages", texts, clock, "message notice banner alert")
+
+
+def tables_on(page: Page, instance: str, clock: Clock) -> Iterator[Table]:
+    grids = (
+        table
+        for place, grid in enumerate(page.tables)
+        for table in _of_grid(f"{instance}.tables.{place}", grid, page, clock)
+    )
+    parts = (_of_records, _of_fields, _of_notices)
+    for table in [*grids, *(table for part in parts for table in part(instance, page, clock))]:
+        table.instance, table.label = instance, table.label or table.title or "page"
+        yield table
