@@ -5,6 +5,7 @@ from typing import Annotated
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 from pydantic import Field
 
 from samepage_core.database.threads import in_thread
@@ -29,9 +30,10 @@ RoomKey = Annotated[str, Field(pattern=ROOM_KEY)]
 
 def cleaned(text: str) -> str:
     if len(text) > (most := options().MAX_QUESTION_CHARS):
-        raise TooLarge(f"A message may have at most {most:,} characters. This one has {len(text):,}.")
+        message = gettext("A message may have at most %(most)s characters. This one has %(length)s.")
+        raise TooLarge(message % {"most": f"{most:,}", "length": f"{len(text):,}"})
     if not text.strip():
-        raise Refused("Write a question first.")
+        raise Refused(gettext("Write a question first."))
     return redact_text(text.strip())
 
 
@@ -41,7 +43,8 @@ def pose(user_id: UserId, author: str, text: str, given: Given, room_key: str, h
     text = cleaned(text)
     unanswered = inbox.waiting().filter(user_id=user_id, kind=InboxItem.Kind.QUESTION)
     if unanswered.count() >= (most := options().MAX_OPEN_QUESTIONS):
-        raise TooFast(f"A user may have at most {most} questions waiting for an answer.")
+        message = gettext("A user may have at most %(most)s questions waiting for an answer.")
+        raise TooFast(message % {"most": most})
     presence.touch(user_id, given.tab)
     room = Room.objects.get_or_create(user_id=user_id, key=room_key)[0]
     question = room.messages.create(user_id=user_id, author=author[:200], text=text, given=given.stored())

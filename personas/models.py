@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from samepage_core.database.owned import Numbered, OnePerUser, Owned
 
@@ -60,8 +61,8 @@ class Room(Owned):
     """One user's conversation. Its personas see only that user's data."""
 
     class Pattern(models.TextChoices):
-        EXPERT = "expert", "Whoever knows the subject best answers"
-        LEAD = "lead", "One persona leads, and others answer when mentioned"
+        EXPERT = "expert", _("Whoever knows the subject best answers")
+        LEAD = "lead", _("One persona leads, and others answer when mentioned")
 
     key = models.SlugField(default=DEFAULT_ROOM, db_index=False)
     widget_context = models.CharField(

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.dispatch import receiver
+from django.utils.translation import gettext
 
 from rag import passages
 from samepage_core.errors import NotFound, Refused
@@ -24,7 +25,7 @@ def edit(user_id: UserId, key: str) -> Room:
 @transaction.atomic
 def invite(user_id: UserId, key: str, handle: str) -> None:
     if not (persona := Persona.objects.filter(handle=handle, outside=True, enabled=True).first()):
-        raise NotFound("No outside persona has that handle.")
+        raise NotFound(gettext("No outside persona has that handle."))
     edit(user_id, key).guests.add(persona)
 
 
@@ -47,9 +48,10 @@ def attach(user_id: UserId, key: str, note: str, attached: bool) -> None:
     room.attached = list(finding.attached(room).exclude(key=note).values_list("key", flat=True))
     if attached:
         if not finding.notes(user_id).filter(key=note).exists():
-            raise NotFound("That note no longer exists.")
+            raise NotFound(gettext("That note no longer exists."))
         if len(room.attached) >= MAX_ATTACHED:
-            raise Refused(f"At most {MAX_ATTACHED} notes can be attached. Remove one first.")
+            message = gettext("At most %(most)s notes can be attached. Remove one first.")
+            raise Refused(message % {"most": MAX_ATTACHED})
         room.attached.append(note)
     room.save(update_fields=["attached"])
 

@@ -33,6 +33,7 @@ urlpatterns = [
     path("metrics", self_contained(metrics.serve), name="metrics"),
     path("api/", include((endpoints, "api"))),
     path("client.js", self_contained(client_script.client_script), name="client"),
+    path("scripts/<slug:version>/<path:name>", self_contained(client_script.script), name="script"),
     path("embed/", self_contained(client_script.tags), name="embed"),
 ]
 

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import Error as DatabaseError
+from django.utils import translation
+from django.utils.translation import gettext, gettext_noop
 
 from samepage_core import metrics
 from samepage_core.database.threads import in_thread, in_users_thread
@@ -24,6 +26,7 @@ from uistate.store import batching, presence, writes
 from uistate.store.writes import Superseded
 
 from . import proposals
+from .browser import language
 from .engine import commands, protocol
 from .engine.page import Page
 from .engine.protocol import Command, Mount, Reply, View
@@ -35,13 +38,16 @@ T = TypeVar("T")
 SIGN_OF_LIFE_SECONDS = 5
 BUSY_SECONDS = 0.25
 RETRY_SECONDS = 2
-HELD_UP = "Another change is holding up this page. What you type is kept, and is saved when that ends."
+HELD_UP = gettext_noop(
+    "Another change is holding up this page. What you type is kept, and is saved when that ends."
+)
 _COMMAND_ID = re.compile(rb'"id": ?(\d{1,15})')
 
 
 class Overdue(Refused):
     def __init__(self) -> None:
-        super().__init__(f"That took more than {options().ACTION_SECONDS} seconds, so it was given up.")
+        message = gettext("That took more than %(seconds)s seconds, so it was given up.")
+        super().__init__(message % {"seconds": options().ACTION_SECONDS})
 
 
 class TabConsumer(AsyncWebsocketConsumer):
@@ -49,6 +55,7 @@ class TabConsumer(AsyncWebsocketConsumer):
     catching_up: asyncio.Task[None] | None = None
     announcing: asyncio.Task[None] | None = None
     closed = False
+    language: str | None = None
 
     async def __call__(self, scope: Any, receive: Callable[[], Awaitable[dict]], send: Callable) -> None:
         # Channels' own loop costs tasks and a thread hop per message, and a subscription per socket.
@@ -103,6 +110,11 @@ class TabConsumer(AsyncWebsocketConsumer):
                 if not self.closed:
                     await self.base_send({"type": "websocket.send", "text": frame})
 
+    def told(self, outage: str) -> Reply:
+        """The hub announces an outage to all sockets at once, outside any of their languages."""
+        with translation.override(self.language):
+            return {"outage": gettext(outage)}
+
     async def in_thread(self, function: Callable[..., T], *args: object) -> T:
         """Pings are not read meanwhile, so the page is sent signs of life unasked."""
         work = asyncio.create_task(in_users_thread(self.scope["user"].pk, partial(function, *args)))
@@ -129,7 +141,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         except Overdue:
             await self.end(protocol.TRY_AGAIN)
         except DATABASE_DOWN as error:
-            await self.reply({"outage": HELD_UP if is_lock_timeout(error) else hub().outage or NO_DATABASE})
+            await self.reply(self.told(HELD_UP if is_lock_timeout(error) else hub().outage or NO_DATABASE))
             # The commit may or may not have happened. Mounting again finds out, and the command is resent.
             await self.end(protocol.TRY_AGAIN)
 
@@ -163,6 +175,8 @@ class TabConsumer(AsyncWebsocketConsumer):
         await self.reply(reply)
 
     async def mount(self, message: Mount) -> None:
+        self.language = language.supported(message.language)
+        translation.activate(self.language)
         try:
             page = self.page = await self.take_over(message)
         except Refused as refusal:
@@ -170,7 +184,7 @@ class TabConsumer(AsyncWebsocketConsumer):
         _start_renewing()
         html = {instance: rendering.html for instance, rendering in page.widgets.items()}
         mounted = {"type": "mounted", "command": page.command, "html": html, "versions": page.versions}
-        await self.reply(mounted | {"outage": hub().outage})
+        await self.reply(mounted | self.told(hub().outage))
         await self.run_approved(page)
 
     async def take_over(self, message: Mount) -> Page:
@@ -181,7 +195,7 @@ class TabConsumer(AsyncWebsocketConsumer):
                 return await self.in_thread(Page.mount, self.scope["user"], message)
             await self.reply({})
             await asyncio.sleep(BUSY_SECONDS)
-        raise Refused("This tab is still busy with an earlier action. Open the page in a new tab.")
+        raise Refused(gettext("This tab is still busy with an earlier action. Open the page in a new tab."))
 
     async def answer(self, page: Page, command: Command) -> Reply:
         if command.id <= page.command:
@@ -219,7 +233,7 @@ class TabConsumer(AsyncWebsocketConsumer):
     def hear(self, topic: str, notice_id: int) -> None:
         if topic == OUTAGE and self.page:
             # Out of turn, because the command whose turn it is may be waiting for the part that hangs.
-            self.announcing = asyncio.create_task(self.reply({"outage": hub().outage}))
+            self.announcing = asyncio.create_task(self.reply(self.told(hub().outage)))
             return
         self.heard.append((topic, notice_id))
         if self.catching_up is None:
@@ -227,6 +241,8 @@ class TabConsumer(AsyncWebsocketConsumer):
 
     async def catch_up(self) -> None:
         """Notices that arrive during a reload are answered by one more."""
+        if self.language:
+            translation.activate(self.language)
         try:
             while self.heard and not self.closed:
                 async with self.turn:

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from django.apps import apps
 from pydantic import Field
 
 from rag import answers
@@ -74,6 +75,10 @@ class Chat(
 
     def summary(self) -> str:
         return "The chat"
+
+    @property
+    def has_notes(self) -> bool:
+        return apps.is_installed("widgets.notes")
 
     @property
     def pending(self) -> int | None:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
 
 from samepage_core.users import User
 from widgets import markdown
@@ -13,10 +14,10 @@ from widgets.models import Proposal
 from ..models import Message, Prompt, Room
 
 SOURCES = {
-    "uiContext": "From your screen",
-    "uiState": "From your widgets",
-    "chatContext": "From our conversation",
-    "app": "From the app",
+    "uiContext": _("From your screen"),
+    "uiState": _("From your tabs"),
+    "chatContext": _("From our conversation"),
+    "app": _("From the app"),
 }
 
 # The whole transcript is drawn again for each piece of a streamed reply.
@@ -42,7 +43,7 @@ class Entry:
 
     @property
     def source(self) -> str:
-        return SOURCES.get(self.message.source, "")
+        return str(SOURCES.get(self.message.source, ""))
 
 
 def entries(user: User, room: Room | None, widget_context: str, limit: int) -> list[Entry]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import psycopg
 from django import db
+from django.utils.translation import gettext_noop
 from kombu.exceptions import OperationalError as BrokerError
 from psycopg import errors
 from redis import RedisError
@@ -17,12 +18,18 @@ DATABASE_DOWN = (db.OperationalError, db.InterfaceError, psycopg.OperationalErro
 SERVICE_DOWN = (*DATABASE_DOWN, RedisError, BrokerError)
 _PASSING = (errors.DeadlockDetected, errors.SerializationFailure, errors.DiskFull, errors.OutOfMemory)
 
-NO_DATABASE = "The database is unavailable. What you type is kept, and is saved when it is back."
-NO_SPACE = "The database's disk is full. What you type is kept, and is saved when there is room."
-NO_BROKER = "The message broker is unavailable. Changes are saved, but answers and search must wait."
-NO_WORKER = "No worker is ready. Changes are saved, but answers and search must wait."
+NO_DATABASE = gettext_noop(
+    "The database is unavailable. What you type is kept, and is saved when it is back."
+)
+NO_SPACE = gettext_noop(
+    "The database's disk is full. What you type is kept, and is saved when there is room."
+)
+NO_BROKER = gettext_noop(
+    "The message broker is unavailable. Changes are saved, but answers and search must wait."
+)
+NO_WORKER = gettext_noop("No worker is ready. Changes are saved, but answers and search must wait.")
 SERVICE_IS_DOWN = "The database or the broker is unavailable. Try again shortly."
-LOCKED = "Another change to this is taking too long, so yours was not made. Try again shortly."
+LOCKED = gettext_noop("Another change to this is taking too long, so yours was not made. Try again shortly.")
 
 
 def is_outage(error: BaseException) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.http import Http404
+from django.utils.translation import gettext, gettext_noop
 from pydantic_core import from_json, to_json
 
 from samepage_core.errors import Refused
@@ -20,7 +21,7 @@ from .projection import Outdated
 from .rendering import Rendering, Spec, render
 
 MISSING = (ObjectDoesNotExist, Http404, PermissionDenied)
-NOT_YOURS = "That no longer exists, or is not yours."
+NOT_YOURS = gettext_noop("That no longer exists, or is not yours.")
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ def _reason(spec: Spec, error: Exception) -> str:
     if isinstance(error, Refused):
         return scrubbed(str(error))
     if isinstance(error, MISSING):
-        return NOT_YOURS
+        return gettext(NOT_YOURS)
     logger.error("The widget %s failed to load", spec.kind, exc_info=error)
     return ""
 

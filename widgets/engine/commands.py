@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import orjson
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import InterfaceError, OperationalError, connection
+from django.utils.translation import gettext
 from pydantic import ValidationError
 from pydantic_core import to_json
 
@@ -83,10 +84,11 @@ def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Cont
     except ValidationError as error:
         raise Refused(_masked(explain(error), secrets)) from None
     except MISSING:
-        raise NotFound(NOT_YOURS) from None
+        raise NotFound(gettext(NOT_YOURS)) from None
     except Exception:
         logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
-        raise Refused(f"Something went wrong in {before.label}, so nothing was changed.") from None
+        message = gettext("Something went wrong in %(widget)s, so nothing was changed.")
+        raise Refused(message % {"widget": before.label}) from None
 
 
 def has_proved_quick(action: Action) -> bool:
@@ -120,10 +122,10 @@ def run_on_trial(before: Rendering, action: Action, args: Mapping[str, object]) 
 def reason_for(failure: Exception) -> str:
     """What to tell the user about a failed command. A failure that ends the mount is raised again."""
     if is_lock_timeout(failure):
-        return LOCKED
+        return gettext(LOCKED)
     if isinstance(failure, (Superseded, SignedOut, *DATABASE_DOWN)):
         raise failure
     if isinstance(failure, Refused):
         return str(failure)
     logger.error("The result of an action could not be stored", exc_info=failure)
-    return "The change could not be saved, so nothing was changed."
+    return gettext("The change could not be saved, so nothing was changed.")

@@ -11,6 +11,7 @@ from uuid import UUID
 import orjson
 from django.db import transaction
 from django.db.models import Max
+from django.utils.translation import gettext, gettext_lazy
 
 from samepage_core.errors import Conflict, NotFound, Refused
 from samepage_core.messaging import notices
@@ -28,7 +29,9 @@ from .protocol import Command, Mount, Reply, View, unsign
 from .rendering import Rendering, Spec
 from .tree import Tree
 
-MOVED_ON = "{} has moved on to something else, so nothing was changed. Go back to it and try again."
+MOVED_ON = gettext_lazy(
+    "%(widget)s has moved on to something else, so nothing was changed. Go back to it and try again."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +77,7 @@ class Page:
         """Connecting and reconnecting alike: take a new epoch, restore what is stored, and render."""
         roots = tuple(unsign(user.pk, signed) for signed in message.widgets)
         if any(root.kind not in registry for root in roots):
-            raise NotFound("This page is out of date. Reload it.")
+            raise NotFound(gettext("This page is out of date. Reload it."))
         with transaction.atomic():
             user = _current(user)
             tab = presence.take_over(user.pk, message.tab)
@@ -119,9 +122,9 @@ class Page:
     def find(self, command: Command) -> Rendering:
         rendering = self.widgets.get(command.widget)
         if rendering is None:
-            raise NotFound("That widget is no longer on this page.")
+            raise NotFound(gettext("That widget is no longer on this page."))
         if command.stamp not in (None, rendering.spec.stamp):
-            raise Conflict(MOVED_ON.format(broken.name_of(rendering.spec)))
+            raise Conflict(MOVED_ON % {"widget": broken.name_of(rendering.spec)})
         return rendering
 
     def watches(self, topics: set[str]) -> bool:
@@ -203,7 +206,9 @@ class Page:
             if is_outage(error) or is_lock_timeout(error):
                 raise
             logger.exception("A query of %s failed", before.spec.kind)
-            raise Refused("The database could not do that just now, so nothing was changed.") from None
+            raise Refused(
+                gettext("The database could not do that just now, so nothing was changed.")
+            ) from None
         return reply | {"effects": ctx.effects} if ctx.effects else reply
 
     def transact(self, change: Callable[[Tree], None], command: Command | None = None) -> Reply:

@@ -5,6 +5,7 @@ from uuid import UUID
 
 import orjson
 from django.core import signing
+from django.utils.translation import gettext
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from samepage_core.errors import Refused, TooFast, TooLarge
@@ -50,6 +51,8 @@ class Mount(BaseModel):
     widgets: list[str]
     # False on a reconnect: the tags' parameters were applied when the page loaded, and may have moved on.
     fresh: bool = True
+    # The one that the page was rendered in. The view's is the browser's own.
+    language: Name = ""
     view: View = View()
 
 
@@ -78,12 +81,12 @@ def count_message(user_id: UserId) -> None:
     """A user's sockets in this process share one allowance."""
     rate = options().MAX_COMMANDS_PER_SECOND
     if _messages.use(user_id, rate * BURST_SECONDS):
-        raise TooFast(f"A user may send at most {rate} messages a second.")
+        raise TooFast(gettext("A user may send at most %(most)s messages a second.") % {"most": rate})
 
 
 def parse(frame: bytes) -> Message:
     if len(frame) > (most := options().MAX_MESSAGE_BYTES):
-        raise TooLarge(f"A message may be at most {most:,} bytes.")
+        raise TooLarge(gettext("A message may be at most %(most)s bytes.") % {"most": f"{most:,}"})
     refuse_nul(frame)
     try:
         return _message.validate_json(frame)
@@ -118,5 +121,5 @@ def unsign(user_id: UserId, signed: str) -> Spec:
     try:
         kind, instance, label, params = _signer(user_id).unsign_object(signed)
     except signing.BadSignature:
-        raise Refused("This page was made for another user. Reload it.") from None
+        raise Refused(gettext("This page was made for another user. Reload it.")) from None
     return Spec(kind, instance, label, params.encode())

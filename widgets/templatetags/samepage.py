@@ -8,12 +8,11 @@ from django.conf import settings
 from django.contrib.auth import SESSION_KEY, get_user_model
 from django.http import HttpRequest
 from django.template.loader import render_to_string
-from django.templatetags.static import static
 from django.utils.crypto import salted_hmac
 from django.utils.functional import Promise
-from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
+from django.utils.translation import gettext
 
 from samepage_core.options import reloading
 from samepage_core.services.outages import is_outage
@@ -23,6 +22,7 @@ from uistate.wording import words
 
 from .. import icons
 from ..base import registry
+from ..browser import assets, language
 from ..context import Context
 from ..engine import protocol, tree
 from ..engine.broken import Broken
@@ -61,7 +61,7 @@ def _first_time(context: template.Context, part: str) -> bool:
 def _early_script(context: template.Context) -> str:
     if not _first_time(context, "early script"):
         return ""
-    return format_html('<script src="{}"></script>', static("samepage/engine/early.js"))
+    return assets.tag(_request(context), "samepage/engine/early.js", {}, module=False)
 
 
 def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
@@ -78,7 +78,9 @@ def _never_fails(tag: Callable[..., str]) -> Callable[..., str]:
             logger.exception("A {%% %s %%} tag failed", tag.__name__)
             if tag.__name__ != "widget":
                 return ""
-            return render_to_string(Broken.declared.template, {"widget_label": "A part of this page"})
+            return render_to_string(
+                Broken.declared.template, {"widget_label": gettext("A part of this page")}
+            )
 
     return guarded
 
@@ -142,6 +144,12 @@ def departed_draft_owner(request: HttpRequest) -> str:
 
 
 @register.simple_tag(takes_context=True)
+def samepage_asset(context: template.Context, name: str, **data: object) -> str:
+    """A static module or style sheet, with the request's nonce. Keywords become `data-` attributes."""
+    return assets.tag(getattr(context, "request", None), name, data)
+
+
+@register.simple_tag(takes_context=True)
 @_never_fails
 def samepage_assets(context: template.Context) -> str:
     """The scripts and styles that widgets need. Once per page."""
@@ -149,12 +157,13 @@ def samepage_assets(context: template.Context) -> str:
     if not request.user.is_authenticated or not _first_time(context, "assets"):
         return ""
     # Those of every kind, because any widget may be added to the page later.
-    assets = dict.fromkeys(asset for kind in registry.values() for asset in kind.declared.assets)
+    names = dict.fromkeys(asset for kind in registry.values() for asset in kind.declared.assets)
     if reloading():
-        assets["samepage/host/reload.js"] = None
+        names["samepage/host/reload.js"] = None
     values = {
-        "styles": [asset for asset in assets if asset.endswith(".css")],
-        "scripts": [asset for asset in assets if not asset.endswith(".css")],
+        "assets": sorted(names, key=lambda name: not name.endswith(".css")),
+        "language": language.current(),
+        "catalog": language.script_catalog(language.current()),
         "max_bytes": str(options().MAX_MESSAGE_BYTES),
         "draft_owner": draft_owner(request.user),
     }

@@ -1,4 +1,5 @@
 // From sp-* attributes to commands. Listeners are on the document, so morphing cannot double them.
+import { gettext } from "./language.js";
 import { dismissErrors, toast } from "./notices.js";
 import { request } from "./requests.js";
 import { enqueue, findRoots, isOnline, remount, settled, unsettled, wouldLoseCommands } from "./socket.js";
@@ -92,7 +93,7 @@ function submit(form, submitter) {
 export async function post(address, body) {
   const response = await request(address, { method: "POST", body }).catch(() => null);
   const reply = await response?.json().catch(() => null);
-  const fallback = response?.ok ? "Uploaded." : "The upload failed. Try again.";
+  const fallback = response?.ok ? gettext("Uploaded.") : gettext("The upload failed. Try again.");
   return { ok: Boolean(response?.ok), reply, message: reply?.message ?? reply?.detail ?? fallback };
 }
 

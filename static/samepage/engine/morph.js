@@ -15,6 +15,8 @@ let specs = [];
 
 // The rest of the page is the host's, and so is its history and any htmx that it has.
 htmx.initialize = () => {};
+const indicators = htmx.indicatorStyleSheet;
+indicators?.replaceSync(`[sp-widget] { ${[...indicators.cssRules].map(({ cssText }) => cssText).join(" ")} }`);
 if (hostHtmx) {
   window.htmx = hostHtmx;
   htmx.process = () => {};

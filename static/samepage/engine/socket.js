@@ -1,4 +1,5 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
+import { gettext, language } from "./language.js";
 import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
 import { renewToken } from "./requests.js";
@@ -111,7 +112,7 @@ function holdForOthers(command) {
 // whose text it carries.
 export function enqueue(message, { isNeedless, answered, source } = {}) {
   if (new Blob([JSON.stringify(message)]).size > config.maxBytes - ENVELOPE_BYTES) {
-    toast(`That is too large to send. The limit is ${Number(config.maxBytes).toLocaleString()} bytes.`, { error: true });
+    toast(gettext("That is too large to send. The limit is %(bytes)s bytes.", { bytes: Number(config.maxBytes).toLocaleString() }), { error: true });
     return Promise.resolve(false);
   }
   const { promise, resolve } = Promise.withResolvers();
@@ -158,7 +159,7 @@ const effects = {
 // The refused message had no effect, so it is sent again rather than lost.
 function slowDown({ id, error, retryAfter }) {
   if (!mounted) return drop();
-  toast(`${error} Waiting a moment…`);
+  toast(`${error} ${gettext("Waiting a moment…")}`);
   setTimeout(() => {
     if (id && id === next()?.id) next().sentOn = undefined;
     sentView = undefined;
@@ -232,11 +233,11 @@ function close() {
 function drop({ code } = {}) {
   close();
   signedOut = code === SIGNED_OUT;
-  if (signedOut) return showStatus("ended", "You are signed out. To keep what you typed here, sign in from another tab and come back.");
-  if (code === REFUSED) return showStatus("ended", lastError ?? "The server refused this page. Reload it.");
+  if (signedOut) return showStatus("ended", gettext("You are signed out. To keep what you typed here, sign in from another tab and come back."));
+  if (code === REFUSED) return showStatus("ended", lastError ?? gettext("The server refused this page. Reload it."));
   if (code === SUPERSEDED) tab = uuid();
   if (code !== TRY_AGAIN) outage = "";
-  showStatus("offline", outage || "Offline. Reconnecting… What you type is kept.");
+  showStatus("offline", outage || gettext("Offline. Reconnecting… What you type is kept."));
   document.dispatchEvent(new CustomEvent("sp:offline"));
   retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures++) * (0.5 + Math.random() / 2));
 }
@@ -248,7 +249,7 @@ export function connect() {
   socket.onopen = () => {
     const view = currentView();
     sentView = JSON.stringify(view);
-    transmit({ type: "mount", tab, page, widgets: specs, fresh, view });
+    transmit({ type: "mount", tab, page, widgets: specs, fresh, language, view });
   };
   // A large reply comes in pieces, of which all but the last start with a plus sign.
   let gathered = "";

@@ -1,6 +1,8 @@
-// <time sp-relative datetime="…"> reads "5 minutes ago", in the reader's language and time zone.
+// <time sp-relative datetime="…"> reads "5 minutes ago", in the page's language and the reader's time zone.
+import { language } from "./language.js";
+
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
-const format = new Intl.RelativeTimeFormat(undefined, { numeric: "auto", style: "short" });
+const format = new Intl.RelativeTimeFormat(language, { numeric: "auto", style: "short" });
 
 function word(root) {
   for (const time of root.querySelectorAll("time[sp-relative]")) {

@@ -1,4 +1,5 @@
 // Text typed into a form that has not been sent. It is stored if its control has `sp-draft`, and else leaving asks first.
+import { gettext } from "./language.js";
 import { toast } from "./notices.js";
 import { findAbandoned, forget, keep, newKey } from "./store.js";
 import { isTyped } from "./typing.js";
@@ -49,7 +50,7 @@ function dismiss(control) {
 function giveBack(control, text) {
   if (!typedIn(control)) control.value = text;
   else if (control.matches("textarea")) control.value = joined([text, control.value]);
-  else if (text) toast(`Not sent: “${text}”`, { error: true });
+  else if (text) toast(gettext("Not sent: “%(text)s”", { text }), { error: true });
 }
 
 const unsent = () => [...entries.keys()].filter((control) => control.value !== control.defaultValue);
@@ -161,7 +162,7 @@ async function setAside(control, entry) {
   entry.isSettling = false;
   followControls();
   if (!entries.has(control) || !entry.isAside || !typedIn(control) || entry.stored) return;
-  toast(`Not sent, and kept until you go back: “${control.value}”`, { error: true });
+  toast(gettext("Not sent, and kept until you go back: “%(text)s”", { text: control.value }), { error: true });
 }
 
 function offerBack(earlier, { widget, place }) {

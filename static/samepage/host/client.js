@@ -1,7 +1,7 @@
 // For pages that draw themselves: <script src="/samepage/client.js" data-chat></script>
 (() => {
   const [DEBOUNCE_MS, PATIENCE_MS] = [100, 5000];
-  const { src, dataset } = document.currentScript;
+  const { src, dataset, nonce } = document.currentScript;
   const Samepage = (window.Samepage ??= {});
   const widgets = new Set();
   const requests = new Set();
@@ -18,6 +18,8 @@
       if (!html.trim()) return false;
       const fragment = document.createRange().createContextualFragment(html);
       for (const script of fragment.querySelectorAll("script")) script.async = false;
+      // Theirs is the nonce of another response.
+      for (const asset of fragment.querySelectorAll("script, link")) asset.nonce = nonce;
       document.body.append(fragment);
     }
     if (!isOnline()) await new Promise((go) => document.addEventListener("sp:mounted", go, { once: true }));

@@ -1,4 +1,6 @@
 // The floating chat stays open from page to page, closes on Escape, and shows a dot for what arrives unseen.
+import { gettext } from "../engine/language.js";
+
 const OPEN = "samepage.panel.open";
 const SEEN = "samepage.panel.seen";
 
@@ -13,7 +15,7 @@ function markNews() {
   const seen = sessionStorage.getItem(SEEN)?.split(",") ?? [];
   const news = tips.some((id) => !seen.includes(id));
   launcher().toggleAttribute("data-news", news);
-  launcher().ariaDescription = news ? "There is a new tip" : null;
+  launcher().ariaDescription = news ? gettext("There is a new tip") : null;
 }
 
 function restore() {
