@@ -4,7 +4,9 @@ from contextlib import suppress
 
 import psycopg
 from django import db
-from django.utils.translation import gettext_noop
+
+# The usual gettext_noop reads the settings, and the launcher imports this module before it names them.
+from django.utils.translation.trans_null import gettext_noop
 from kombu.exceptions import OperationalError as BrokerError
 from psycopg import errors
 from redis import RedisError
