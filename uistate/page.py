@@ -116,6 +116,20 @@ class Page(BaseModel):
     # Whether anything was left out for size.
     cut: bool = False
 
+    @property
+    def entries(self) -> list[FormField]:
+        """The fields that describe something, and so not those that narrow a list."""
+        return [field for form in self.forms if not form.narrows for field in form.fields]
+
+    @property
+    def errors(self) -> list[str]:
+        """A banner such as "Please correct the errors below" is left out where there are such errors."""
+        fields = [field for form in self.forms for field in form.fields]
+        errors = [f"{field.name}: {error}" for field in fields for error in field.errors]
+        errors += [error for form in self.forms for error in form.errors]
+        banners = [message.text for message in self.messages if message.level == "error"]
+        return [error.rstrip(".") for error in errors or banners]
+
 
 def page_of(widget: SeenWidget) -> Page | None:
     if widget.widget_type != KIND:

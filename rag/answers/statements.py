@@ -8,10 +8,13 @@ from typing import Literal
 
 from samepage_core.english import failure
 from uistate.bundle import DashboardLayout, WorkspaceLayout
+from uistate.page import KIND as PAGE
+from uistate.page import Page, page_of, page_on
 from uistate.screen import Screen, SeenWidget
 from uistate.wording import words
 
 from ..tables.cells import Cell
+from ..tables.pages import outline
 from ..tables.phrases import fact, name, series
 from ..tables.tables import Column, Table
 
@@ -80,9 +83,18 @@ def _workspace(space: WorkspaceLayout) -> Iterator[Statement]:
     yield _of_layout("drawer", "the side drawer is not open")
 
 
-def _layout(screen: Screen) -> Iterator[Statement]:
+def _page(page: Page, screen: Screen, tables: list[Table]) -> Iterator[Statement]:
+    place = f"you are on the page “{page.title}”" if page.title else f"you are on the page at {screen.path}"
+    shown = series([*outline(page, tables), *(widget.label for widget in screen.widgets if not widget.frame)])
+    yield _of_layout("place", place, page.title)
+    yield _of_layout("screen", f"{place}, which shows {shown}" if shown else place)
+
+
+def _layout(screen: Screen, tables: list[Table]) -> Iterator[Statement]:
     context = screen.ui_context
-    if layout := context and (context.dashboard or context.workspace):
+    if page := page_on(screen):
+        yield from _page(page, screen, tables)
+    elif layout := context and (context.dashboard or context.workspace):
         yield from _dashboard(layout) if isinstance(layout, DashboardLayout) else _workspace(layout)
         if focus := layout.focused_panel:
             yield _of_layout("focus", f"{focus.title} has the focus", focus.title, (focus.panel_id,))
@@ -102,6 +114,8 @@ def _is_worrying(table: Table, column: Column, cell: Cell) -> bool:
 
 def _troubles(widget: SeenWidget, tables: list[Table]) -> list[str]:
     """Its problems, and milder things that bring no tip but belong in an answer."""
+    if page := page_of(widget):
+        return page.errors[:MAX_TROUBLES]
     known = [problem.message.rstrip(".") for problem in widget.problems]
     told = " ".join(known).lower()
     milder = (
@@ -142,12 +156,16 @@ def _unsaved_in(table: Table, column: Column) -> Iterator[str]:
 
 def statements(screen: Screen, tables: list[Table], widgets: list[SeenWidget]) -> Iterator[Statement]:
     """`widgets` are those that the question may be about."""
-    yield from _layout(screen)
+    yield from _layout(screen, tables)
     troubles = {widget.instance: _troubles(widget, tables) for widget in screen.widgets}
     advice = {problem.message.rstrip("."): problem.advice for w in screen.widgets for problem in w.problems}
     first = next(chain(*troubles.values()), "")
-    yield _problems(troubles, "problems", advice=advice.get(first, ""))
-    for widget in widgets:
+    page = page_on(screen)
+    if page and not first:
+        yield Statement("no problems", "", "I see no error message on this page")
+    else:
+        yield _problems(troubles, "problems", advice=advice.get(first, ""))
+    for widget in [widget for widget in widgets if widget.widget_type != PAGE]:
         own = troubles[widget.instance]
         yield Statement("summary", widget.label, widget.summary, "uiState", (widget.instance,))
         yield _problems({widget.instance: own}, "problems of one", widget.label, advice.get("".join(own), ""))
@@ -160,10 +178,18 @@ def statements(screen: Screen, tables: list[Table], widgets: list[SeenWidget]) -
         for column in table.columns.values()
         for what in _unsaved_in(table, column)
     }
+    for entry in page.entries if page else ():
+        if entry.changed or entry.errors:
+            unsaved[entry.name] = ""
     if unsaved:
         text = f"there are unsaved changes: {series(list(unsaved))}"
         yield Statement(
-            "unsaved", "", text, "uiState", tuple(dict.fromkeys(unsaved.values())), tuple(unsaved)
+            "unsaved",
+            "",
+            text,
+            "uiState",
+            tuple(dict.fromkeys(filter(None, unsaved.values()))),
+            tuple(unsaved),
         )
     else:
         yield Statement("no unsaved", "", "I see no unsaved changes")

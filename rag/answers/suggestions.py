@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
+from uistate.page import page_of
 from uistate.screen import Screen
 
 from ..tables.clock import Clock
@@ -41,7 +42,7 @@ def suggested_queries(tables: list[Table]) -> dict[str, Query]:
     lists = [table for table in tables if table.size > 1 and table.instance and is_plural(table.title)]
     queries: dict[str, Query] = {}
     for table in lists:
-        for question, query in _of_list(table) if not table.id.endswith("[]") else ():
+        for question, query in _of_list(table) if not table.id.endswith("[]") and not table.cues else ():
             queries.setdefault(question, query)
     return queries
 
@@ -49,8 +50,11 @@ def suggested_queries(tables: list[Table]) -> dict[str, Query]:
 def suggest(screen: Screen, limit: int = 3) -> list[str]:
     """One for each widget in view before a second for any. It loads no model."""
     tables, by_widget = tables_of(screen, Clock.of(screen)), []
-    for widget in [widget for widget in screen.widgets if widget.visible and not widget.frame]:
+    for widget in screen.widgets:
         own = suggested_queries([table for table in tables if table.instance == widget.instance])
-        by_widget.append([*own, f"Tell me about {widget.label}"])
+        if page_of(widget):
+            by_widget.append([*own, "What is on this page?"])
+        elif widget.visible and not widget.frame:
+            by_widget.append([*own, f"Tell me about {widget.label}"])
     questions = chain(_of_screen(screen), filter(None, chain.from_iterable(zip_longest(*by_widget))))
     return list(dict.fromkeys(questions))[:limit]

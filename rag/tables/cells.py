@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from .clock import MONTHS, Clock
+from .clock import DAY, MONTHS, Clock
 
 # A "coded" cell, such as "3-1" or "INV-204", has a number by which it can be ranked, but not added up.
 Kind = Literal["empty", "text", "flag", "number", "coded", "date", "time"]
@@ -14,7 +14,7 @@ EMPTY = {"", "-", "–", "—", "--", "n/a", "null", "?"}
 FLAGS = {"true": 1, "yes": 1, "✓": 1, "✔": 1, "false": 0, "no": 0, "✗": 0, "✘": 0}
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
-_AT = r"(?:,? (?:at )?(?P<time>\d\d?:\d\d(?: ?[ap]m)?))?"
+_AT = r"(?:,? (?:at )?(?P<time>\d\d?(?::\d\d)? ?[ap]\.?m\b|\d\d?:\d\d|noon))?"
 SPELT_DATES = [
     re.compile(
         rf"(?:[a-z]+,? )?{_DAY}[ -](?:of )?(?P<month>{_MONTH})\b\.?(?:,?[ -](?P<year>\d{{4}}))?{_AT}", re.I
@@ -31,6 +31,10 @@ _NUMBER = re.compile(
     rf"(?P<digits>{_DIGITS})(?P<unit> ?[^\d\s(),;*†‡\[–-]{{0,12}})\)?(?: ?[(\[*†‡].*)?"
 )
 _HOURS_AND_MINUTES = re.compile(r"(\d+) ?(h|m)[a-z]* (\d+) ?[ms][a-z]*")
+_LENGTHS = {"second": 1, "minute": 60, "hour": 3600, "day": DAY, "week": 7 * DAY}
+_LENGTHS |= {"month": 30 * DAY, "year": 365 * DAY}
+_LENGTH = re.compile(rf"(\d{{1,3}}|an?) ({'|'.join(_LENGTHS)})s?")
+_RELATIVE = re.compile(rf"(?:{_LENGTH.pattern},? ){{1,2}}(?:ago|from now)|(?:just )?now")
 _FIRST_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -65,7 +69,8 @@ def time_of_day(text: str) -> float | None:
 def spelt_date(found: re.Match[str], clock: Clock) -> datetime:
     parts = found.groupdict()
     month = [name[:3] for name in MONTHS].index(parts["month"][:3].title()) + 1
-    hour, minute = divmod(int(time_of_day(parts.get("time") or "") or 0), 60)
+    time = (parts.get("time") or "").replace("noon", "12:00")
+    hour, minute = divmod(int(time_of_day(time) or 0), 60)
     return datetime(int(parts["year"] or clock.now.year), month, int(parts.get("day") or 1), hour, minute)
 
 
@@ -84,6 +89,13 @@ def _date(text: str, habits: Habits, clock: Clock) -> Cell | None:
         if found := pattern.match(text):
             return Cell(text, "date", clock.seconds(spelt_date(found, clock)))
     return None
+
+
+def _relative(text: str, clock: Clock) -> Cell:
+    """As in "2 days, 3 hours ago"."""
+    lengths = _LENGTH.findall(text.lower())
+    away = sum((int(count) if count.isdigit() else 1) * _LENGTHS[unit] for count, unit in lengths)
+    return Cell(text, "date", clock.seconds(clock.now) + (-away if text.lower().endswith("ago") else away))
 
 
 def _number(text: str, habits: Habits) -> Cell | None:
@@ -118,6 +130,8 @@ def read(value: object, habits: Habits, clock: Clock) -> Cell:
         return Cell(text, "flag", FLAGS[text.lower()])
     if isinstance(value, int | float):
         return Cell(text, "number", value)
+    if _RELATIVE.fullmatch(text.lower()):
+        return _relative(text, clock)
     if isinstance(value, list) or len(text) > 60 or not (first := _FIRST_NUMBER.search(text)):
         return Cell(text, "text")
     # 31 February, a year out of range or "1.2.3" is what it looks like only at first.

@@ -1,16 +1,16 @@
 """What was read of a listed page, as tables."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
-from uistate.page import Form, Grid, Page, Pair
+from uistate.page import Grid, Page, Pair
 from uistate.wording import words
 
 from .clock import Clock
-from .phrases import is_plural
+from .phrases import is_plural, plural_of, singular
 from .tables import Table, ends_in_totals, table_of
 from .terms import terms
 
@@ -19,7 +19,7 @@ MOST_OPTIONS = 100
 # Parameters that turn or sort a list, and leave out no row.
 _ARRANGING = re.compile(r"_.*|o|p|all|\w*page|page_?size|ordering|order|sort\w*|offset")
 _ADMIN_TITLE = re.compile(r"select (.+?)(?: to (?:change|view))?")
-_COUNT = re.compile(r"\s*\(\d+\)$")
+_ASIDE = re.compile(r"\s*\(.*\)$")
 
 
 def _cues(text: str) -> frozenset[str]:
@@ -36,7 +36,7 @@ def _plural(noun: str) -> str:
 
 def _rows_noun(grid: Grid, page: Page) -> str:
     """What the rows are: by the table's title, or else by the address of a page that has no other table."""
-    title = _COUNT.sub("", grid.title.lower())
+    title = _ASIDE.sub("", grid.title.lower())
     if found := _ADMIN_TITLE.fullmatch(title):
         return _plural(found[1])
     if is_plural(title):
@@ -85,25 +85,27 @@ def _record(path: str, title: str, pairs: Sequence[Pair], clock: Clock, cues: st
     return table
 
 
-def _entries(form: Form) -> list[Pair]:
-    """A formset's rows are a table of their own, or else named by their group."""
-    return [
-        Pair(label=field.name[:200], value=field.value) for field in form.fields if field.value is not None
-    ]
+def _groups(page: Page) -> Iterator[tuple[str, str, list[Pair]]]:
+    """Each with the heading that it comes under, and with what tells it from another under that heading."""
+    for details in page.details:
+        yield details.title, "", details.pairs
+    for form in page.forms:
+        shown = [field for field in form.fields if field.value is not None and not form.narrows]
+        yield form.title, "form", [Pair(label=field.name[:200], value=field.value) for field in shown]
 
 
 def _of_records(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
-    """Only where a label comes twice on the page does an answer need to say which one it means."""
-    groups = [(f"details.{n}", each.title, each.title, each.pairs) for n, each in enumerate(page.details)]
-    forms = [(n, form) for n, form in enumerate(page.forms) if not form.narrows]
-    groups += [(f"forms.{n}", form.title, "form", _entries(form)) for n, form in forms]
-    labels = Counter(pair.label.lower() for *_, pairs in groups for pair in pairs)
-    for path, heading, title, pairs in groups:
-        if pairs:
-            repeats = any(labels[pair.label.lower()] > 1 for pair in pairs)
-            table = _record(f"{instance}.{path}", title if repeats else "", pairs, clock)
-            table.label = heading or page.title
-            yield table
+    """One for each heading. Only where a label comes twice must an answer say which one it means."""
+    labels = Counter(pair.label.lower() for *_, pairs in _groups(page) for pair in pairs)
+    records: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+    for heading, kind, pairs in _groups(page):
+        for pair in pairs:
+            title = kind or heading if labels[pair.label.lower()] > 1 else ""
+            records[heading, title].append(pair)
+    for place, ((heading, title), pairs) in enumerate(records.items()):
+        table = _record(f"{instance}.records.{place}", title, pairs, clock)
+        table.label = heading or page.title
+        yield table
 
 
 def _list(path: str, title: str, names: Sequence[str], clock: Clock, cues: str) -> Table:
@@ -113,7 +115,7 @@ def _list(path: str, title: str, names: Sequence[str], clock: Clock, cues: str) 
 
 
 def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
-    fields = [field for form in page.forms if not form.narrows for field in form.fields]
+    fields = page.entries
     rows = [
         {"name": field.name, "required": field.required, "empty": field.value == ""}
         for field in fields
@@ -155,3 +157,18 @@ def tables_on(page: Page, instance: str, clock: Clock) -> Iterator[Table]:
     for table in [*grids, *(table for part in parts for table in part(instance, page, clock))]:
         table.instance, table.label = instance, table.label or table.title or "page"
         yield table
+
+
+def outline(page: Page, tables: Sequence[Table]) -> list[str]:
+    """What the page shows, such as "20 of 57 orders" and "a form with 6 fields"."""
+    parts = []
+    for table in tables:
+        if re.fullmatch(r".*\.tables\.\d+", table.id):
+            noun = singular(plural_of(table)) if table.total == 1 else plural_of(table)
+            part = f"{table.size} of {table.total}" if table.total else f"the first {table.size}"
+            parts.append(f"{table.size if table.whole else part} {noun}")
+    if count := sum(len(details.pairs) for details in page.details):
+        parts.append(f"{count} {'detail' if count == 1 else 'details'}")
+    if count := len(page.entries):
+        parts.append(f"a form with {count} {'field' if count == 1 else 'fields'}")
+    return [*parts, "more that was too large to read"] if page.cut else parts

@@ -32,14 +32,21 @@ _RELATION = re.compile(
 )
 
 
+def _head(noun: str) -> str:
+    """Without what follows the noun itself, as in "tickets assigned to you"."""
+    return re.split(r" of |(?<=\w{3}s) (?:by|in|for|to|with|that|you|on|from|\w+ed)\b", noun, maxsplit=1)[0]
+
+
 def is_plural(noun: str) -> bool:
-    return bool(re.search(r"[^siu]s$|^people$|^children$", noun.partition(" of ")[0]))
+    return bool(re.search(r"[^siu]s$|^people$|^children$", _head(noun)))
 
 
 def singular(noun: str) -> str:
     if not is_plural(noun) or noun in ("people", "children"):
         return {"people": "person", "children": "child"}.get(noun, noun)
-    return re.sub(r"ies$", "y", noun) if noun.endswith("ies") else re.sub(r"(?<=x|h|s)es$|s$", "", noun)
+    head = _head(noun)
+    one = re.sub(r"ies$", "y", head) if head.endswith("ies") else re.sub(r"(?<=x|h|s)es$|s$", "", head)
+    return one + noun.removeprefix(head)
 
 
 def plural_of(table: Table) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from uistate.page import page_of
+from uistate.page import page_of, page_on
 from uistate.screen import Screen, SeenWidget
 from uistate.wording import words
 
@@ -134,7 +134,11 @@ def _of_widget(widget: SeenWidget, clock: Clock) -> Iterator[Table]:
 
 def _of_layout(screen: Screen, clock: Clock) -> Iterator[Table]:
     lists: list[tuple[str, Sequence[Record], int]] = []
-    if screen.ui_context and (board := screen.ui_context.dashboard):
+    if (
+        screen.ui_context
+        and (board := screen.ui_context.dashboard)
+        and (board.total_widgets or not page_on(screen))
+    ):
         shown = [{"title": widget.title} for widget in board.visible_widgets]
         lists.append(("visible widgets", shown, board.total_visible_widgets))
         if dock := board.floating_dock:

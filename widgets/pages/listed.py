@@ -13,7 +13,7 @@ def is_listed(path: str) -> bool:
     return path.startswith(tuple(options().PAGES))
 
 
-class ListedPage(Widget, kind=KIND, label="Page", template="samepage/host/listed.html", addable=False):
+class ListedPage(Widget, kind=KIND, label="Page", template="samepage/host/listed.html", frame=True):
     """History and vectors get a summary and problems, so those say nothing of what the page holds."""
 
     page: Shared[Page] = Page()

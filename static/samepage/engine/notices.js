@@ -55,7 +55,9 @@ export function highlight(instances, names = []) {
   const ring = { outline: "2px solid var(--sp-accent, #5b5bd6)", outlineOffset: "-2px", borderRadius: "8px" };
   const faded = { ...ring, outlineColor: "transparent" };
   for (const widget of instances.map(elementOf).filter(Boolean)) {
-    const rows = new Set(names.filter(Boolean).flatMap((name) => rowsNamed(widget, name)));
+    // What is read of a listed page stands all around its widget.
+    const areas = widget.matches("[sp-kind=listed_page]") ? document.querySelectorAll(":is(table, [role=table], [role=grid]):not([sp-widget] *)") : [widget];
+    const rows = new Set(names.filter(Boolean).flatMap((name) => [...areas].flatMap((area) => rowsNamed(area, name))));
     for (const element of rows.size ? rows : [widget.closest("[sp-highlight]") ?? widget]) {
       element.animate([ring, { ...ring, offset: 0.7 }, faded], HIGHLIGHT_MS);
     }

@@ -6,6 +6,7 @@ import { CONTROLS, VALUE_CHARS, valueOf, valueOfNodes } from "./values.js";
 
 const ELSEWHERE = "nav, a, button, dl, h1, h2, h3, h4, h5, h6, .errorlist, .helptext, .help, .alert, .messagelist, .messages, [role=alert], [role=status]";
 const LABEL = /^[^:]{2,40}:$/;
+const COUNT = /^(\d[\d,]*) ((?:\p{L}+ )?\p{L}+s)$/u;
 const ONE_LINE = /^((?:[\p{L}\d#'’.-]+ ){0,3}[\p{L}#.]+): (.+)$/u;
 
 const isLabel = (node) => node.matches?.("b, strong, label, span, div") && LABEL.test(textOf(node));
@@ -41,15 +42,27 @@ function pairOf({ label, value, holder, nodes = [holder] }) {
   // A form's field is read with its form.
   if (!label || isSecretName(label) || has(CONTROLS) || has("table")) return [];
   const shown = value ?? (holder ? valueOf(holder, VALUE_CHARS) : valueOfNodes(nodes));
-  const isUnknown = shown === "" && (has(PRIVATE) || !elements.some(isSeen));
+  const isUnknown = has(PRIVATE) || (shown === "" && (!elements.some(isSeen) || elements.some((element) => textOf(element))));
   return isUnknown ? [] : { label, value: shown };
 }
 
+// As on a link that reads "8 pages". Beside a table, such a count is that table's, and may be of a part.
+function ofCounts(isFree) {
+  return allSeen("a[href]").filter((link) => isFree(link.parentElement) && !link.closest("p")).flatMap((link) => {
+    const [, value, things] = COUNT.exec(textOf(link)) ?? [];
+    return value ? { label: `Number of ${things.toLowerCase()}`, value, element: link } : [];
+  });
+}
+
 // `labelled` are the tables that hold labels and values, and `tables` the others.
-export function readDetails(labelled, tables) {
+export function readDetails(labelled, tables, captions) {
   const read = new Set([...labelled, ...tables].map(({ element }) => element));
   const isFree = (element) => !element.closest(ELSEWHERE) && !read.has(element.closest("table, [role=table], [role=grid]"));
-  const loose = Map.groupBy([...ofLists(), ...ofLabels(isFree), ...ofLines(isFree)], ({ element }) => titleOf(element));
+  const captioned = captions.filter(({ caption }) => !isLabel(caption));
+  const found = [...ofLists(), ...ofLabels(isFree), ...ofLines(isFree), ...captioned, ...(tables.length ? [] : ofCounts(isFree))];
+  const loose = Map.groupBy(found, ({ element }) => titleOf(element));
   const groups = [...labelled, ...[...loose].map(([title, pairs]) => ({ title, pairs, element: pairs[0].element }))];
-  return groups.map(({ title, pairs, element }) => ({ ref: refOf(element), title, pairs: pairs.flatMap(pairOf) })).filter(({ pairs }) => pairs.length);
+  // Where a label comes again, these are the items of a list, and no value is the page's own.
+  const once = (pairs) => [...Map.groupBy(pairs, ({ label }) => label).values()].filter(({ length }) => length === 1).flat();
+  return groups.map(({ title, pairs, element }) => ({ ref: refOf(element), title, pairs: once(pairs.flatMap(pairOf)) })).filter(({ pairs }) => pairs.length);
 }

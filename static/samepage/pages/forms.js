@@ -7,6 +7,7 @@ import { CONTROLS, choiceText, isShown, labelText, optionText, valueOfControls }
 export const ERRORS = ".errorlist, .invalid-feedback, .error-message, .field-error, .form-error, .has-error .help-block, form .text-danger";
 // Parts of other controls, which hold no value of their own.
 const PARTS = ".select2 *, .chosen-container *, .selector-available *, .selector-filter *";
+const SEARCHING = "[type=search], [role=search] *, .dt-length *, .dataTables_length *";
 const ROW = ".form-row, .form-group, .field, .w-field__wrapper";
 const KINDS = { number: "number", range: "number", date: "date", time: "time", "datetime-local": "datetime", file: "file", radio: "choice", "select-one": "choice", "select-multiple": "choices" };
 const MOST_OPTIONS = 100;
@@ -16,17 +17,19 @@ const MOST_ERRORS = 10;
 const edited = new WeakMap();
 const refused = new WeakSet();
 const showing = new WeakMap();
+const firstValues = new WeakMap();
 for (const type of ["input", "change"]) document.addEventListener(type, ({ target }) => edited.set(target, showing.get(target)), true);
 document.addEventListener("invalid", ({ target }) => refused.add(target), true);
 
 const isChoice = (control) => ["radio", "checkbox"].includes(control.type);
 
-function labelOf(group, headings) {
+function labelOf(group, headings, captions) {
   const [first] = group;
   const named = (first.getAttribute("aria-labelledby") ?? "").split(" ").map((id) => labelText(document.getElementById(id)));
   const own = group.length > 1 ? "" : [...(first.labels ?? [])].map(labelText).find(Boolean) || named.join(" ").trim();
   const around = () => labelText(first.closest(`${ROW}, ${group.length > 1 ? "fieldset" : ROW}`)?.querySelector("legend, label"));
-  const label = headings.get(first.closest("td")) || own || around() || clipped(first.ariaLabel || first.placeholder || first.name?.replace(/^.+-\d+-/, "").replaceAll("_", " ") || "");
+  const captioned = () => captions.findLast(({ element }) => element.contains(first) && all(CONTROLS, element).length === group.length)?.label;
+  const label = headings.get(first.closest("td")) || own || around() || captioned() || clipped(first.ariaLabel || first.placeholder || first.name?.replace(/^.+-\d+-/, "").replaceAll("_", " ") || "");
   // The admin gives the two halves of a date and time one label.
   if (first.closest(".datetime")) return `${around() || label} ${first.matches(".vTimeField") ? "time" : "date"}`.replace(/\b(date|time) \1$/i, "$1");
   return first.closest(".selector") ? around() || label : labelFrom(label);
@@ -47,9 +50,16 @@ function groupOf(control) {
   return `${title}, row ${Number(number) + 1}`;
 }
 
-function fieldOf(group, headings) {
+// A script may set a value with no event, and the user may have typed before the first reading.
+function hasChanged(group, value) {
   const [first] = group;
-  const label = labelOf(group, headings);
+  if (!firstValues.has(first)) firstValues.set(first, edited.has(first) ? undefined : value);
+  return firstValues.get(first) !== value;
+}
+
+function fieldOf(group, label) {
+  const [first] = group;
+  const value = valueOfControls(group);
   const isWithheld = group.some(isSecret) || (!isChoice(first) && isSecretName(label));
   const options = first.options ? [...first.options].slice(0, MOST_OPTIONS).filter((option) => option.value && !option.hidden && !isClosed(option)).map(optionText) : [];
   const isFixed = first.matches(":disabled, [readonly], [type=file], [contenteditable], .selector select");
@@ -58,10 +68,11 @@ function fieldOf(group, headings) {
     label,
     group: groupOf(first),
     kind: kindOf(group),
-    value: isWithheld ? null : valueOfControls(group),
+    value: isWithheld ? null : value,
     options: isWithheld ? [] : group.length > 1 ? group.slice(0, MOST_OPTIONS).map(choiceText) : options,
     required: Boolean(first.required || first.ariaRequired === "true" || first.labels?.[0]?.matches(".required")),
     editable: !isWithheld && !isFixed,
+    changed: isWithheld ? edited.has(first) : hasChanged(group, value),
     errors: [],
   };
 }
@@ -110,18 +121,21 @@ function isShared(form, controls) {
   });
 }
 
-export function readForms(tables) {
+// These search or page through a list, whichever form they stand in.
+const isSearching = (control) => control.matches(SEARCHING) || /^(?:search|filter)\b/i.test(control.placeholder ?? "");
+
+export function readForms(tables, captions) {
   const headings = new Map(tables.flatMap(({ columns }) => columns.flatMap(({ cells, heading }) => cells.map((cell) => [cell, heading]))));
   const rows = new Set(tables.flatMap(({ rowElements }) => rowElements));
   const isField = (control) => !control.matches(PARTS) && !control.closest("thead") && (headings.has(control.closest("td, th")) || !rows.has(control.closest("tr")));
   const controls = [...all(CONTROLS).filter(isShown), ...all("[contenteditable=true][role=textbox]").filter(isSeen)].filter(isField);
-  const byForm = Map.groupBy(controls, (control) => control.form ?? control.closest("form"));
+  const byForm = Map.groupBy(controls, (control) => (isSearching(control) ? undefined : (control.form ?? control.closest("form"))));
   return [...byForm].filter(([form, own]) => !isShared(form, own)).map(([form, own]) => {
     const groups = [...Map.groupBy(own, (control) => (isChoice(control) && control.name) || control).values()];
-    const fields = new Map(groups.map((group) => [group, fieldOf(group, headings)]));
+    const fields = new Map(groups.map((group) => [group, fieldOf(group, labelOf(group, headings, captions))]));
     const errors = readErrors(form, groups, fields);
     const element = form ?? own[0];
-    const narrows = !form || form.getAttribute("method")?.toLowerCase() === "get" || form.matches("[role=search], #changelist-form");
+    const narrows = form === undefined || Boolean(form?.matches("[method=get i], #changelist-form"));
     return { ref: refOf(element), title: titleOf(element), narrows, fields: [...fields.values()].filter(({ label }) => label), errors };
   });
 }

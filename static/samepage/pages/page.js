@@ -1,4 +1,5 @@
 // One reading of the whole page, in the shape of `uistate/page.py`.
+import { readCaptions } from "./captions.js";
 import { readDetails } from "./details.js";
 import { readForms } from "./forms.js";
 import { readControls } from "./links.js";
@@ -36,14 +37,15 @@ export function readPage(bytes, keepsSelection) {
   const { tables, labelled } = readTables();
   const rows = new Set(tables.flatMap(({ rowElements }) => rowElements));
   const paging = readPaging(tables, rows);
+  const captions = readCaptions();
   const page = {
     visit,
     address: (location.pathname + location.search).slice(0, 2000),
     title: clipped(document.title),
     headings: allSeen("h1, h2, h3").filter((heading) => !heading.closest("nav")).map((heading) => textOf(heading, "button")).filter(Boolean),
     tables: tables.map(({ grid }) => grid),
-    details: readDetails(labelled, tables),
-    forms: readForms(tables),
+    details: readDetails(labelled, tables, captions),
+    forms: readForms(tables, captions),
     messages: readMessages(),
     filters: readFilters(),
     paging,

@@ -9,6 +9,7 @@ const TABLES = "table:not([role=presentation], [role=none]), [role=table], [role
 const CELLS = "[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
 const MOST_ROWS = 1000;
 const MOST_COLUMNS = 60;
+const COUNTER = / [\d,]+ ?[-–] ?[\d,]+ of \d.*/;
 const SORTING = ".sortoptions, .sortpriority";
 
 const rowsOf = (table) => (table.rows ? [...table.rows] : all("[role=row]", table));
@@ -56,10 +57,11 @@ function isWithheld({ heading, cells, values }) {
   return isSecretName(heading) || values.includes(MASK) || cells.some(isPrivate);
 }
 
-// Without a heading, checkboxes select rows and links act on them.
+// Buttons act on rows. So do links and checkboxes without a heading, and the admin names an inline's row there.
 function holdsData({ heading, cells, values }) {
-  if (heading) return true;
   const filled = values.filter((value) => value !== "");
+  if (heading) return filled.length > 0 || !cells.some((cell) => textOf(cell));
+  if (cells.some((cell) => cell?.matches(".original"))) return false;
   const repeatsALink = new Set(filled).size === 1 && cells.some((cell) => cell?.querySelector("a"));
   return filled.length > 0 && !repeatsALink && !cells.some((cell) => cell?.querySelector(CONTROLS));
 }
@@ -69,7 +71,7 @@ function columnsOf(head, body) {
   const columns = Array.from({ length: width }, (_, place) => {
     const above = [...new Set(head.map((line) => line[place]))].filter(Boolean);
     const cells = body.map((line) => line[place]);
-    const heading = labelFrom(above.map((cell) => textOf(cell, SORTING, 100)).filter(Boolean).slice(-2).join(" "));
+    const heading = labelFrom(above.map((cell) => textOf(cell, SORTING, 100).replace(COUNTER, "")).filter(Boolean).slice(-2).join(" "));
     // A cell that spans columns belongs to the first, or a sum would count it in each.
     const values = cells.map((cell, row) => (cell && cell !== body[row][place - 1] ? valueOf(cell) : ""));
     return { place, heading, cells, values, isPrivate: above.some((cell) => cell.matches(PRIVATE)) };

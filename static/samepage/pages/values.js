@@ -5,7 +5,7 @@ import { MASK, isSecret } from "./secrets.js";
 export const CONTROLS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 export const VALUE_CHARS = 2000;
 // What a cell or a value offers to do is no part of it.
-const ACTIONS = "button, [role=button], .btn, .button, .dropdown-menu, .errorlist";
+const ACTIONS = "button:not(:has(time)), [role=button], .btn, .button, .dropdown-menu, .errorlist";
 const ICONS = "img, svg, i, span[class*=icon], [role=img]";
 const YES = /^(?:true|yes)$|\b(?:check|tick|icon-yes|checkmark)\b/;
 const NO = /^(?:false|no)$|\b(?:times|xmark|cross|icon-no|bi-x|icon-x)\b/;
@@ -19,7 +19,7 @@ export function isShown(control) {
   return ["checkbox", "radio"].includes(control.type) && [...control.labels].some(isSeen);
 }
 
-export const labelText = (label) => labelFrom(textOf(label, ".helptext, .errorlist, output"));
+export const labelText = (label) => labelFrom(textOf(label, ".helptext, .errorlist, output").replace(/\((?:optional|required)\)/i, ""));
 export const optionText = (option) => clipped(option.label);
 export const choiceText = (control) => labelText(control.labels[0]) || clipped(control.ariaLabel ?? "");
 
