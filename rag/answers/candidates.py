@@ -161,14 +161,16 @@ class Candidates:
                 yield (linked.add(test._replace(negated=True), linked.links[test]),), place < 2
         yield from (((test,), False) for test in self.relative())
         yield from ((where, False) for where in self._pairs(named, [*limits[:8], *guessed[:3]]))
-        now = linked.clock.seconds(linked.clock.now)
+        flags = [test for test in guessed if test.test == "flag" and linked.links[test].span]
+        yield from ((where, False) for where in self._pairs(flags[:2], limits[:4]))
         for column in (
             [column for column in self.ranked if column.kind == "date"][:2]
             if self.question.has(AROUND_NOW)
             else ()
         ):
             for side in ("<", ">="):
-                where = (linked.add(Filter(column.name, side, bounds=(now,)), Link(frozenset(), "now")),)
+                test = Filter(column.name, side, bounds=(linked.now_for(column),))
+                where = (linked.add(test, Link(frozenset(), "now")),)
                 if 0 < len(select(self.table, where)) < self.table.size:
                     yield where, True
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from samepage_core.english import failure
 from samepage_core.english.text import wordset
 
-from ..tables.clock import WEEKDAYS, Clock, moment_of
+from ..tables.clock import DAY, WEEKDAYS, Clock, moment_of
 from ..tables.queries import Filter
 from ..tables.tables import Column, Table
 from ..tables.terms import term_of, terms, tokens
@@ -23,6 +23,17 @@ MAX_LIMITED_COLUMNS = 3
 MAX_STATES = 8
 SIMILAR = 0.45
 BEFORE_A_NAME = wordset("the a an my our is of for on in at")
+# One person's part in a record goes by many words, which neither stems nor vectors bring together.
+_ROLES = {
+    word: role
+    for role, spellings in {
+        "owner": "owner owns own owned assignee assigned responsible handling handles",
+        "submitter": "submitter submitted submit reporter reported requester requested raised",
+    }.items()
+    for word in spellings.split()
+}
+OVERDUE = wordset("overdue late")
+_DEADLINE = re.compile(r"\b(?:due|deadline)\b")
 _COMPARING = re.compile(
     r"than|then|above|below|least|most|before|since|until|prior|past|within|more|less|top|plus|between|from|to"
     r"|through|by|\w+er|exceed\w*|max\w*|min\w*"
@@ -59,7 +70,9 @@ def naming(question: Question, name: str) -> Span:
         and not word.isdigit()
         and (word.startswith(question.words[at]) or (len(word) > 3 and question.words[at].startswith(word)))
     }
-    return frozenset(at for at, term in enumerate(question.terms) if term in own) | joined | begun
+    roles = {_ROLES[word] for word in whole if word in _ROLES}
+    meant = {at for at in question.content - question.on_screen if _ROLES.get(question.words[at]) in roles}
+    return frozenset(at for at, term in enumerate(question.terms) if term in own) | joined | begun | meant
 
 
 @lru_cache(maxsize=64)
@@ -179,12 +192,21 @@ class Linked:
                 return True
         return False
 
+    def _unset(self, column: Column) -> Span:
+        """The "unassigned" of a column "assigned to" or "owner", unless some cell says that itself."""
+        own, words = {_ROLES.get(word, word) for word in words_of(column.heading)}, self.question.words
+        denied = [at for at in self.question.content - self.question.on_screen if words[at].startswith("un")]
+        return frozenset(at for at in denied if _ROLES.get(words[at][2:], words[at][2:]) in own)
+
     def _guesses(self, column: Column) -> Iterator[tuple[float, Filter, Link]]:
         question, name, heading = self.question, column.name, self.headings[column.name]
         if column.kind == "flag":
             for negated in (False, True):
-                yield self.fits[name] + 0.5, Filter(name, "flag", negated=negated), Link(heading, "flag")
+                link = Link(heading | self._unset(column), "flag")
+                yield self.fits[name] + 0.5, Filter(name, "flag", negated=negated), link
             return
+        if unset := self._unset(column):
+            yield 2, Filter(name, "empty"), Link(unset, "empty")
         if sum(column.texts.values()) < self.table.size and self.fits[name] > SIMILAR:
             for negated in (False, True):
                 yield self.fits[name] - 0.3, Filter(name, "empty", negated=negated), Link(heading, "empty")
@@ -256,6 +278,27 @@ class Linked:
             (first, low), (second, high) = sorted(amounts[-2:], key=lambda amount: amount[1])
             yield self.add(Filter(column.name, "between", bounds=(low, high)), Link(first | second, "range"))
 
+    def now_for(self, column: Column) -> float:
+        """What is due today, at no stated time, is not yet past."""
+        now = self.clock.seconds(self.clock.now)
+        return now if any(cell.number and cell.number % DAY for cell in column.cells) else now - now % DAY
+
+    @cached_property
+    def overdue(self) -> list[Filter]:
+        """By a due date, unless the screen has the word itself."""
+        question, words = self.question, self.question.words
+        span = frozenset(
+            at
+            for at in question.content - question.on_screen
+            if words[at] in OVERDUE or words[at : at + 2] == ["past", "due"]
+        )
+        dated = [column for column in self.table.columns.values() if column.kind == "date"]
+        return [
+            self.add(Filter(column.name, "<", bounds=(self.now_for(column),)), Link(span, "now"))
+            for column in dated
+            if span and _DEADLINE.search(column.heading)
+        ]
+
     @cached_property
     def limits(self) -> list[Filter]:
         """Filters by the question's numbers and dates."""
@@ -273,7 +316,7 @@ class Linked:
         by_column = (list(self._measured(column)) for column in self.best(measures, len(measures)))
         for tests in [tests for tests in by_column if tests][:MAX_LIMITED_COLUMNS]:
             found += tests
-        return found
+        return [*self.overdue, *found]
 
     @cached_property
     def fit(self) -> float:

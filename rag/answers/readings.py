@@ -75,10 +75,25 @@ def _takes_a_name_apart(ran: Ran, tables: list[Linked]) -> bool:
     return bool(names) and not any(name & content <= span for name in names for span in used)
 
 
+def _is_another_record(ran: Ran) -> bool:
+    """Whether the question has a name such as "SO-1004" or "tom's", which this record has not."""
+    linked, question = ran.linked, ran.linked.question
+    owners = {at for at in question.content if question.words[at + 1 : at + 2] == ["s"]}
+    compared = linked.links[ran.query.other].span if ran.query.other else frozenset()
+    known = linked.title.union(compared, *linked.headings.values())
+    strangers = {
+        at for at in (question.names | owners) - known if question.terms[at] not in index_of(linked.table)
+    }
+    beside_its_name = any(linked.title & {at - 1, at + 1} for at in strangers)
+    return beside_its_name or bool(strangers and linked.table.place)
+
+
 def _passes_over_a_row(ran: Ran) -> bool:
     """Whether the question names a row, here or not, and the reading is about another."""
     linked, query, question = ran.linked, ran.query, ran.linked.question
-    if linked.table.is_record or query.operation == "absent":
+    if linked.table.is_record:
+        return _is_another_record(ran)
+    if query.operation == "absent":
         return False
     key, tests = linked.table.key, filter(None, (*query.where, query.other))
     used = linked.title.union(*linked.headings.values(), *(linked.links[test].span for test in tests))

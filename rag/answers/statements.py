@@ -14,8 +14,8 @@ from uistate.screen import Screen, SeenWidget
 from uistate.wording import words
 
 from ..tables.cells import Cell
-from ..tables.pages import outline
-from ..tables.phrases import fact, name, series
+from ..tables.pages import heading_of, outline, subject_of
+from ..tables.phrases import clip, fact, name, series
 from ..tables.tables import Column, Table
 
 Source = Literal["uiState", "uiContext", "none"]
@@ -84,10 +84,20 @@ def _workspace(space: WorkspaceLayout) -> Iterator[Statement]:
 
 
 def _page(page: Page, screen: Screen, tables: list[Table]) -> Iterator[Statement]:
-    place = f"you are on the page “{page.title}”" if page.title else f"you are on the page at {screen.path}"
+    title = (page.details and heading_of(page)) or page.title or screen.path
+    place = f"you are on the page “{clip(title, 70)}”"
     shown = series([*outline(page, tables), *(widget.label for widget in screen.widgets if not widget.frame)])
-    yield _of_layout("place", place, page.title)
-    yield _of_layout("screen", f"{place}, which shows {shown}" if shown else place)
+    yield _of_layout("place", place, title)
+    whole = f"{place}, which shows {shown}" if shown else place
+    yield _of_layout("screen", whole)
+    for widget in [widget for widget in screen.widgets if widget.widget_type == PAGE]:
+        yield Statement(
+            "summary",
+            " ".join(filter(None, [subject_of(page), "page"])),
+            whole,
+            "uiState",
+            (widget.instance,),
+        )
 
 
 def _layout(screen: Screen, tables: list[Table]) -> Iterator[Statement]:

@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from samepage_core.english.text import wordset
 
+from ..tables.cells import BLANK
 from ..tables.queries import COMPARE, Filter, Query, select
 from ..tables.tables import Column
 from ..tables.terms import term_of
@@ -25,7 +26,7 @@ SOME = wordset("any anything anyone anybody some there")
 _DEGREE = UPWARDS | DOWNWARDS | wordset("first last same between")
 # What may stand before a thing that is looked for, or after it. Elsewhere a word is as likely a state, and
 # "unwell" would be denied of a cow that is "lame".
-BEFORE_A_THING = wordset("a an the any my called named for from")
+BEFORE_A_THING = wordset("a an the any my called named for from about")
 AFTER_A_THING = wordset("in on among listed open")
 
 
@@ -102,7 +103,11 @@ class Verdicts:
     def _literal(self, where: Where) -> Iterator[Query]:
         """A test for a value that no row may have, such as "is the order cancelled?"."""
         used, links = {test.column for test in where}, self.linked.links
-        others = [column for column in self.candidates.columns if column.name not in used]
+        others = [
+            column
+            for column in self.candidates.columns
+            if column.name not in used and set(column.texts) != {BLANK}
+        ]
         texts = [column for column in others if column.kind in ("text", "coded", "number")]
         statuses = [column for column in texts if column.is_status]
         for column in dict.fromkeys([*self.linked.best(texts, 3), *statuses[:1]]):
@@ -123,6 +128,7 @@ class Verdicts:
         checks = [
             test for test in checks if test.column and test.test not in set(COMPARE) - {question.comparison}
         ]
+        checks += [test for test in linked.overdue if test not in checks]
         subjects: list[Where] = [(), *((test,) for test in naming[:4] if not table.is_record)]
         if previous:
             subjects += [where for where in self.candidates.inherited([]) if where]

@@ -11,6 +11,8 @@ from .clock import DAY, MONTHS, Clock
 Kind = Literal["empty", "text", "flag", "number", "coded", "date", "time"]
 
 EMPTY = {"", "-", "–", "—", "--", "n/a", "null", "?"}
+# In place of the value of a field that has none, so that an answer can say so.
+BLANK = "empty"
 FLAGS = {"true": 1, "yes": 1, "✓": 1, "✔": 1, "false": 0, "no": 0, "✗": 0, "✘": 0}
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|Sept"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"

@@ -3,14 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from urllib.parse import parse_qsl, urlsplit
 
-from uistate.page import Grid, Page, Pair
+from uistate.page import Form, Grid, Page, Pair
 from uistate.wording import words
 
+from .cells import BLANK, text_of
 from .clock import Clock
-from .phrases import is_plural, plural_of, singular
+from .phrases import clip, is_plural, plural_of, singular
 from .tables import Table, ends_in_totals, table_of
 from .terms import terms
 
@@ -19,6 +20,8 @@ MOST_OPTIONS = 100
 # Parameters that turn or sort a list, and leave out no row.
 _ARRANGING = re.compile(r"_.*|o|p|all|\w*page|page_?size|ordering|order|sort\w*|offset")
 _ADMIN_TITLE = re.compile(r"select (.+?)(?: to (?:change|view))?")
+_VERBS = "edit|change|update|view|detail|details|add|new|create|submit"
+_ONE_THING = re.compile(rf"/(?P<kind>[a-z_-]{{3,30}}?)(?:/(?:\d+|[\da-f-]{{32,36}}|{_VERBS}))+/?$")
 _ASIDE = re.compile(r"\s*\(.*\)$")
 
 
@@ -85,13 +88,35 @@ def _record(path: str, title: str, pairs: Sequence[Pair], clock: Clock, cues: st
     return table
 
 
+def _pairs(form: Form) -> list[Pair]:
+    """A date and the time beside it are one value."""
+    pairs: list[Pair] = []
+    for before, field in pairwise([None, *form.fields]):
+        if field is None or field.value is None:
+            continue
+        label = field.name[:200].removesuffix(" time")
+        if (
+            before
+            and pairs
+            and (before.kind, field.kind) == ("date", "time")
+            and before.name.startswith(label)
+        ):
+            pairs[-1] = Pair(label=label, value=f"{before.value} {field.value}".strip()[:200])
+        else:
+            pairs.append(Pair(label=field.name[:200], value=field.value))
+    return pairs
+
+
 def _groups(page: Page) -> Iterator[tuple[str, str, list[Pair]]]:
     """Each with the heading that it comes under, and with what tells it from another under that heading."""
-    for details in page.details:
-        yield details.title, "", details.pairs
-    for form in page.forms:
-        shown = [field for field in form.fields if field.value is not None and not form.narrows]
-        yield form.title, "form", [Pair(label=field.name[:200], value=field.value) for field in shown]
+    yield from ((details.title, "", details.pairs) for details in page.details)
+    yield from ((form.title, "form", _pairs(form)) for form in page.forms if not form.narrows)
+
+
+def subject_of(page: Page) -> str:
+    """What a page of one thing is about, by an address such as /tickets/7/ or /orders/add/."""
+    found = _ONE_THING.search(urlsplit(page.address).path)
+    return singular(words(found["kind"])) if found else ""
 
 
 def _of_records(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
@@ -101,10 +126,12 @@ def _of_records(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
     for heading, kind, pairs in _groups(page):
         for pair in pairs:
             title = kind or heading if labels[pair.label.lower()] > 1 else ""
-            records[heading, title].append(pair)
+            records[heading, title].append(Pair(label=pair.label, value=BLANK) if pair.value == "" else pair)
     for place, ((heading, title), pairs) in enumerate(records.items()):
-        table = _record(f"{instance}.records.{place}", title, pairs, clock)
-        table.label = heading or page.title
+        # What comes under a later heading may be about something else, such as a comment.
+        subject = subject_of(page) if place == 0 else ""
+        table = _record(f"{instance}.records.{place}", title or subject, pairs, clock)
+        table.label = f"{subject} {heading or page.title}".strip()
         yield table
 
 
@@ -116,15 +143,14 @@ def _list(path: str, title: str, names: Sequence[str], clock: Clock, cues: str) 
 
 def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
     fields = page.entries
-    rows = [
-        {"name": field.name, "required": field.required, "empty": field.value == ""}
-        for field in fields
-        if field.value is not None
-    ]
-    if rows:
-        table = table_of(f"{instance}.fields", "fields", rows, clock)
-        table.total = None if page.cut else len(fields)
-        table.cues = _cues("field required mandatory optional empty blank")
+    rows = [{"name": field.name, "required": field.required} for field in fields]
+    empty = [field.name for field in fields if field.value == ""]
+    every = table_of(f"{instance}.fields", "fields", rows, clock)
+    every.cues = _cues("field required mandatory optional")
+    for table in (
+        (every, _list(f"{instance}.empty", "empty fields", empty, clock, "empty blank")) if rows else ()
+    ):
+        table.total = None if page.cut else table.size
         yield table
     chosen = {field.label: field for field in fields if field.options and field.kind != "lookup"}
     for label, field in chosen.items():
@@ -134,11 +160,22 @@ def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
         yield table
 
 
+def heading_of(page: Page) -> str:
+    """What the details come under names the thing itself, where the first heading may name the site."""
+    return next(filter(None, [*(details.title for details in page.details), *page.headings]), "")
+
+
 def _of_notices(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
-    if page.paging:
+    # Where the rows are themselves pages, "how many pages" is about them.
+    turns = any(pair.value != "1" for pair in page.paging)
+    if turns and all(_rows_noun(grid, page) != "pages" for grid in page.tables):
         yield _record(f"{instance}.paging", "", page.paging, clock, cues="page")
     if page.filters:
-        yield _record(f"{instance}.filters", "filters", page.filters, clock, cues="filter search")
+        names = [f"{pair.label} “{text_of(pair.value)}”" for pair in page.filters]
+        yield _list(f"{instance}.filters", "filters", names, clock, "filter search")
+    if heading := heading_of(page):
+        pairs = [Pair(label="title" if page.details else "heading", value=heading)]
+        yield _record(f"{instance}.heading", "page", pairs, clock, cues="heading title subject called")
     if page.selected_text:
         selection = [Pair(label="selected text", value=page.selected_text)]
         yield _record(f"{instance}.selection", "", selection, clock, cues="select selection highlight")
@@ -156,6 +193,7 @@ def tables_on(page: Page, instance: str, clock: Clock) -> Iterator[Table]:
     parts = (_of_records, _of_fields, _of_notices)
     for table in [*grids, *(table for part in parts for table in part(instance, page, clock))]:
         table.instance, table.label = instance, table.label or table.title or "page"
+        table.place = "on this page"
         yield table
 
 
@@ -167,8 +205,8 @@ def outline(page: Page, tables: Sequence[Table]) -> list[str]:
             noun = singular(plural_of(table)) if table.total == 1 else plural_of(table)
             part = f"{table.size} of {table.total}" if table.total else f"the first {table.size}"
             parts.append(f"{table.size if table.whole else part} {noun}")
-    if count := sum(len(details.pairs) for details in page.details):
-        parts.append(f"{count} {'detail' if count == 1 else 'details'}")
-    if count := len(page.entries):
-        parts.append(f"a form with {count} {'field' if count == 1 else 'fields'}")
+    pairs = [pair for details in page.details for pair in details.pairs if pair.value != ""]
+    parts += [f"{pair.label.lower()} “{clip(text_of(pair.value), 40)}”" for pair in pairs]
+    if size := len(page.entries):
+        parts.append(f"a form with {size} {'field' if size == 1 else 'fields'}")
     return [*parts, "more that was too large to read"] if page.cut else parts

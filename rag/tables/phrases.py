@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from samepage_core.english.text import listing
 from uistate.wording import NAME_FIELDS
 
+from .cells import BLANK
 from .clock import DAY, MONTHS, Clock, moment_of
 from .queries import POSITIONS, Filter, Rows
 from .tables import Column, Table
@@ -160,6 +161,8 @@ def fact(table: Table, column: Column, row: int) -> str:
     shown = value(column, row)
     if not table.is_record and (verb := _as_a_verb(heading)):
         return f"{owner} {verb} {shown}"
+    if owner and cell.text != BLANK and " " in heading and _RELATION.fullmatch(heading):
+        return f"the {owner} {be(is_plural(owner))} {heading} {shown}"
     if table.is_record and heading == "turn" and column.kind == "text":
         owner = "your" if shown.lower() == "you" else shown.removesuffix("'s") + "'s"
         return f"it is {owner} turn"
@@ -214,6 +217,8 @@ def predicate(table: Table, test: Filter, many: bool, clock: Clock) -> str:
         )
     if test.test == "flag":
         return flagged(heading, not test.negated, many)
+    if test.test == "empty" and " " in heading and _RELATION.fullmatch(heading):
+        return f"{be(many)} {'' if test.negated else 'not '}{heading.split()[0]}"
     if test.test == "empty":
         return f"{have} {'any' if test.negated else 'no'} {heading}"
     if test.bounds:

@@ -40,6 +40,8 @@ UNIT_FORMS = {
 UNIT_FORMS |= {unit: f"{{}} {unit.upper()}" for unit in ["kb", "mb", "gb", "tb", "usd", "eur", "gbp"]}
 UNIT_FORMS |= {"pct": "{}%", "percent": "{}%", "c": "{}°C", "f": "{}°F", "kwh": "{} kWh"}
 _STATUS = re.compile(r"\b(?:status|state|result|health|outcome|availability|condition)$")
+# As in "INV-204", "#12" and "3. Printer jams".
+_CODED_NAME = re.compile(r"[^\W\d]|#|\d+\. [^\W\d]")
 _CATEGORY = re.compile(rf"{_STATUS.pattern}|\b(?:type|kind|category)$")
 
 
@@ -90,6 +92,8 @@ class Table:
     label: str = ""
     instance: str = ""
     source: Literal["uiState", "uiContext"] = "uiState"
+    # Where it stands, if that is on a host's page, which may show any part of the host's data.
+    place: str = ""
     # What has narrowed the rows before any query does, in words, such as "Status: Open".
     filters: str = ""
     # If there are any, a question is about this table only if it has one of these terms.
@@ -106,9 +110,7 @@ class Table:
 
         def fitness(column: Column) -> tuple[bool, ...]:
             distinct = len(column.texts) > self.size / 2
-            lettered = column.kind == "coded" and all(
-                text[0].isalpha() or text[0] == "#" for text in column.texts
-            )
+            lettered = column.kind == "coded" and all(map(_CODED_NAME.match, column.texts))
             textual = (column.kind == "text" or lettered) and not _CATEGORY.search(column.heading)
             named = column.heading.rpartition(" ")[2] in NAME_FIELDS
             return (
@@ -166,7 +168,7 @@ def column_of(name: str, values: Sequence[object], clock: Clock) -> Column:
         kind = "text"
     alike = ("number", "coded") if kind in ("number", "coded") else (kind,)
     typed = [cell if cell.kind in alike else cell._replace(number=None) for cell in read]
-    column = Column(name, words(name), kind, typed)
+    column = Column(name, re.sub(r"\be mail", "email", words(name)), kind, typed)
     if kind == "number":
         rest, _, last = column.heading.rpartition(" ")
         if rest and last in UNIT_FORMS:
