@@ -26,7 +26,7 @@ class Persona(models.Model):
         null=True,
         blank=True,
         related_name="+",
-        help_text="The user that this persona is. Left empty, one is made.",
+        help_text="The user whose token an outside persona's program has. Left empty, one is made.",
     )
     handle = models.SlugField(max_length=30, unique=True, help_text="People write @handle.")
     name = models.CharField(max_length=80)

@@ -89,6 +89,5 @@ def warm(**kwargs: object) -> None:
     # Left for later, two threads that each began with one of its submodules would find it half loaded.
     import pydantic_ai  # noqa: F401
 
-    # Not while migrating, which would put these users into a host's test database.
-    for persona in Persona.objects.filter(account=None):
+    for persona in Persona.objects.filter(outside=True, account=None):
         shipped.enrol(persona)

@@ -1,16 +1,22 @@
-"""The personas that a new site starts with, and their accounts."""
+"""The personas that a new site starts with, and the accounts of outside ones."""
 
 import logging
+from collections.abc import Sequence
 
+from django.apps import apps as installed
 from django.apps.registry import Apps
 from django.contrib.auth import get_user_model
 from django.db import DataError, IntegrityError, models, router, transaction
+from django.db.migrations import Migration
+from django.db.models import Q
 
 from samepage_core.users import User
 
 from ..models import EVERY_TYPE, Persona
 
 ACCOUNT_PREFIX, ACCOUNT_DOMAIN = "persona.", "@personas.invalid"
+# The labels of the optional apps that some of them are for.
+NEEDED_APPS = {"chess": "samepage_chess"}
 
 logger = logging.getLogger(__name__)
 
@@ -41,22 +47,33 @@ SHIPPED = {
 }
 
 
-def install(using: str, apps: Apps | None = None, **kwargs: object) -> None:
-    """Only into an empty table, so that an operator's edits and deletions last."""
+def install(
+    using: str, apps: Apps | None = None, plan: Sequence[tuple[Migration, bool]] = (), **kwargs: object
+) -> None:
+    """Only into an empty table or along with its app, so that an operator's edits and deletions last."""
     migrated = apps is None or "persona" in apps.all_models["personas"]
+    if not (migrated and router.allow_migrate_model(using, Persona)):
+        return
     personas = Persona.objects.using(using)
-    if migrated and router.allow_migrate_model(using, Persona) and not personas.exists():
-        for widget_type, fields in SHIPPED.items():
-            personas.create(**fields).subscriptions.create(widget_type=widget_type)
+    if personas.exists():
+        first = {step.app_label for step, backwards in plan if step.name.startswith("0001") and not backwards}
+        wanted = [kind for kind, label in NEEDED_APPS.items() if label in first]
+    else:
+        absent = {kind for kind, label in NEEDED_APPS.items() if label not in installed.app_configs}
+        wanted = [kind for kind in SHIPPED if kind not in absent]
+    for kind in wanted:
+        fields = SHIPPED[kind]
+        if not personas.filter(Q(handle=fields["handle"]) | Q(subscriptions__widget_type=kind)).exists():
+            personas.create(**fields).subscriptions.create(widget_type=kind)
 
 
 def enrol(persona: Persona) -> None:
-    """Make the persona a user who has no password. Only an outside persona's account is active."""
+    """Give an outside persona a user who has no password, for its program's token."""
     users = get_user_model()
     by_email = isinstance(users._meta.get_field(users.USERNAME_FIELD), models.EmailField)
     name = persona.handle + ACCOUNT_DOMAIN if by_email else ACCOUNT_PREFIX + persona.handle
     account = users(**{users.USERNAME_FIELD: name})
-    account.is_active = persona.outside
+    account.is_active = True
     account.set_unusable_password()
     try:
         with transaction.atomic():
@@ -64,7 +81,7 @@ def enrol(persona: Persona) -> None:
             Persona.objects.filter(pk=persona.pk).update(account=account)
         persona.account = account
     except (IntegrityError, DataError):
-        logger.info("The persona @%s works without an account. Choose one in the admin.", persona.handle)
+        logger.info("The outside persona @%s has no account. Choose one in the admin.", persona.handle)
 
 
 def was_enrolled(account: User) -> bool:
@@ -76,8 +93,8 @@ def was_enrolled(account: User) -> bool:
 
 def match_account(persona: Persona) -> None:
     account = persona.account
-    if not account:
+    if persona.outside and not account:
         enrol(persona)
-    elif was_enrolled(account) and account.is_active != persona.outside:
+    elif account and was_enrolled(account) and account.is_active != persona.outside:
         account.is_active = persona.outside
         account.save()

@@ -107,7 +107,7 @@ def test_a_host_keeps_its_own_config_users_urls_cache_and_celery_app(terminal, b
         assert page.request.get(str(site.join("/samepage/accounts/export/"))).ok
 
         facts = ast.literal_eval(last_line(terminal.run("python manage.py shell -c 'import members.facts'")))
-        assert "guide@personas.invalid" in facts["inactive"]
+        assert (facts["users"], facts["personas"]) == (["ada@example.org"], ["guide", "settings"])
         assert (facts["celery"], facts["cache"]) == ("bookings", "LocMemCache")
         headers = {"Authorization": f"Bearer {facts['token']}"}
         question = {"question": "What is on my screen?", "tab": page.evaluate("Samepage.tab")}

@@ -31,7 +31,9 @@ class Console:
         data |= {"subscriptions-TOTAL_FORMS": len(watched), "subscriptions-INITIAL_FORMS": 0}
         data |= {f"subscriptions-{number}-widget_type": kind for number, kind in enumerate(watched)}
         if known := Persona.objects.filter(handle=self.handle).first():
-            return self.post("persona_change", known.pk, **{**data, "account": known.account_id, **fields})
+            return self.post(
+                "persona_change", known.pk, **{**data, "account": known.account_id or "", **fields}
+            )
         return self.post("persona_add", **data | fields)
 
 
@@ -102,7 +104,8 @@ def test_a_model_needs_its_provider(console):
 
 
 def test_the_account_is_active_while_the_persona_is_outside(console):
-    for fields in ({}, {"outside": "on"}, {}):
+    assert (console.save(), console.persona.account) == ("", None)
+    for fields in ({"outside": "on"}, {}, {"outside": "on"}):
         assert console.save(**fields) == ""
         assert console.persona.account.is_active == bool(fields)
 

@@ -153,13 +153,9 @@ def test_a_question_that_keeps_failing_ends_visibly_and_an_operator_retries_it(
     eventually(Message.objects.filter(pk=item.answer_id, status="done", error="").exists)
 
 
-def test_personas_are_users_who_cannot_sign_in(worker):
-    accounts = [
-        persona.account for persona in Persona.objects.filter(handle__in=["guide", "coach", "settings"])
-    ]
-    assert [(account.is_active, account.has_usable_password()) for account in accounts] == [
-        (False, False)
-    ] * 3
+def test_the_sites_own_personas_are_no_users(worker):
+    shipped = Persona.objects.filter(handle__in=["guide", "coach", "settings"])
+    assert [persona.account for persona in shipped] == [None] * 3
 
 
 def test_a_users_chat_is_exported_pruned_and_deleted_with_them(remote, owner, stranger):

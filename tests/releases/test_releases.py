@@ -33,6 +33,11 @@ WHERE source = 'history' AND key IN (SELECT id::text FROM uistate_historyentry W
 UPDATE personas_room SET attached = (
     SELECT jsonb_agg(id::text) FROM samepage_notes_note WHERE title = 'Old prices')
 """
+# A host's own table, which would lose its row with the user.
+HOSTS_ROWS = """
+CREATE TABLE host_profile (user_id integer REFERENCES auth_user ON DELETE CASCADE);
+INSERT INTO host_profile SELECT id FROM auth_user WHERE username = 'persona.settings'
+"""
 
 each_release = pytest.mark.parametrize("release", sorted(dump.stem for dump in FOLDER.glob("*.sql")))
 
@@ -61,6 +66,7 @@ def restore(release, url):
         for names in database.execute(MOMENTS).fetchall():
             database.execute(shift.format(*map(Identifier, names)), [facts_of(release)["recorded"]])
         database.execute(REFUSAL)
+        database.execute(HOSTS_ROWS)
 
 
 @each_release

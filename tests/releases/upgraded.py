@@ -8,10 +8,10 @@ import httpx
 import pytest
 from django.conf import global_settings
 from django.contrib.auth import authenticate
-from django.db import transaction
+from django.db import connection, transaction
 
 from personas.keyless.past import told
-from personas.models import Room
+from personas.models import Persona, Room
 from rag.models import Passage
 from tests.personas.conftest import say
 from tests.personas.test_withholding import prompt_for
@@ -55,6 +55,18 @@ def test_passwords_sign_in(user, settings):
     settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
     assert authenticate(username="potter", password=sample.PASSWORD) == user
     assert authenticate(username="admin", password=sample.PASSWORD).is_superuser
+
+
+def test_personas_stay_and_their_users_go_unless_a_row_refers_to_them(user, django_user_model):
+    assert dict(Persona.objects.filter(enabled=True).values_list("handle", "account")) == dict.fromkeys(
+        ["guide", "settings", "coach"]
+    )
+    (kept,) = django_user_model.objects.filter(username__startswith="persona.")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT user_id FROM host_profile")
+        assert cursor.fetchall() == [(kept.pk,)]
+    kept.delete()
+    assert Persona.objects.filter(handle="settings").exists()
 
 
 def test_the_tab_mounts_as_it_was_left(user, desk, open_tab):

@@ -3,13 +3,15 @@
 from celery import current_app
 from django.core.cache import caches
 
+from personas.models import Persona
 from samepage.models import Token
 
 from .models import Member
 
 print(
     {
-        "inactive": [member.email for member in Member.objects.filter(is_active=False)],
+        "users": [member.email for member in Member.objects.all()],
+        "personas": sorted(Persona.objects.values_list("handle", flat=True)),
         "celery": current_app.main,
         "cache": type(caches["default"]).__name__,
         "token": Token.issue(Member.objects.get(is_superuser=True), "Test"),
