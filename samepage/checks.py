@@ -30,6 +30,16 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
 ]
 REQUEST_PROCESSOR = "django.template.context_processors.request"
+# Each must have had its turn with the request, or is to get the response with the chat in it.
+AHEAD_OF_PAGES = [
+    *MIDDLEWARE,
+    "csp.middleware.CSPMiddleware",
+    "csp.contrib.rate_limiting.RateLimitedCSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+]
 PER_PROCESS = ("LocMemCache", "DummyCache", "InMemoryChannelLayer")
 INCLUDE = 'path("samepage/", include("samepage.urls"))'
 SOCKET = "ws/samepage/tab/"
@@ -92,6 +102,26 @@ def pages() -> Faults:
             yield f"SAMEPAGE['PAGES'] has {prefix!r}, which is not a path.", 'Write it as in "/admin/".'
     if prefixes and LISTED_PAGES not in settings.MIDDLEWARE:
         yield "The pages under PAGES would get no chat.", f"{CONFIGURE} Set MIDDLEWARE before that."
+    elif prefixes:
+        for later in settings.MIDDLEWARE[settings.MIDDLEWARE.index(LISTED_PAGES) :]:
+            if later in AHEAD_OF_PAGES:
+                yield (
+                    f"{later!r} comes too late for the pages under PAGES.",
+                    f"Put it ahead of {LISTED_PAGES!r}.",
+                )
+
+
+@checks.register("samepage", deploy=True)
+def wsgi(**kwargs: object) -> list[checks.Warning]:
+    if not settings.WSGI_APPLICATION:
+        return []
+    message = "WSGI_APPLICATION is set, but a WSGI server has no WebSockets, so the chat would be off."
+    hint = (
+        "Serve the site with `manage.py up`. Or run `manage.py worker`, and send /ws/samepage/ to "
+        "an ASGI server that runs ASGI_APPLICATION. "
+        "Then remove WSGI_APPLICATION, or silence this check."
+    )
+    return [checks.Warning(message, hint, id="samepage.wsgi")]
 
 
 @check

@@ -25,6 +25,9 @@ APPS = [
     "searchgraph",
     "samepage",
 ]
+DEVELOPMENT = "samepage.development"
+# The first app that has a command wins. One of the host's own ahead of these keeps its `runserver`.
+OTHER_RUNSERVERS = ("daphne", "django.contrib.staticfiles")
 LISTED_PAGES = "widgets.pages.middleware.ListedPages"
 OWN_ASGI = "samepage.asgi.application"
 POSTGRESQL = ("postgresql", "postgis")
@@ -47,6 +50,9 @@ def configure(settings: dict[str, Any]) -> None:
     project = Path(str(settings.get("BASE_DIR") or Path(settings["__file__"]).parent))
     os.environ["SAMEPAGE_HOME"] = os.environ.get("SAMEPAGE_HOME") or str(project / ".samepage")
     apps = list(settings["INSTALLED_APPS"])
+    if DEVELOPMENT not in apps:
+        others = (place for place, app in enumerate(apps) if app.startswith(OTHER_RUNSERVERS))
+        apps.insert(next(others, len(apps)), DEVELOPMENT)
     settings["INSTALLED_APPS"] = apps + [app for app in APPS if app not in apps]
     if LISTED_PAGES not in (middleware := list(settings.get("MIDDLEWARE", []))):
         settings["MIDDLEWARE"] = [*middleware, LISTED_PAGES]

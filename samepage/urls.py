@@ -9,7 +9,7 @@ from django.urls import include, path
 from samepage_core.database.fair_share import in_turn
 
 from .accounts import account, entry
-from .api import client_script, streams
+from .api import client_script, diagnosis, streams
 from .api.failures import unknown_path
 from .api.routers import api
 from .monitoring import health, metrics
@@ -34,6 +34,7 @@ urlpatterns = [
     path("api/", include((endpoints, "api"))),
     path("client.js", self_contained(client_script.client_script), name="client"),
     path("scripts/<slug:version>/<path:name>", self_contained(client_script.script), name="script"),
+    path("diagnosis/", self_contained(diagnosis.diagnose), name="diagnosis"),
     path("embed/", self_contained(client_script.tags), name="embed"),
 ]
 

@@ -36,12 +36,11 @@ def needs_services(argv: list[str]) -> bool:
 
 
 @cache
-def _serve(command: str) -> list[Child]:
+def serve(command: str) -> list[Child]:
     home = Home.named()
     # With the site's lock held, runserver's child process and other commands share its services.
     if command == "runserver" and services.embedded(home) and (lock := home.lock("site")):
         atexit.register(lock.close)
-        print("runserver runs no Samepage worker: use `manage.py up --reload` for widgets.", file=sys.stderr)
     return services.until_exit(home)
 
 
@@ -59,7 +58,7 @@ def serve_on_demand(**kwargs: object) -> None:
     if command := _host_command():
         try:
             with _starting:
-                _serve(command)
+                serve(command)
         except LaunchError as error:
             sys.exit(str(error))
 
@@ -68,7 +67,7 @@ def execute_from_command_line(argv: list[str]) -> None:
     """For the standalone site, whose commands also apply pending migrations."""
     try:
         django.setup()
-        if needs_services(argv) and _serve(argv[1]) and argv[1] not in MANAGE_MIGRATIONS:
+        if needs_services(argv) and serve(argv[1]) and argv[1] not in MANAGE_MIGRATIONS:
             site.migrate()
         management.execute_from_command_line(argv)
     except LaunchError as error:

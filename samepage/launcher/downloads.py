@@ -10,6 +10,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ..home import LaunchError
+from ..options import options
 
 PACKAGES = ["postgresql=18", "pgvector", "valkey-server"]
 
@@ -60,6 +61,11 @@ def model(name: str) -> None:
         )
     except Exception as error:  # from the hub, its HTTP client or the disk
         raise _failed(f"the embedding model {name}", error) from error
+
+
+def models() -> None:
+    for name in {options().EMBEDDING_MODEL, options().ANSWER_MODEL}:
+        model(name)
 
 
 def _failed(what: str, error: Exception) -> LaunchError:

@@ -7,9 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, ProgrammingError, connection
+from django.db.migrations import Migration
 from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
 from psycopg.errors import InsufficientPrivilege
@@ -25,7 +27,18 @@ from samepage_core.services.outages import WORKER_KEY
 from ..home import Home, LaunchError
 from ..monitoring import health
 from ..options import options
+from ..settings import APPS
 from .children import Child
+
+
+def _pending() -> list[Migration]:
+    executor = MigrationExecutor(connection)
+    return [step for step, _ in executor.migration_plan(executor.loader.graph.leaf_nodes())]
+
+
+def is_migrated() -> bool:
+    """Whether Samepage's own tables are, whatever the host's await."""
+    return not any(apps.get_app_config(step.app_label).name in APPS for step in _pending())
 
 
 def migrate() -> int:
@@ -38,8 +51,7 @@ def migrate() -> int:
         # Several launchers may share one database, and start together.
         with locks.waited_for("migrate"):
             pgvector.require(connection)
-            executor = MigrationExecutor(connection)
-            if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if plan := _pending():
                 call_command("migrate", interactive=False, verbosity=0)
     except CommandError as error:
         raise LaunchError(str(error)) from None

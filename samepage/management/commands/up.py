@@ -11,7 +11,6 @@ from samepage.home import Home, LaunchError
 from samepage.launcher import downloads, edits, services, site
 from samepage.launcher.children import Child
 from samepage.launcher.supervision import Supervisor
-from samepage.options import options
 from samepage_core import sealing
 from samepage_core.database.paging import in_batches
 from samepage_core.english.text import counted
@@ -69,8 +68,7 @@ class Command(BaseCommand):
             raise LaunchError(f"Samepage is already running on {home.path}: stop it, or set SAMEPAGE_HOME.")
         stack.enter_context(lock)
         listener = stack.enter_context(site.listen(host, port))
-        for name in {options().EMBEDDING_MODEL, options().ANSWER_MODEL}:
-            downloads.model(name)
+        downloads.models()
         self.say(f"Starting Samepage with its data in {home.path}")
         started = stack.enter_context(services.running(home))
         if applied := site.migrate():

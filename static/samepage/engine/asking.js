@@ -1,7 +1,7 @@
 // Calls to the HTTP API, and among them a question about this tab.
 import { flush } from "./bindings.js";
 import { request } from "./requests.js";
-import { config, isOnline, settled, tab } from "./socket.js";
+import { config, isOnline, lacking, settled, tab } from "./socket.js";
 
 const PATIENCE_MS = 30_000;
 
@@ -26,7 +26,7 @@ async function bringUpToDate() {
 export async function ask(question) {
   // An answer about an earlier state of the page could be false.
   await new Promise((resolve, reject) => {
-    setTimeout(() => reject(new Error("Samepage is offline.")), PATIENCE_MS);
+    setTimeout(() => reject(new Error(lacking() || "Samepage is offline.")), lacking() ? 0 : PATIENCE_MS);
     bringUpToDate().then(resolve, reject);
   });
   return api("POST", "ask", JSON.stringify({ question, tab }));

@@ -1,4 +1,5 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
+import { diagnose } from "./diagnosis.js";
 import { gettext, language } from "./language.js";
 import { update } from "./morph.js";
 import { showStatus, toast } from "./notices.js";
@@ -15,6 +16,8 @@ const PING_MS = 10_000;
 const PATIENCE_MS = 30_000;
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 5000;
+const FAILURES_TO_DIAGNOSE = 3;
+const LACKING_WAIT_MS = 15_000;
 const TYPING_PAUSE_MS = 1500;
 // What a command's ids and type add to its message.
 const ENVELOPE_BYTES = 100;
@@ -29,6 +32,9 @@ const uuid = () => URL.createObjectURL(new Blob()).slice(-36);
 const page = uuid();
 const queue = [];
 let socket, retry, askedAt, sentView, lastError, outage;
+// What the site lacks, if this page has never mounted and the site can tell why.
+let lack;
+let hasOpened = false;
 let mounted = false;
 let signedOut = false;
 let fresh = true;
@@ -54,6 +60,7 @@ export async function settled() {
   while (earlier.some(isDue)) await progress.promise;
 }
 
+export const lacking = () => lack;
 export const isOnline = () => mounted;
 export const unsettled = () => queue.some(isDue);
 // A report on a host's own page describes that page alone, and must not get in the way of leaving it.
@@ -204,6 +211,7 @@ function receive(reply) {
     mounted = true;
     fresh = false;
     failures = 0;
+    lack = "";
     if (signedOut) renewToken();
     signedOut = false;
     sequence = Math.max(sequence, reply.command);
@@ -223,7 +231,7 @@ function receive(reply) {
 function close() {
   clearTimeout(retry);
   if (socket) {
-    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.onopen = socket.onmessage = socket.onerror = socket.onclose = null;
     socket.close();
   }
   socket = askedAt = undefined;
@@ -237,9 +245,19 @@ function drop({ code } = {}) {
   if (code === REFUSED) return showStatus("ended", lastError ?? gettext("The server refused this page. Reload it."));
   if (code === SUPERSEDED) tab = uuid();
   if (code !== TRY_AGAIN) outage = "";
-  showStatus("offline", outage || gettext("Offline. Reconnecting… What you type is kept."));
+  if (lack) showStatus("unavailable", lack);
+  else showStatus("offline", outage || gettext("Offline. Reconnecting… What you type is kept."));
   document.dispatchEvent(new CustomEvent("sp:offline"));
-  retry = setTimeout(connect, Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures++) * (0.5 + Math.random() / 2));
+  const wait = lack ? LACKING_WAIT_MS : Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** failures);
+  retry = setTimeout(connect, wait * (0.5 + Math.random() / 2));
+  if (++failures % FAILURES_TO_DIAGNOSE === 0 && fresh && !outage) findLack();
+}
+
+async function findLack() {
+  const found = await diagnose(hasOpened);
+  if (!fresh) return;
+  lack = found;
+  if (lack) showStatus("unavailable", lack);
 }
 
 export function connect() {
@@ -247,6 +265,7 @@ export function connect() {
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/samepage/tab/`);
   askedAt = Date.now();
   socket.onopen = () => {
+    hasOpened = true;
     const view = currentView();
     sentView = JSON.stringify(view);
     transmit({ type: "mount", tab, page, widgets: specs, fresh, language, view });
@@ -264,9 +283,11 @@ export function connect() {
     receive(JSON.parse(text));
   };
   socket.onclose = drop;
+  // A socket that the page's policy forbids fails without closing.
+  socket.onerror = () => socket.readyState === WebSocket.CLOSED && drop();
 }
 
-const isWaiting = () => document.documentElement.getAttribute("sp-status") === "offline" && !socket;
+const isWaiting = () => ["offline", "unavailable"].includes(document.documentElement.getAttribute("sp-status")) && !socket;
 
 function heartbeat() {
   if (askedAt && Date.now() - askedAt > PATIENCE_MS) drop();

@@ -1,0 +1,1 @@
+"""What this app adds to `manage.py`."""
