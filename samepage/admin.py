@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 
-from samepage_core.admin import ReadOnly
+from samepage_core.admin import Private, ReadOnly
 
 from .accounts import admins
 from .models import Link, Token
@@ -53,7 +53,7 @@ if (
     admin.site.register(User, GuardedUserAdmin)
 
 
-class CredentialAdmin(ReadOnly):
+class CredentialAdmin(Private, ReadOnly):
     """For finding and revoking. A credential is made only where its secret can be shown."""
 
     list_select_related = ["user"]

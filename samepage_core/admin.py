@@ -70,6 +70,13 @@ class DeclaredFilters(admin.ModelAdmin):
         return _ChangeList
 
 
+class Private(admin.ModelAdmin):
+    """No persona reads these pages, even where the admin is under `PAGES`."""
+
+    change_list_template = "samepage/admin/private_list.html"
+    change_form_template = "samepage/admin/private_form.html"
+
+
 class ReadOnly(DeclaredFilters):
     show_full_result_count = False
 

@@ -49,6 +49,11 @@ def _is_a_popup(request: HttpRequest, response: HttpResponse) -> bool:
     return "_popup" in request.GET or bool((getattr(response, "context_data", None) or {}).get("is_popup"))
 
 
+def _is_ours(request: HttpRequest) -> bool:
+    """They show tokens, and a sign-in link's address is a secret."""
+    return bool(request.resolver_match and "samepage" in request.resolver_match.app_names)
+
+
 def _language_of(content: bytes) -> str:
     """A view may render in another language than the request's, as Wagtail's admin does."""
     declared = LANGUAGE.search(content)
@@ -72,6 +77,7 @@ def _is_a_page(request: HttpRequest, response: HttpResponse) -> bool:
         and request.headers.get("Sec-Fetch-Dest") not in EMBEDDED
         and not _wants_a_part(request)
         and not _is_a_popup(request, response)
+        and not _is_ours(request)
     )
 
 
