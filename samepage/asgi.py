@@ -1,6 +1,7 @@
 """A whole ASGI application: static files, the project's pages and Samepage's sockets."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
@@ -25,7 +26,8 @@ class SourceFiles(ASGIStaticFilesHandler):
 def with_static_files(inner: Any) -> Any:
     if settings.DEBUG or reloading():
         return SourceFiles(inner)
-    return ServeStaticASGI(inner, root=settings.STATIC_ROOT, prefix=settings.STATIC_URL)
+    # By its path alone, where a CDN would fetch it.
+    return ServeStaticASGI(inner, root=settings.STATIC_ROOT, prefix=urlsplit(settings.STATIC_URL).path)
 
 
 application = ProtocolTypeRouter(

@@ -23,7 +23,14 @@ hypothesis_settings.load_profile("seeded")
 
 LOGS = {name: Home.current().path / "logs" / f"{name}.log" for name in ("web", "worker")}
 # Few tests each, and a minute or so, because they start sites of their own.
-SLOW_FILES = {"test_faults.py", "test_launcher.py", "test_releases.py", "test_tutorial.py", "test_wheel.py"}
+SLOW_FILES = {
+    "test_faults.py",
+    "test_guest.py",
+    "test_launcher.py",
+    "test_releases.py",
+    "test_tutorial.py",
+    "test_wheel.py",
+}
 
 
 def pytest_configure(config):

@@ -2,6 +2,8 @@
 
 import re
 
+from django.apps import apps
+
 from samepage_core.english.messages import plain
 from samepage_core.english.text import listing
 from searchgraph import runs
@@ -29,6 +31,8 @@ def places(turn: Turn, topic: str) -> Reply | None:
     passages = (finding.find if _BY_SUBJECT.search(turn.text) else finding.named)(turn.user_id, topic)
     passages = [passage for passage in passages if kind in ("", finding.kind_of(passage))][:3]
     if not passages:
+        if not any(map(apps.is_installed, ("widgets.notes", "widgets.dashboard"))):
+            return None
         return Reply(f"I found no {kind or 'note or dashboard'} for “{topic[:60]}”.", "none")
     names = [f"the {finding.kind_of(passage)} “{passage.title[:60]}”" for passage in passages]
     return Reply(

@@ -1,3 +1,5 @@
+from django.apps import apps
+
 from rag import answers
 
 from ..turns import Reply, Turn
@@ -16,8 +18,9 @@ def thank(turn: Turn, topic: str) -> Reply | None:
 
 
 def introduce(turn: Turn, topic: str) -> Reply | None:
+    finds = "find notes and tools, " if apps.is_installed("widgets.notes") else ""
     return Reply(
         f"I'm {turn.persona.name}. I answer questions about your screen, your other tabs and what happened "
-        "earlier. I can also find notes and tools, remember things, and act once you approve.",
+        f"earlier. I can also {finds}remember things, and act once you approve.",
         "app",
     )

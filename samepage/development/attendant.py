@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,11 @@ MIGRATE = (
     "Samepage's tables are not up to date, so its chat is off. "
     "Run `python manage.py migrate` in another terminal. This server can keep running."
 )
+
+
+class Worker(site.Worker):
+    # A warm shutdown would add seconds to each reload. The sweep sends its work again.
+    stop_signal = signal.SIGKILL
 
 
 class Attendant(threading.Thread):
@@ -55,7 +61,7 @@ class Attendant(threading.Thread):
                 return
         finally:
             connection.close()
-        with site.Worker() as worker:
+        with Worker() as worker:
             supervisor = Supervisor([worker], self.say)
             while self.goes_on(LOOK_SECONDS):
                 supervisor.look()

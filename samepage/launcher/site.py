@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 from django.apps import apps
 from django.conf import settings
@@ -134,7 +135,8 @@ class Web(Python):
 
     def ready(self) -> bool:
         with suppress(OSError), socket.create_connection(self.address, timeout=2) as probe:
-            probe.sendall(f"HEAD {settings.STATIC_URL}admin/css/base.css HTTP/1.0\r\n\r\n".encode())
+            static = urlsplit(settings.STATIC_URL).path
+            probe.sendall(f"HEAD {static}admin/css/base.css HTTP/1.0\r\n\r\n".encode())
             return bool(probe.recv(1))
         return False
 

@@ -26,10 +26,14 @@ class Command(AsgiCommand):
         is_reloaded = os.environ.get(autoreload.DJANGO_AUTORELOAD_ENV) == "true"
         try:
             cli.serve("runserver")
+        except LaunchError as error:
+            raise CommandError(str(error)) from None
+        try:
             if given["use_asgi"] and not is_reloaded:
                 downloads.models()
         except LaunchError as error:
-            raise CommandError(str(error)) from None
+            # The host's own pages need no model.
+            self.stderr.write(str(error))
         if (home := Home.named()).path.is_dir():
             host = {"0": "127.0.0.1", "0.0.0.0": "127.0.0.1"}.get(self.addr, self.addr)
             home.site_url.write_text(f"http://{f'[{host}]' if self._raw_ipv6 else host}:{self.port}")
