@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from uistate.bundle import DashboardLayout, UIContext, WorkspaceLayout
+from uistate.page import page_on
 from uistate.screen import Screen, SeenWidget
 
+from .page import page_lines
 from .text import count_tokens, fitting, quote
 
 UI_TOKENS = 1500
@@ -60,10 +62,16 @@ def _newest_first(screen: Screen) -> list[SeenWidget]:
 
 
 def ui_section(screen: Screen, others: Sequence[Screen] = (), budget: int = UI_TOKENS) -> str:
-    """The asking tab's bundle and summaries, then what only other tabs show, within `budget` tokens."""
-    lines = [HEADING, bundle_line(screen.ui_context) if screen.ui_context else "Nothing is on screen."]
+    """The asking tab's bundle, summaries and page, then what only other tabs show, within `budget` tokens."""
+    page = page_on(screen)
+    if page:
+        place = f"uiContext: page {quote(page.title)}"
+    else:
+        place = bundle_line(screen.ui_context) if screen.ui_context else "Nothing is on screen."
+    lines = [HEADING, place]
     candidates = [_widget_line(widget) for widget in _newest_first(screen)]
     here = set(candidates)
+    candidates += page_lines(page) if page else ()
     for other in others:
         candidates.append(f"Other tab {quote(other.title or other.path)}, not the one asking:")
         candidates += [f"  {line}" for w in _newest_first(other) if (line := _widget_line(w)) not in here]

@@ -7,5 +7,7 @@ urlpatterns = [
     path("review/", TemplateView.as_view(template_name="review.html")),
     path("tickets/", TemplateView.as_view(template_name="tickets.html")),
     path("long/", TemplateView.as_view(template_name="long.html")),
+    path("listed/", TemplateView.as_view(template_name="blank.html")),
+    path("unlisted/", TemplateView.as_view(template_name="blank.html")),
     path("host/", include("tests.host.pages")),
 ]

@@ -86,6 +86,8 @@ function ownerOf(error, groups) {
   if (described) return described;
   for (let around = error.parentElement; around; around = around.parentElement) {
     const near = groups.filter(([first]) => around.contains(first));
+    // It is about a control that is not read, and so not about that one's neighbour.
+    if (!near.length && around.querySelector(CONTROLS)) return undefined;
     if (near.length === 1 || (near.length && around.matches(ROW))) return near[0];
     // Django's `as_p` puts a field's errors just before its paragraph.
     if (near.length) return error.matches(".errorlist") ? near.find(([first]) => error.nextElementSibling?.contains(first) && precedes(error, first)) : undefined;

@@ -60,10 +60,11 @@ function isWithheld({ heading, cells, values }) {
 // Buttons act on rows. So do links and checkboxes without a heading, and the admin names an inline's row there.
 function holdsData({ heading, cells, values }) {
   const filled = values.filter((value) => value !== "");
-  if (heading) return filled.length > 0 || !cells.some((cell) => textOf(cell));
+  const hasControls = () => cells.some((cell) => cell?.querySelector(CONTROLS));
+  if (heading) return filled.length > 0 || hasControls() || !cells.some((cell) => textOf(cell));
   if (cells.some((cell) => cell?.matches(".original"))) return false;
   const repeatsALink = new Set(filled).size === 1 && cells.some((cell) => cell?.querySelector("a"));
-  return filled.length > 0 && !repeatsALink && !cells.some((cell) => cell?.querySelector(CONTROLS));
+  return filled.length > 0 && !repeatsALink && !hasControls();
 }
 
 function columnsOf(head, body) {
