@@ -11,7 +11,7 @@ const ADDRESS_CHARS = 2000;
 export function addressOf(link) {
   if (!link?.protocol?.startsWith("http") || link.getAttribute("href").startsWith("#") || link.username) return "";
   const address = link.origin === location.origin ? `/${link.pathname.replace(/^\/+/, "")}${link.search}` : link.href;
-  const hasSecret = [...new URLSearchParams(link.search).keys()].some(isSecretName) || masked(address) !== address;
+  const hasSecret = (link.search && [...new URLSearchParams(link.search).keys()].some(isSecretName)) || masked(address) !== address;
   return hasSecret || address.length > ADDRESS_CHARS ? "" : address;
 }
 

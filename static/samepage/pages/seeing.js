@@ -11,6 +11,9 @@ const INLINE = new Set("A ABBR B BDI CODE DATA EM I KBD MARK S SMALL SPAN STRONG
 const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, .card-header, .panel-heading";
 let seen = new Map();
 let headings = [];
+// Asking the window costs as much as measuring an element.
+let scrolled = { x: 0, y: 0 };
+const VISIBLY = { visibilityProperty: true, opacityProperty: true };
 
 export const all = (selector, within = document.body) => [...within.querySelectorAll(selector)];
 export const allSeen = (selector, within) => all(selector, within).filter(isSeen);
@@ -18,17 +21,17 @@ export const isClosed = (element) => Boolean(element.closest(CLOSED));
 export const precedes = (first, second) => Boolean(first.compareDocumentPosition(second) & Node.DOCUMENT_POSITION_FOLLOWING);
 
 export function lookAfresh() {
-  seen = new Map();
+  seen = new Map(all(CLOSED).map((element) => [element, false]));
+  scrolled = { x: scrollX, y: scrollY };
   noteSecrets();
   headings = allSeen(HEADINGS);
 }
 
 function shows(element) {
-  if (element.matches(CLOSED)) return false;
-  if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return getComputedStyle(element).display === "contents";
-  const { width, height, right, bottom } = element.getBoundingClientRect();
+  if (!element.checkVisibility(VISIBLY)) return getComputedStyle(element).display === "contents";
+  const { width, height, x, y } = element.getBoundingClientRect();
   const isTiny = width <= 1 || height <= 1;
-  if (!isTiny && right + scrollX > 0 && bottom + scrollY > 0) return true;
+  if (!isTiny && x + width + scrolled.x > 0 && y + height + scrolled.y > 0) return true;
   const style = getComputedStyle(element);
   if (!isTiny) return !["absolute", "fixed"].includes(style.position);
   // An element with no size of its own may still hold what is floated or positioned.

@@ -13,7 +13,7 @@ const COUNTER = / [\d,]+ ?[-–] ?[\d,]+ of \d.*/;
 const SORTING = ".sortoptions, .sortpriority";
 
 const rowsOf = (table) => (table.rows ? [...table.rows] : all("[role=row]", table));
-const cellsOf = (row) => (row.cells ? [...row.cells] : all(CELLS, row)).filter((cell) => cell.checkVisibility());
+const cellsOf = (row) => (row.cells ? [...row.cells] : all(CELLS, row)).filter((cell) => isSeen(cell) || cell.checkVisibility());
 const isHeading = (cell) => cell.tagName === "TH" || cell.role === "columnheader";
 const spansAll = (cells) => cells.length > 1 && cells.every((cell) => cell === cells[0]);
 
@@ -106,7 +106,8 @@ function readTable(table) {
   if (!columns.length || isMenu) return undefined;
   // The blank row of a formset is not yet anything.
   const kept = [...lines.keys()].filter((line) => columns.some(({ values }) => values[line] !== "") && !isBlankForm(lines[line].row));
-  const linkOf = (line) => columns.flatMap(({ cells }) => (cells[line] ? allSeen("a[href]", cells[line]) : [])).map(addressOf).find(Boolean) ?? "";
+  const isInAColumn = (link, line) => columns.some(({ cells }) => cells[line]?.contains(link));
+  const linkOf = (line) => all("a[href]", lines[line].row).filter((link) => isSeen(link) && isInAColumn(link, line)).map(addressOf).find(Boolean) ?? "";
   return {
     element: table,
     rowElements: lines.map(({ row }) => row),
