@@ -104,6 +104,8 @@ class Page(BaseModel):
     address: Address = ""
     title: Line = ""
     headings: list[Line] = []
+    # The paragraph right under the first heading.
+    lead: Line = ""
     tables: list[Grid] = []
     details: list[Details] = []
     forms: list[Form] = []

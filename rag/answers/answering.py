@@ -122,7 +122,7 @@ def answer(
     if sequel := next_in_order(asked, readings.previous):
         return answer_query(sequel, screen)
     likely = list(map(Likely, scorer.probabilities(Encoder(readings).encode()), readings.all))
-    chosen = choose(likely)
+    chosen = choose(likely, asked)
     if chosen is None or chosen.reading is NOTHING:
         missing = next((each for each in readings.all if _lacks_only_a_name(each)), None)
         if isinstance(missing, Ran):

@@ -5,16 +5,17 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from ..tables.queries import run
+from ..tables.terms import tokens
 from .linking import naming, words_of
+from .question import NEGATIONS, Question
 from .readings import NOTHING, Ran, Reading
+from .spelling import is_spelt_out
 
 # Chosen on questions that were neither trained on nor reported.
 THRESHOLD = 0.76
 VERDICT_THRESHOLD = 0.85
 LITERAL_THRESHOLD = 0.45
 SPELT_OUT_THRESHOLD = 0.01
-SPELT_OUT = ("exact", "part", "flag", "empty", "now", "period")
-OPENINGS = ("which", "what", "whats", "who", "list", "show")
 NEGLIGIBLE = 1e-4
 VERDICTS = ("all", "any", "absent")
 
@@ -94,8 +95,12 @@ def _is_loose(reading: Reading) -> bool:
         return not named or (partly and bool(link.span & linked.question.on_screen))
     if link.how == "limit":
         return not named and sum(other.kind == column.kind for other in linked.table.columns.values()) > 1
-    # Nor is a word in prose any ground for a yes.
-    return link.how == "part" and link.share < 0.5 and query.operation == "all"
+    if link.how != "part":
+        return False
+    # Nor is a word in prose any ground for a yes, nor the "attachments" of "No attachments".
+    cells = [column.cells[row].text for row in reading.result.rows]
+    denied = any(NEGATIONS.intersection(tokens(text[:500])) for text in cells) and not linked.question.denies
+    return query.operation == "all" and (link.share < 0.5 or denied)
 
 
 def _in_its_own_words(reading: Reading) -> bool:
@@ -108,36 +113,6 @@ def _in_its_own_words(reading: Reading) -> bool:
     return (
         bool(linked.content) and linked.content <= linked.title.union(*spans) and not linked.question.denies
     )
-
-
-def _is_what_is_asked_for(ran: Ran) -> bool:
-    """A count after "how many", and otherwise the rows themselves or a column that is named."""
-    linked, query, words = ran.linked, ran.query, ran.linked.question.words
-    if words[:2] == ["how", "many"]:
-        return query.operation == "count" and bool(query.where or linked.is_all_that_is_asked)
-    if query.operation != "show" or words[0] not in OPENINGS:
-        return False
-    if query.column == linked.table.key.name and not linked.table.is_record:
-        return bool(query.where or linked.is_all_that_is_asked)
-    named = linked.headings[query.column] & linked.content
-    is_named = len(named) >= len(words_of(linked.table.columns[query.column].heading))
-    return is_named and len(ran.result.rows) == 1 and all(test.column != query.column for test in query.where)
-
-
-def _is_spelt_out(reading: Reading) -> bool:
-    """Whether it has every word of the question, and adds nothing that the question does not say."""
-    if not isinstance(reading, Ran) or reading.query.pick or not _is_what_is_asked_for(reading):
-        return False
-    linked, query = reading.linked, reading.query
-    links = [linked.links[test] for test in query.where]
-    denials = sum(test.negated != (test.test == "empty") for test in query.where)
-    if any(test.anchor for test in query.where) or denials != linked.question.denies:
-        return False
-    if not all(link.span and link.how in SPELT_OUT for link in links):
-        return False
-    names = [query.column, *(test.column for test in query.where)]
-    spans = [*(linked.headings[name] for name in names if name), *(link.span for link in links)]
-    return linked.content <= linked.title.union(*spans)
 
 
 def _backing(best: Likely, likely: Sequence[Likely]) -> float:
@@ -169,11 +144,11 @@ def _summary(best: Reading, likely: Sequence[Likely]) -> Likely | None:
     return None
 
 
-def choose(likely: Sequence[Likely]) -> Likely | None:
+def choose(likely: Sequence[Likely], question: Question) -> Likely | None:
     likely = [each for each in likely if each.probability > NEGLIGIBLE]
     best = pooled([Likely(p, (_is_loose(each) and _evidence(each)) or each) for p, each in likely])[0]
     probability = best.probability + _backing(best, likely)
-    spelt_out = pooled([each for each in likely if _is_spelt_out(each.reading)])
+    spelt_out = pooled([each for each in likely if is_spelt_out(each.reading, question)])
     is_unsure = probability < THRESHOLD or best.reading is NOTHING
     if is_unsure and len(spelt_out) == 1 and spelt_out[0].probability >= SPELT_OUT_THRESHOLD:
         return spelt_out[0]

@@ -24,7 +24,7 @@ MAX_STATES = 8
 SIMILAR = 0.45
 BEFORE_A_NAME = wordset("the a an my our is of for on in at")
 # One person's part in a record goes by many words, which neither stems nor vectors bring together.
-_ROLES = {
+ROLES = {
     word: role
     for role, spellings in {
         "owner": "owner owns own owned assignee assigned responsible handling handles",
@@ -70,8 +70,8 @@ def naming(question: Question, name: str) -> Span:
         and not word.isdigit()
         and (word.startswith(question.words[at]) or (len(word) > 3 and question.words[at].startswith(word)))
     }
-    roles = {_ROLES[word] for word in whole if word in _ROLES}
-    meant = {at for at in question.content - question.on_screen if _ROLES.get(question.words[at]) in roles}
+    roles = {ROLES[word] for word in whole if word in ROLES}
+    meant = {at for at in question.content - question.on_screen if ROLES.get(question.words[at]) in roles}
     return frozenset(at for at, term in enumerate(question.terms) if term in own) | joined | begun | meant
 
 
@@ -194,9 +194,9 @@ class Linked:
 
     def _unset(self, column: Column) -> Span:
         """The "unassigned" of a column "assigned to" or "owner", unless some cell says that itself."""
-        own, words = {_ROLES.get(word, word) for word in words_of(column.heading)}, self.question.words
+        own, words = {ROLES.get(word, word) for word in words_of(column.heading)}, self.question.words
         denied = [at for at in self.question.content - self.question.on_screen if words[at].startswith("un")]
-        return frozenset(at for at in denied if _ROLES.get(words[at][2:], words[at][2:]) in own)
+        return frozenset(at for at in denied if ROLES.get(words[at][2:], words[at][2:]) in own)
 
     def _guesses(self, column: Column) -> Iterator[tuple[float, Filter, Link]]:
         question, name, heading = self.question, column.name, self.headings[column.name]
@@ -211,7 +211,8 @@ class Linked:
             for negated in (False, True):
                 yield self.fits[name] - 0.3, Filter(name, "empty", negated=negated), Link(heading, "empty")
         if column.kind == "number" and any(cell.number == 0 for cell in column.cells):
-            yield self.fits[name] - 0.3, Filter(name, "between", bounds=(0, 0)), Link(heading, "zero")
+            out = {at - 2 for at in heading if question.words[max(at - 2, 0) : at] == ["out", "of"]}
+            yield self.fits[name] - 0.3, Filter(name, "between", bounds=(0, 0)), Link(heading | out, "zero")
             yield self.fits[name] - 0.4, Filter(name, ">", bounds=(0,)), Link(heading, "zero")
         # A letter that begins a cell may stand for a word, as the W of "W 3-1" does.
         for letter in sorted({text[0].lower() for text in column.texts if re.match(r"[A-Z]\b", text)}):

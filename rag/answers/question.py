@@ -45,6 +45,16 @@ DOWNWARDS = wordset("""
     before cheaper cheapest minimum
 """)
 CURRENCIES = {"$": ("usd", "dollar"), "€": ("eur", "euro"), "£": ("gbp", "pound"), "¥": ("jpy", "yen")}
+# A question may have one of these where the screen has another. Vectors would not tell it from an opposite.
+_SYNONYMS = [
+    ("required", "mandatory", "compulsory", "obligatory", "need", "needed", "must"),
+    ("description", "text"),
+    ("live", "published"),
+    ("draft", "unpublished"),
+    ("customer", "client", "buyer"),
+    ("quantity", "qty"),
+    ("superuser", "superadmin"),
+]
 _DAYS_AWAY = {"yesterday": -1, "today": 0, "todays": 0, "tonight": 0, "tomorrow": 1, "tomorrows": 1}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
@@ -218,10 +228,15 @@ def _mended(word: str, on_screen: Collection[str], vectors: Vectors) -> str:
     return max(found, key=lambda pair: pair[::-1])[0] if found else word
 
 
+def _as_on_screen(word: str, on_screen: Collection[str]) -> str:
+    alike = next((group for group in _SYNONYMS if word in group), ())
+    return next((each for each in (word, *alike) if each in on_screen), word)
+
+
 def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock) -> Question:
     folded = fold(text)
     found = list(TOKEN.finditer(folded))[:MAX_WORDS]
-    words = [_mended(token[0], on_screen, vectors) for token in found]
+    words = [_as_on_screen(_mended(token[0], on_screen, vectors), on_screen) for token in found]
     terms, ids = [term_of(word) for word in words], [vectors.id_of(word) for word in words]
     content = frozenset(at for at, word in enumerate(words) if word not in FUNCTION_WORDS)
     capitals = {fold(word) for word in TOKEN.findall(text)[1:] if word[0].isupper() and not text.isupper()}

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from samepage_core.english.text import wordset
 from uistate.screen import Screen
+from uistate.wording import NAME_FIELDS
 
+from ..tables.cells import BLANK
 from ..tables.clock import Clock
 from ..tables.queries import Query, Result, fits, run, select
 from ..tables.tables import Table
@@ -88,6 +90,21 @@ def _is_another_record(ran: Ran) -> bool:
     return beside_its_name or bool(strangers and linked.table.place)
 
 
+def _is_beside_the_point(ran: Ran) -> bool:
+    """Such as one of a form's empty fields, or its name, where the question does not ask for that."""
+    linked, query, question = ran.linked, ran.query, ran.linked.question
+    if linked.is_all_that_is_asked and question.words[:2] == ["how", "many"]:
+        return query.operation == "show" and bool(linked.table.place)
+    column = linked.table.columns.get(query.other.column if query.other else query.column)
+    if not (column and linked.table.is_record and linked.table.place):
+        return False
+    is_asked_for = bool(linked.headings[column.name] & linked.content - linked.title)
+    if BLANK in column.texts:
+        return not is_asked_for
+    is_name = column.heading.rpartition(" ")[2] in NAME_FIELDS
+    return is_name and question.opens_with_a_verb and not (is_asked_for or linked.named)
+
+
 def _passes_over_a_row(ran: Ran) -> bool:
     """Whether the question names a row, here or not, and the reading is about another."""
     linked, query, question = ran.linked, ran.query, ran.linked.question
@@ -155,7 +172,7 @@ def read(
         readings += [
             ran
             for ran in _ran(linked, previous)
-            if not _takes_a_name_apart(ran, ranked) and not _passes_over_a_row(ran)
+            if not (_takes_a_name_apart(ran, ranked) or _passes_over_a_row(ran) or _is_beside_the_point(ran))
         ]
     # A list may be asked for in words that nothing here has, as links are by "bookmarks".
     for linked in lists[MAX_LISTS:MAX_UNNAMED_LISTS]:

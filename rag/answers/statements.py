@@ -93,7 +93,7 @@ def _page(page: Page, screen: Screen, tables: list[Table]) -> Iterator[Statement
     for widget in [widget for widget in screen.widgets if widget.widget_type == PAGE]:
         yield Statement(
             "summary",
-            " ".join(filter(None, [subject_of(page), "page"])),
+            " ".join(filter(None, [subject_of(page), "form" if page.entries else "", "page"])),
             whole,
             "uiState",
             (widget.instance,),

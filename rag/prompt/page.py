@@ -46,6 +46,8 @@ def page_lines(page: Page) -> Iterator[str]:
         yield "The page is too large, and only a part of it was read."
     if page.headings:
         yield f"headings {_values(page.headings[:5])}"
+    if page.lead:
+        yield f"under the heading {quote(page.lead)}"
     yield from (f"error {quote(error)}" for error in page.errors)
     yield from (f"message {quote(message.text)}" for message in page.messages)
     yield from (f"filter {_pair(pair)}" for pair in page.filters)

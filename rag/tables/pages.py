@@ -22,6 +22,7 @@ _ARRANGING = re.compile(r"_.*|o|p|all|\w*page|page_?size|ordering|order|sort\w*|
 _ADMIN_TITLE = re.compile(r"select (.+?)(?: to (?:change|view))?")
 _VERBS = "edit|change|update|view|detail|details|add|new|create|submit"
 _ONE_THING = re.compile(rf"/(?P<kind>[a-z_-]{{3,30}}?)(?:/(?:\d+|[\da-f-]{{32,36}}|{_VERBS}))+/?$")
+_GRID = re.compile(r".*\.tables\.\d+")
 _ASIDE = re.compile(r"\s*\(.*\)$")
 
 
@@ -88,11 +89,12 @@ def _record(path: str, title: str, pairs: Sequence[Pair], clock: Clock, cues: st
     return table
 
 
-def _pairs(form: Form) -> list[Pair]:
-    """A date and the time beside it are one value."""
+def _pairs(form: Form, page: Page) -> list[Pair]:
+    """A date and the time beside it are one value. A formset that is a table is known as one."""
     pairs: list[Pair] = []
+    columns = {heading for grid in page.tables for heading in grid.headings}
     for before, field in pairwise([None, *form.fields]):
-        if field is None or field.value is None:
+        if field is None or field.value is None or (field.group and field.label in columns):
             continue
         label = field.name[:200].removesuffix(" time")
         if (
@@ -110,7 +112,7 @@ def _pairs(form: Form) -> list[Pair]:
 def _groups(page: Page) -> Iterator[tuple[str, str, list[Pair]]]:
     """Each with the heading that it comes under, and with what tells it from another under that heading."""
     yield from ((details.title, "", details.pairs) for details in page.details)
-    yield from ((form.title, "form", _pairs(form)) for form in page.forms if not form.narrows)
+    yield from ((form.title, "form", _pairs(form, page)) for form in page.forms if not form.narrows)
 
 
 def subject_of(page: Page) -> str:
@@ -146,7 +148,7 @@ def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
     rows = [{"name": field.name, "required": field.required} for field in fields]
     empty = [field.name for field in fields if field.value == ""]
     every = table_of(f"{instance}.fields", "fields", rows, clock)
-    every.cues = _cues("field required mandatory optional")
+    every.cues = _cues("field required optional fill")
     for table in (
         (every, _list(f"{instance}.empty", "empty fields", empty, clock, "empty blank")) if rows else ()
     ):
@@ -154,7 +156,7 @@ def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
         yield table
     chosen = {field.label: field for field in fields if field.options and field.kind != "lookup"}
     for label, field in chosen.items():
-        title, cues = f"{label.lower()} options", "option choice choose pick possible"
+        title, cues = f"{label.lower()} options", "option choice choose pick possible available allowed"
         table = _list(f"{instance}.options.{label}", title, field.options, clock, cues)
         table.total = None if len(field.options) >= MOST_OPTIONS else table.size
         yield table
@@ -173,9 +175,15 @@ def _of_notices(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
     if page.filters:
         names = [f"{pair.label} “{text_of(pair.value)}”" for pair in page.filters]
         yield _list(f"{instance}.filters", "filters", names, clock, "filter search")
-    if heading := heading_of(page):
+    has_title = any(field.label.lower().endswith("title") for field in page.entries)
+    if not has_title and (heading := heading_of(page)):
         pairs = [Pair(label="title" if page.details else "heading", value=heading)]
         yield _record(f"{instance}.heading", "page", pairs, clock, cues="heading title subject called")
+    if page.lead:
+        pairs = [Pair(label="text under the heading", value=page.lead)]
+        yield _record(f"{instance}.lead", "", pairs, clock, cues="text")
+    if len(page.tables) == 1:
+        yield _list(f"{instance}.columns", "columns", page.tables[0].headings, clock, "column")
     if page.selected_text:
         selection = [Pair(label="selected text", value=page.selected_text)]
         yield _record(f"{instance}.selection", "", selection, clock, cues="select selection highlight")
@@ -193,7 +201,7 @@ def tables_on(page: Page, instance: str, clock: Clock) -> Iterator[Table]:
     parts = (_of_records, _of_fields, _of_notices)
     for table in [*grids, *(table for part in parts for table in part(instance, page, clock))]:
         table.instance, table.label = instance, table.label or table.title or "page"
-        table.place = "on this page"
+        table.place = "in this list" if _GRID.fullmatch(table.id) else "on this page"
         yield table
 
 
@@ -201,10 +209,12 @@ def outline(page: Page, tables: Sequence[Table]) -> list[str]:
     """What the page shows, such as "20 of 57 orders" and "a form with 6 fields"."""
     parts = []
     for table in tables:
-        if re.fullmatch(r".*\.tables\.\d+", table.id):
+        if _GRID.fullmatch(table.id):
             noun = singular(plural_of(table)) if table.total == 1 else plural_of(table)
             part = f"{table.size} of {table.total}" if table.total else f"the first {table.size}"
             parts.append(f"{table.size if table.whole else part} {noun}")
+    if page.lead and page.details:
+        parts.append(f"“{clip(page.lead, 80)}”")
     pairs = [pair for details in page.details for pair in details.pairs if pair.value != ""]
     parts += [f"{pair.label.lower()} “{clip(text_of(pair.value), 40)}”" for pair in pairs]
     if size := len(page.entries):

@@ -1,5 +1,6 @@
 """A query and its result as a sentence. It is true even if the question was misread, which it never sees."""
 
+import re
 from dataclasses import dataclass
 
 from .clock import Clock
@@ -24,6 +25,7 @@ from .terms import ORDINALS
 MAX_CHARS = 240
 MAX_TITLE_CHARS = 120
 MAX_FILTERS_CHARS = 50
+_URGENCY = re.compile(r"\b(?:priority|severity|urgency)$")
 
 
 def _is_name(table: Table, test: Filter) -> bool:
@@ -225,6 +227,11 @@ def word(table: Table, query: Query, result: Result, clock: Clock) -> str:
     clause, extent = ways.get(query.operation, wording.grouped)(), wording.extent()
     if table.filters and not (names_rows(table, query) and result.rows):
         extent += f" The list is filtered by {clip(table.filters, MAX_FILTERS_CHARS)}."
+    # A host's list may leave out rows without saying so.
+    if table.place and not (table.is_record or table.cues or (names_rows(table, query) and result.rows)):
+        clause = f"{table.place}, {clause}"
+    if query.pick and query.pick.column and _URGENCY.search(table.columns[query.pick.column].heading):
+        extent += " That is by its number, and a lower one may be the more urgent."
     if query.operation in ("all", "any", "absent") and result.values:
         clause = f"{'yes' if result.values[0] else 'no'}, {clause}"
     return sentence(clause, MAX_CHARS - len(extent)) + extent

@@ -29,6 +29,16 @@ function cutTo(page, bytes) {
   return page;
 }
 
+// The heading may share a box with its buttons.
+function leadUnder(heading) {
+  let before = heading;
+  for (let climbed = 0; before && climbed < 3; climbed++, before = before.parentElement) {
+    const next = before.nextElementSibling;
+    if (next?.matches("p, :has(> p:only-child)") && !next.querySelector("input, select, textarea")) return textOf(next);
+  }
+  return "";
+}
+
 // `keepsSelection` is for while the user is in the chat, whose box takes the selection away from the page.
 export function readPage(bytes, keepsSelection) {
   lookAfresh();
@@ -38,11 +48,13 @@ export function readPage(bytes, keepsSelection) {
   const rows = new Set(tables.flatMap(({ rowElements }) => rowElements));
   const paging = readPaging(tables, rows);
   const captions = readCaptions();
+  const headings = allSeen("h1, h2, h3").filter((heading) => !heading.closest("nav") && textOf(heading, "button"));
   const page = {
     visit,
     address: (location.pathname + location.search).slice(0, 2000),
     title: clipped(document.title),
-    headings: allSeen("h1, h2, h3").filter((heading) => !heading.closest("nav")).map((heading) => textOf(heading, "button")).filter(Boolean),
+    headings: headings.map((heading) => textOf(heading, "button")),
+    lead: leadUnder(headings[0]),
     tables: tables.map(({ grid }) => grid),
     details: readDetails(labelled, tables, captions),
     forms: readForms(tables, captions),
