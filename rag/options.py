@@ -4,9 +4,10 @@ from samepage_core.options import Options
 
 
 @dataclass(frozen=True)
-class EmbeddingOptions(Options):
+class RetrievalOptions(Options):
     EMBEDDING_MODEL: str = "sentence-transformers/all-MiniLM-L6-v2"
     ANSWER_MODEL: str = "sentence-transformers/all-MiniLM-L6-v2"
+    QUERY_SECONDS: float = 5
 
 
-options = EmbeddingOptions.current
+options = RetrievalOptions.current

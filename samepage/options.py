@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from personas.options import PersonaOptions
 from personas.providers.options import ProviderOptions
-from rag.options import EmbeddingOptions
+from rag.options import RetrievalOptions
 from searchgraph.options import SearchOptions
 from widgets.chess.options import ChessOptions
 from widgets.dashboard.options import DashboardOptions
@@ -16,7 +16,7 @@ class SiteOptions(
     PersonaOptions,
     ProviderOptions,
     SearchOptions,
-    EmbeddingOptions,
+    RetrievalOptions,
     DashboardOptions,
     NoteOptions,
     ChessOptions,

@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from samepage_core.schemas import Camel
 from samepage_core.users import UserId
@@ -37,6 +38,8 @@ class Screen(Camel):
     # The browser's, for wording dates. They go to no model.
     time_zone: str = Field("", exclude=True)
     language: str = Field("", exclude=True)
+    # Whose rights a queryset behind the page is rebuilt with.
+    owner: SkipJsonSchema[UserId | None] = Field(None, exclude=True)
 
 
 def _screen(tab: Tab, states: list[WidgetState]) -> Screen:
@@ -52,6 +55,7 @@ def _screen(tab: Tab, states: list[WidgetState]) -> Screen:
         ui_context=context,
         time_zone=tab.time_zone,
         language=tab.language,
+        owner=tab.user_id,
     )
 
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from samepage_core.english import typos
 from uistate.screen import Screen
 
+from ..querysets.reach import Reach, within_reach
 from ..tables import phrases, wording
 from ..tables.clock import Clock
-from ..tables.queries import Query, Result, Value, fits, run
-from ..tables.reading import tables_of
+from ..tables.queries import Query, Result, Value
 from ..tables.tables import Table
 from .candidates import next_in_order
 from .choosing import Likely, choose, is_verdict, pooled
+from .question import naming_terms
 from .readings import NOTHING, Ran, Reading, read
 from .scoring.features import Encoder
 from .statements import Source, Statement
@@ -54,9 +56,12 @@ def _small_table(table: Table, query: Query, result: Result) -> list[list[str]]:
     return [[column.heading for column in columns], *rows] if len(columns) > 1 else []
 
 
-def _stated(table: Table, query: Query, result: Result, clock: Clock, confidence: float) -> Answer:
+def _stated(reach: Reach, query: Query, confidence: float = 1) -> Answer:
+    if not (outcome := reach.run(query)):
+        return Answer()
+    table, result, text = outcome
     return Answer(
-        text=wording.word(table, query, result, clock),
+        text=text,
         source=table.source,
         widgets=[table.instance] if table.instance else [],
         confidence=confidence,
@@ -86,18 +91,16 @@ def _lacks_only_a_name(reading: Reading) -> bool:
     return name <= question.names and set() < question.content - name <= known
 
 
-def _no_such(absent: Ran, clock: Clock, previous: Query | None) -> Answer:
+def _no_such(absent: Ran, reach: Reach, previous: Query | None) -> Answer:
     """For a question that wanted a value, which is declined with the reason."""
-    return Answer(wording.word(absent.linked.table, absent.query, Result((), ()), clock), query=previous)
+    if not (outcome := reach.run(absent.query)):
+        return Answer(query=previous)
+    return Answer(wording.word(outcome.table, absent.query, Result((), ()), reach.clock), query=previous)
 
 
 def answer_query(query: Query, screen: Screen) -> Answer:
     """For a reading that the user has chosen. It runs on the screen as it is now."""
-    clock = Clock.of(screen)
-    for table in tables_of(screen, clock):
-        if fits(table, query) and (result := run(table, query)):
-            return _stated(table, query, result, clock, confidence=1)
-    return Answer()
+    return within_reach(screen, partial(_stated, query=query))
 
 
 def answer(
@@ -108,33 +111,39 @@ def answer(
     rivals: Sequence[Statement] = (),
 ) -> Answer:
     """`previous` is the last answer's query, for a follow-up. `rivals` compete with the screen."""
+    return within_reach(screen, partial(_answer, question, screen, previous, rivals))
+
+
+def _answer(
+    question: str, screen: Screen, previous: Query | None, rivals: Sequence[Statement], reach: Reach
+) -> Answer:
     # Imported late, because the web process has no use for torch.
     from .scoring.scorer import load
 
-    scorer, clock = load(), Clock.of(screen)
-    tables = tables_of(screen, clock)
-    if suggested := suggested_queries(tables).get(question):
-        return answer_query(suggested, screen)
-    readings = read(question, screen, tables, scorer.vectors, clock, previous, rivals)
+    scorer, clock = load(), reach.clock
+    if suggested := suggested_queries(reach.tables).get(question):
+        return _stated(reach, suggested)
+    samples = reach.samples(naming_terms(question))
+    readings = read(question, screen, samples, scorer.vectors, clock, previous, rivals, reach.tables)
     asked = readings.question
     if not asked.words:
         return Answer()
     if sequel := next_in_order(asked, readings.previous):
-        return answer_query(sequel, screen)
+        return _stated(reach, sequel)
     likely = list(map(Likely, scorer.probabilities(Encoder(readings).encode()), readings.all))
     chosen = choose(likely, asked)
     if chosen is None or chosen.reading is NOTHING:
         missing = next((each for each in readings.all if _lacks_only_a_name(each)), None)
         if isinstance(missing, Ran):
-            return _no_such(missing, clock, previous)
+            return _no_such(missing, reach, previous)
         if not chosen:
             return _unsure(likely, clock)
         return Answer(NOTES_UNSEEN if screen.ui_context and screen.ui_context.workspace else UNSEEN)
     confidence, reading = min(1, round(chosen.probability, 2)), chosen.reading
     if isinstance(reading, Ran):
         if reading.query.operation == "absent" and not asked.opens_with_a_verb:
-            return _no_such(reading, clock, previous)
-        return _stated(reading.linked.table, reading.query, reading.result, clock, confidence)
+            return _no_such(reading, reach, previous)
+        return _stated(reach, reading.query, confidence)
     if reading.text:
         text = wording.sentence(reading.text)
         return Answer(text, reading.source, list(reading.widgets), confidence, [*reading.values])

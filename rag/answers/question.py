@@ -15,7 +15,7 @@ from samepage_core.english.text import fold, wordset
 
 from ..tables import cells
 from ..tables.clock import MONTHS, WEEKDAYS, Clock
-from ..tables.terms import ORDINALS, TOKEN, term_of
+from ..tables.terms import ORDINALS, TOKEN, term_of, tokens
 from .vectors import UNKNOWN, Vectors
 
 MAX_WORDS = 40
@@ -231,6 +231,11 @@ def _mended(word: str, on_screen: Collection[str], vectors: Vectors) -> str:
 def _as_on_screen(word: str, on_screen: Collection[str]) -> str:
     alike = next((group for group in _SYNONYMS if word in group), ())
     return next((each for each in (word, *alike) if each in on_screen), word)
+
+
+def naming_terms(text: str) -> list[str]:
+    """Those that a cell might be meant by, before any word is taken for a typo."""
+    return [term_of(word) for word in tokens(text)[:MAX_WORDS] if word not in FUNCTION_WORDS]
 
 
 def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock) -> Question:

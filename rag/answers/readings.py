@@ -145,7 +145,9 @@ def read(
     clock: Clock,
     previous: Query | None = None,
     rivals: Sequence[Statement] = (),
+    shown: Sequence[Table] = (),
 ) -> Readings:
+    """`shown` are the tables as the screen has them, where some of `tables` are samples of longer ones."""
     question = parse(text, words_on(tables), vectors, clock)
     if not question.words:
         return Readings(question, [], None, [NOTHING])
@@ -164,7 +166,8 @@ def read(
     chosen = lists[:MAX_LISTS] + [linked for linked in ranked if linked.table.is_record][:MAX_RECORDS]
     instances = list(dict.fromkeys(linked.table.instance for linked in ranked))[:4]
     widgets = [w for w in screen.widgets if w.instance in instances or (not w.state and not w.frame)][:8]
-    stated = list(statements(screen, tables, widgets))
+    as_shown = {table.id: table for table in shown}
+    stated = list(statements(screen, [as_shown.get(table.id, table) for table in tables], widgets))
     if _names_what_is_shown(ranked):
         stated = [each for each in stated if not each.kind.startswith("no ")]
     readings: list[Reading] = [NOTHING, *ROUTES, *rivals, *stated]

@@ -8,7 +8,7 @@ from uistate.wording import NAME_FIELDS
 
 from .cells import BLANK
 from .clock import DAY, MONTHS, Clock, moment_of
-from .queries import POSITIONS, Filter, Rows
+from .queries import POSITIONS, Filter, Rows, size_of
 from .tables import Column, Table
 
 MAX_VALUE_CHARS = 130
@@ -62,14 +62,15 @@ def clip(text: str, room: int = MAX_VALUE_CHARS) -> str:
     return text if len(text) <= room else text[: room - 1].rstrip() + "…"
 
 
-def series(items: Sequence[str], room: int = MAX_SERIES_CHARS) -> str:
-    """As many as fit, and how many more."""
+def series(items: Sequence[str], room: int = MAX_SERIES_CHARS, size: int = 0) -> str:
+    """As many as fit, and how many more. `size` is how many there are, if `items` are only the first."""
     shown: list[str] = []
     for item in items:
         if shown and len(", ".join([*shown, item])) > room:
-            return f"{', '.join(shown)} and {len(items) - len(shown)} more"
+            break
         shown.append(clip(item, room))
-    return listing(shown)
+    more = max(size, len(items)) - len(shown)
+    return f"{', '.join(shown)} and {more} more" if more else listing(shown)
 
 
 def amount(column: Column | None, number: float) -> str:
@@ -91,7 +92,7 @@ def value(column: Column, row: int) -> str:
 def name(table: Table, row: int) -> str:
     key, noun = table.key, singular(table.title)
     if not key.cells[row].text:
-        return f"{noun} {row + 1}"
+        return key.cells[row].spelt or f"{noun} {row + 1}"
     if key.kind == "number" and key.heading not in NAME_FIELDS:
         numbered = key.heading in ("id", "number", "no", "#")
         return f"{noun if numbered else key.heading} {value(key, row)}"
@@ -99,7 +100,7 @@ def name(table: Table, row: int) -> str:
 
 
 def names(table: Table, rows: Rows, room: int = MAX_SERIES_CHARS) -> str:
-    return series([name(table, row) for row in rows], room)
+    return series([name(table, row) for row in rows], room, size_of(rows))
 
 
 def flagged(heading: str, on: bool, many: bool = False) -> str:

@@ -2,12 +2,14 @@
 
 import operator
 from collections import defaultdict
+from collections.abc import Iterable, Sized
 from statistics import fmean
-from typing import Literal, NamedTuple, Optional
+from typing import Literal, NamedTuple, Optional, TypeVar
 
 from .tables import Column, Table
 from .terms import terms
 
+T = TypeVar("T")
 Rows = tuple[int, ...]
 Value = str | float | bool
 
@@ -71,6 +73,26 @@ class Result(NamedTuple):
     values: tuple[Value, ...]
     rows: Rows
     groups: tuple[tuple[str, float], ...] = ()
+    # Whether every row passed the test of an "all".
+    unanimous: bool = False
+
+
+class First(tuple[T, ...]):
+    """The first rows or groups of `size`. The others were counted, and not fetched."""
+
+    size: int
+
+    def __new__(cls, items: Iterable[T] = (), size: int | None = None) -> "First[T]":
+        first = super().__new__(cls, items)
+        first.size = len(first) if size is None else size
+        return first
+
+    def __add__(self, other: tuple[T, ...]) -> "First[T]":  # type: ignore[override]
+        return First((*self, *other), self.size + size_of(other))
+
+
+def size_of(items: Sized) -> int:
+    return items.size if isinstance(items, First) else len(items)
 
 
 def _numbered(column: Column, rows: Rows) -> dict[int, float]:
@@ -144,13 +166,18 @@ def _amount(table: Table, column: str, rows: Rows) -> float | None:
     return round(sum(numbers.values()), 6) if numbers else None
 
 
+def ranked_groups(amounts: Iterable[tuple[str, float]], query: Query) -> list[tuple[str, float]]:
+    sign = 1 if query.operation == "rarest" else -1
+    return sorted(amounts, key=lambda group: (sign * group[1], group[0]))
+
+
 def _grouped(table: Table, query: Query, rows: Rows) -> Result | None:
     members: dict[str, Rows] = defaultdict(tuple)
     for row in rows:
         if text := table.columns[query.by].cells[row].text:
             members[text] += (row,)
     amounts = {text: _amount(table, query.column, own) or 0 for text, own in members.items()}
-    groups = sorted(amounts.items(), key=lambda group: group[1], reverse=query.operation != "rarest")
+    groups = ranked_groups(amounts.items(), query)
     if not groups:
         return None
     if query.operation == "distinct":
@@ -182,7 +209,8 @@ def _tested(table: Table, query: Query, rows: Rows) -> Result | None:
     deciding = tuple(row for row in deciding if row not in unread)
     complete = (table.whole or names_rows(table, query)) and not unread
     certain = complete or (deciding and not query.pick)
-    return Result((verdict,) if certain else (), deciding or rows)
+    unanimous = bool(query.other) and query.operation == "all" and verdict
+    return Result((verdict,) if certain else (), deciding or rows, unanimous=unanimous)
 
 
 def names_rows(table: Table, query: Query) -> bool:
@@ -200,18 +228,24 @@ def _difference(table: Table, query: Query, rows: Rows) -> Result | None:
     else:
         others, numbers = (), _numbered(table.columns[query.column], rows).values()
         amounts = [max(numbers, default=None), min(numbers, default=None)]
-    first, second = amounts
+    return apart(amounts[0], amounts[1], rows + others)
+
+
+def apart(first: float | None, second: float | None, rows: Rows) -> Result | None:
     if first is None or second is None:
         return None
-    return Result((round(abs(first - second), 6),), rows + others, (("", first), ("", second)))
+    return Result((round(abs(first - second), 6),), rows, (("", first), ("", second)))
+
+
+def columns_in(query: Query) -> set[str]:
+    tests = [*query.where, *filter(None, [query.other])]
+    names = {query.column, query.by, query.pick.column if query.pick else ""}
+    return names.union(each.column for test in tests for each in (test, test.anchor) if each) - {""}
 
 
 def fits(table: Table, query: Query) -> bool:
     """Whether a query from earlier can still run, now that the screen may have changed."""
-    tests = [*query.where, *filter(None, [query.other])]
-    names = {query.column, query.by, query.pick and query.pick.column}
-    names |= {each.column for test in tests for each in (test, test.anchor) if each}
-    return query.table == table.id and all(name in table.columns for name in names if name)
+    return query.table == table.id and columns_in(query) <= table.columns.keys()
 
 
 def run(table: Table, query: Query) -> Result | None:

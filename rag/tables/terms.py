@@ -55,6 +55,12 @@ def term_of(token: str) -> str:
     return stems([_SAME.get(token, token)])[0]
 
 
+def spellings_of(term: str) -> list[str]:
+    """Every word that has this term begins with one of these. A stem may end as its word does not."""
+    beginning = term if term[0].isdigit() else re.sub(r"(?<=b)le?$|(?<=.)(?:ie|[eiy])$", "", term)
+    return [beginning, *(word for word in _SAME if term_of(word) == term)]
+
+
 def tokens(text: str) -> list[str]:
     return TOKEN.findall(fold(text))
 

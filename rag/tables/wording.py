@@ -18,7 +18,7 @@ from .phrases import (
     singular,
     value,
 )
-from .queries import Filter, Query, Result, Rows, names_rows, select
+from .queries import Filter, Query, Result, Rows, names_rows, select, size_of
 from .tables import Table
 from .terms import ORDINALS
 
@@ -81,7 +81,7 @@ class _Wording:
         if self.query.pick:
             return self.picked(rows)
         if not where:
-            return f"{self.there_are(len(rows))}: {names(table, rows)}"
+            return f"{self.there_are(size_of(rows))}: {names(table, rows)}"
         # The rows' names say what a filter on them would.
         if not (where := tuple(test for test in where if not _is_name(table, test))):
             return f"the {plural_of(table)} include {names(table, rows)}"
@@ -98,11 +98,11 @@ class _Wording:
     def facts(self, column_name: str, rows: Rows) -> str:
         column = self.table.columns[column_name]
         if len(rows) == 1 or column.kind == "flag":
-            return series([fact(self.table, column, row) for row in rows], MAX_CHARS)
-        if len(self.result.values) == 1 and self.query.operation == "show":
+            return series([fact(self.table, column, row) for row in rows], MAX_CHARS, size_of(rows))
+        if len(self.result.values) == 1 and self.query.operation == "show" and len(rows) == size_of(rows):
             return f"the {column.heading} is {value(column, rows[0])} for {names(self.table, rows, 90)}"
         each = [f"{value(column, row)} for {name(self.table, row)}" for row in rows]
-        return f"the {column.heading} is {series(each)}"
+        return f"the {column.heading} is {series(each, size=size_of(rows))}"
 
     def show(self) -> str:
         query, rows, table = self.query, self.result.rows, self.table
@@ -124,15 +124,15 @@ class _Wording:
 
     def count(self) -> str:
         where, rows = self.query.where, self.result.rows
+        count = int(self.result.values[0])
         if not where:
-            count = int(self.result.values[0])
-            if len(rows) < count:
+            if size_of(rows) < count:
                 return f"{self.there_are(count)}, of which {len(rows)} {be(len(rows) != 1)} shown"
-            return self.there_are(count) + (f": {names(self.table, rows)}" if 0 < count <= 4 else "")
-        if not rows:
+            return self.there_are(count) + (f": {names(self.table, rows)}" if rows and count <= 4 else "")
+        if not count:
             return f"{self.none(where)}, so the count is 0"
-        listed = f": {names(self.table, rows, 80)}" if len(rows) <= 4 else ""
-        return f"{len(rows)} of the {plural_of(self.table)} {self.does(where, len(rows) > 1)}{listed}"
+        listed = f": {names(self.table, rows, 80)}" if rows and count <= 4 else ""
+        return f"{count} of the {plural_of(self.table)} {self.does(where, count > 1)}{listed}"
 
     def combined(self) -> str:
         query, column = self.query, self.table.columns[self.query.column]
@@ -151,9 +151,12 @@ class _Wording:
             count = int(self.result.values[0])
             return f"{those} have {count} different {'value' if count == 1 else 'values'} of {by.heading}"
         if query.operation == "group":
-            each = series([f"{text} {amount(column, size)}" for text, size in groups])
+            each = series([f"{text} {amount(column, size)}" for text, size in groups], size=size_of(groups))
             return f"{f'the total {column.heading} of ' if column else ''}{those} by {by.heading}: {each}"
-        winners, size = series([text for text, _ in groups], 100), amount(column, groups[0][1])
+        winners, size = (
+            series([text for text, _ in groups], 100, size_of(groups)),
+            amount(column, groups[0][1]),
+        )
         most = query.operation == "commonest"
         if column:
             degree = f"the {'highest' if most else 'lowest'} total {column.heading}"
@@ -182,8 +185,8 @@ class _Wording:
         query, table, rows, other = self.query, self.table, self.result.rows, self.query.other
         if not other or query.pick:
             return self.selected(select(table, query.where, query.pick))
-        if query.operation == "all" and len(rows) > 1 and set(rows) <= set(select(table, (other,))):
-            return f"all {len(rows)} of {self.those(query.where)} {self.does((other,), many=True)}"
+        if self.result.unanimous and len(rows) > 1:
+            return f"all {size_of(rows)} of {self.those(query.where)} {self.does((other,), many=True)}"
         compared = select(table, (other.anchor,)) if other.anchor else ()
         return self.facts(other.column, rows + compared)
 

@@ -9,5 +9,6 @@ urlpatterns = [
     path("long/", TemplateView.as_view(template_name="long.html")),
     path("listed/", TemplateView.as_view(template_name="blank.html")),
     path("unlisted/", TemplateView.as_view(template_name="blank.html")),
+    path("listed/lists/", include("tests.testapp.lists")),
     path("host/", include("tests.host.pages")),
 ]

@@ -17,6 +17,8 @@ class ListedPage(Widget, kind=KIND, label="Page", template="samepage/host/listed
     """History and vectors get a summary and problems, so those say nothing of what the page holds."""
 
     page: Shared[Page] = Page()
+    # With which a question rebuilds the list behind the page.
+    ticket: str = ""
 
     @action
     def read(self, page: Page) -> None:

@@ -13,6 +13,7 @@ from django.utils import translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
+from rag.querysets import tickets
 from uistate.options import options
 
 from ..browser import language
@@ -81,11 +82,13 @@ def _is_a_page(request: HttpRequest, response: HttpResponse) -> bool:
     )
 
 
-def _addition(request: HttpRequest, content: bytes) -> str:
+def _addition(request: HttpRequest, response: HttpResponse) -> str:
+    content = response.content
     values = {
         "needs_chat": b'sp-kind="chat"' not in content,
         "instance": INSTANCE,
         "unread": {},
+        "ticket": tickets.issue(request, response),
         "prefixes": json.dumps(options().PAGES),
         "max_bytes": str(options().MAX_STATE_BYTES),
     }
@@ -97,7 +100,7 @@ def _add_chat(request: HttpRequest, response: HttpResponse) -> None:
     content = response.content
     if (end := content.lower().rfind(b"</body>")) < 0:
         return
-    added = _addition(request, content).encode(response.charset, "xmlcharrefreplace")
+    added = _addition(request, response).encode(response.charset, "xmlcharrefreplace")
     response.content = content[:end] + added + content[end:]
     if response.has_header("Content-Length"):
         response["Content-Length"] = len(response.content)

@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
+from rag.querysets.finding.listings import queryable
 from samepage_core.options import reloading
 from samepage_core.services.outages import is_outage
 from samepage_core.users import User
@@ -37,6 +38,7 @@ register = template.Library()
 # In the session that follows a sign-out: whose drafts the next page removes.
 DEPARTED = "samepage.departed"
 register.simple_tag(icons.icon)
+register.simple_tag(queryable, takes_context=True)
 
 
 def _request(context: template.Context) -> HttpRequest:
