@@ -52,6 +52,12 @@ class Tab(Owned):
     focus = models.CharField(max_length=200, blank=True)
     time_zone = models.CharField(max_length=200, blank=True, default="")
     language = models.CharField(max_length=200, blank=True, default="")
+    actions = VerbatimJSONField(
+        default=list,
+        db_default=[],
+        editable=False,
+        help_text="Those that the page's scripts have registered.",
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = TabQuerySet.as_manager()

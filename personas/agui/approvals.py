@@ -19,7 +19,7 @@ SCHEMA = {
     "required": ["approved"],
     "additionalProperties": False,
 }
-OUTCOMES = {"done": "Done", "declined": "Declined", "failed": "Failed", "approved": "Approved, not yet run"}
+UNFINISHED = {"approved": "Approved, not yet run", "running": "Still running"}
 
 
 def _own(user_id: UserId, ids: list[int]) -> list[Proposal]:
@@ -31,7 +31,7 @@ def interrupts(user_id: UserId, ids: list[int]) -> list[Interrupt]:
         Interrupt(
             id=f"{PREFIX}{proposal.pk}",
             reason="confirmation",
-            message=proposal.description,
+            message=proposal.wording,
             response_schema=SCHEMA,
             metadata={"widget": proposal.instance, "action": proposal.action, "args": proposal.args},
         )
@@ -63,14 +63,18 @@ def _decide(user_id: UserId, entries: list[ResumeEntry]) -> list[int]:
     return list(decisions)
 
 
+def _outcome(proposal: Proposal) -> str:
+    status = UNFINISHED.get(proposal.status, proposal.status.capitalize())
+    return f"{status}: {proposal.wording}. {proposals.public_reason(proposal)}".strip()
+
+
 async def resume(user_id: UserId, entries: list[ResumeEntry]) -> str:
     """Decide, wait for the user's tab to run what was approved, and say what came of it."""
     ids = await in_users_thread(user_id, lambda: _decide(user_id, entries))
     patience = proposals.CLAIM_WITHIN.total_seconds() + 10
     with suppress(TimeoutError):
         async with listening(user_id, proposals.TOPIC) as bell, asyncio.timeout(patience):
-            while any(p.status == "approved" for p in await in_thread(_own, user_id, ids)):
+            while any(p.status in UNFINISHED for p in await in_thread(_own, user_id, ids)):
                 await bell.rung()
     decided = await in_thread(_own, user_id, ids)
-    outcomes = [f"{OUTCOMES[p.status]}: {p.description}. {proposals.public_reason(p)}" for p in decided]
-    return "\n\n".join(outcome.strip() for outcome in outcomes)
+    return "\n\n".join(map(_outcome, decided))

@@ -7,10 +7,13 @@ from pydantic import TypeAdapter
 
 from rag import answers
 from rag.answers import Answer, Statement
+from rag.tables.clock import Clock
 from rag.tables.queries import Query
+from uistate.page import page_on
 
+from ..helping.clauses import Reader
 from ..turns import Reply, Turn
-from . import actions, askers, past, recall, seeking, smalltalk, tabs
+from . import actions, askers, pages, past, recall, seeking, smalltalk, tabs
 
 # Longer than any request for an action.
 REQUEST_CHARS = 400
@@ -51,6 +54,13 @@ def reply(turn: Turn) -> Reply:
     if turn.given.reading:
         return _stated(answers.answer_query(turn.given.reading, turn.screen))
     proposal = actions.propose(turn) if len(turn.text) <= REQUEST_CHARS else None
+    page = page_on(turn.screen)
+    helped = page and pages.help_with(turn.text, Reader(page, Clock.of(turn.screen), turn.question.author))
+    # A page's tables could offer an answer to any request, so they are not asked about a plain one.
+    if proposal and proposal.plainly_asked and page:
+        return proposal.reply
+    if helped and helped.is_sure:
+        return helped.reply
     memory = recall.memory_about(turn, turn.text)
     rivals = [Statement("memory", memory.text)] if memory else []
     if proposal and proposal.plainly_asked:
@@ -63,4 +73,5 @@ def reply(turn: Turn) -> Reply:
     if memory and route == "memory":
         return recall.quote(memory)
     routed = ROUTES[route](turn, found.topic) if route in ROUTES else None
-    return routed or _stated(found)
+    stated = routed or _stated(found)
+    return helped.reply if helped and stated.source == "none" else stated

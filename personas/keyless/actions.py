@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rag.embeddings import embed
-from samepage_core.english.messages import ending_of, request_in, stems
+from samepage_core.english.messages import ending_of, left_out, request_in, stems
 from samepage_core.english.text import split, stem
 from samepage_core.errors import Refused
 from uistate.wording import words
 from widgets.proposals.arguments import ADDING, SEARCHING, verb_of
+from widgets.proposals.browser import FillOffer
 from widgets.proposals.offers import Offer
 
 from ..lookup import finding
@@ -62,15 +63,6 @@ def _texts(offer: Offer, filled: Filled) -> list[str]:
     return [value for value in given if isinstance(value, str)]
 
 
-def _left_out(text: str, offer: Offer, filled: Filled) -> str:
-    """A sentence about the words that were read as a courtesy, and may have been the end of an argument."""
-    typed, ending = " ".join(text.split()).lower(), ending_of(text)
-    cut = any(f"{argument}{ending}".lower() in typed for argument in _texts(offer, filled))
-    if not (cut and split(ending)):
-        return ""
-    return f" I left out “{ending.strip(', ')}”. To keep it, put the whole text in quotes."
-
-
 def _readings(turn: Turn, offer: Offer, request: str, places: list[Record]) -> Iterator[Filled | None]:
     verb, ending = verb_of(offer.name), ending_of(turn.text)
     # "Song for me" may be an entry's whole name. A comma sets a courtesy off.
@@ -113,12 +105,14 @@ def _reply(text: str, best: tuple[Offer, Filled], fitting: list[tuple[Offer, Fil
     if isinstance(offer, askers.ToolOffer):
         return offer.call(filled.args)
     call = Call(offer.instance, offer.name, filled.args)
-    return Reply(f"I can do that once you approve it.{_left_out(text, offer, filled)}", "app", calls=[call])
+    return Reply(
+        f"I can do that once you approve it.{left_out(text, _texts(offer, filled))}", "app", calls=[call]
+    )
 
 
 def propose(turn: Turn) -> Proposal | None:
     request = re.sub(r"^take me to\b", "go to", request_in(turn.text), flags=re.IGNORECASE)
-    offers = [*askers.offers(turn.given), *turn.offers]
+    offers = [*askers.offers(turn.given), *(o for o in turn.offers if not isinstance(o, FillOffer))]
     if not split(request) or not offers:
         return None
     verb = split(request)[0]

@@ -15,6 +15,7 @@ from searchgraph import runs
 from uistate import history
 from widgets.proposals import Offer
 
+from ..helping import tools as page_tools
 from ..keyless.past import told
 from ..lookup import catalog, finding
 from ..turns import Call, JsonObject, Reply, Turn
@@ -77,6 +78,7 @@ class Toolbox:
             self.read_widget,
             self.ui_history,
         ]
+        methods += page_tools.of(self.turn, self.reply)
         if catalog.names():
             methods.append(self.search_catalog)
         return [Tool(_threaded(method), takes_ctx=False, sequential=True) for method in methods]

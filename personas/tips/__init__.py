@@ -13,6 +13,7 @@ from uistate.wording import words
 
 from .. import inbox, roster
 from ..models import DEFAULT_ROOM, TOPIC, InboxItem, Message, Mute, Persona, Room, Tip
+from . import forms
 
 QUOTED = 3
 SNOOZE = timedelta(hours=1)
@@ -30,6 +31,10 @@ def text_of(tip: Tip) -> str:
     return " ".join(filter(None, [f"{tip.label} reports {quotes}{more}{stop}", *advice]))
 
 
+def _told(tip: Tip) -> str:
+    return forms.text_of(tip) or text_of(tip)
+
+
 def restate(tip: Tip, problems: dict[str, dict[str, object]], at: datetime) -> None:
     """Store what has become of its problems, and reword or withdraw what was said of them."""
     fixed = all(problem["fixed"] for problem in problems.values())
@@ -40,7 +45,7 @@ def restate(tip: Tip, problems: dict[str, dict[str, object]], at: datetime) -> N
     Tip.objects.filter(pk=tip.pk).update(problems=problems, fixed=fixed, changed_at=at, failures=tip.failures)
     if before != (fixed, text_of(tip)):
         if not fixed:
-            tip.messages.filter(source="uiState").update(text=text_of(tip))
+            tip.messages.filter(source="uiState").update(text=_told(tip))
         notify(tip.user_id, TOPIC)
 
 
@@ -66,8 +71,8 @@ def post(tip: Tip, persona: Persona, text: str, source: str) -> None:
 @transaction.atomic
 def give(item: InboxItem) -> None:
     tip = Tip.objects.select_for_update(no_key=True).filter(pk=item.tip_id or 0).first()
-    if inbox.take(item) and tip:
-        post(tip, item.persona, text_of(tip), "uiState")
+    if inbox.take(item) and tip and not forms.is_told_already(tip):
+        post(tip, item.persona, _told(tip), "uiState")
 
 
 def dismiss(user_id: UserId, tip_id: int) -> None:
@@ -100,7 +105,7 @@ def unmute(user_id: UserId, mute_id: int) -> None:
     )
     if watcher := roster.watcher(own, muted.widget_type):
         for tip in standing.order_by("id"):
-            post(tip, watcher, text_of(tip), "uiState")
+            post(tip, watcher, _told(tip), "uiState")
     notify(user_id, TOPIC)
 
 

@@ -28,7 +28,12 @@ class Chat(
     kind="chat",
     icon="message-circle",
     template="samepage/personas/chat.html",
-    assets=["samepage/personas/chat.css", "samepage/personas/chat.js"],
+    assets=[
+        "samepage/personas/chat.css",
+        "samepage/personas/chat.js",
+        "samepage/helping/cards.css",
+        "samepage/helping/cards.js",
+    ],
     watches=[TOPIC, proposals.TOPIC],
     frame=True,
 ):

@@ -28,5 +28,6 @@ api.add_decorator(in_turn)
 for router in ROUTERS:
     if apps.is_installed(router.removesuffix(".api.router")):
         api.add_router("", router)
+api.add_router("", "widgets.proposals.api.router")
 api.add_router("", "personas.agui.api.router")
 api.add_router("", "samepage.mcp.api.router")

@@ -37,6 +37,15 @@ def ending_of(text: str) -> str:
     return ending[0].rstrip(".?") if ending else ""
 
 
+def left_out(text: str, arguments: list[str]) -> str:
+    """A sentence about the words that were read as a courtesy, and may have been the end of an argument."""
+    typed, ending = " ".join(text.split()).lower(), ending_of(text)
+    cut = any(f"{argument}{ending}".lower() in typed for argument in arguments)
+    if not (cut and split(ending)):
+        return ""
+    return f" I left out “{ending.strip(', ')}”. To keep it, put the whole text in quotes."
+
+
 def request_in(text: str) -> str:
     """What the message asks to have done. Empty if it is a question."""
     request = plain(text)

@@ -84,7 +84,9 @@ def take_over(user_id: UserId, key: UUID) -> Tab:
     if not Tab.objects.select_for_update(skip_locked=True).filter(pk=tab.pk).values("id"):
         raise Busy()
     tab.epoch += 1
-    tab.save(update_fields=["epoch"])
+    # The page may be another. Its scripts register theirs again.
+    tab.actions = []
+    tab.save(update_fields=["epoch", "actions"])
     tab.states.filter(epoch__gt=0).update(epoch=tab.epoch)
     renew_sockets([tab.pk])
     return tab

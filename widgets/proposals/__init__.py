@@ -1,7 +1,8 @@
 """Actions that personas propose. Each runs once, in the user's own tab, after the user approves it.
 
 `offers` is the way in. `arguments` decides which arguments are `pointers` to the widget's `rows`,
-`subjects` ties a card to what was shown, and `approved` runs it.
+`subjects` ties a card to what was shown, and `approved` runs it. `browser` has the actions that the
+page itself runs, and `outcomes` what it reports of them.
 """
 
 from contextlib import suppress
@@ -15,19 +16,21 @@ from django.db.models import Exists, OuterRef, Q
 from django.dispatch import receiver
 from django.utils import timezone
 
+from rag.tables.clock import Clock
 from samepage_core import upkeep
 from samepage_core.errors import Conflict, NotFound, Refused
 from samepage_core.messaging.notices import notify
-from samepage_core.redaction import redact_text
 from samepage_core.users import User, UserId
-from uistate.models import WidgetState
+from uistate.models import Tab, WidgetState
+from uistate.page import KIND, page_of
+from uistate.screen import Screen, SeenWidget
 from uistate.store.limits import check_state
 
 from ..base import registry
-from ..models import Proposal
+from ..models import TOPIC, Proposal
+from . import browser, outcomes
 from .offers import Args, Offer
 
-TOPIC = "proposals"
 # Past this, the screen that the user approved it for is gone.
 CLAIM_WITHIN = timedelta(seconds=60)
 KEPT = timedelta(days=90)
@@ -40,11 +43,20 @@ REFUSED = "The widget did not accept it."
 Status = Proposal.Status
 
 
+def _in_browser(tab: Tab, states: list[WidgetState]) -> list[Offer]:
+    clock = Clock.of(Screen(tab=tab.key, time_zone=tab.time_zone, language=tab.language))
+    pages = [page_of(SeenWidget.model_validate(state)) for state in states if state.widget_type == KIND]
+    fills = [browser.fill_offer(page, clock) for page in pages if page and page.forms]
+    return [*fills, *browser.script_offers(tab)]
+
+
 def offers(user_id: UserId, tab_key: UUID) -> list[Offer]:
-    states = WidgetState.objects.live().filter(user_id=user_id, tab__key=tab_key, epoch__gt=0)
-    return [
+    if not (tab := Tab.objects.live().filter(user_id=user_id, key=tab_key).first()):
+        return []
+    states = list(WidgetState.objects.live().filter(tab=tab, epoch__gt=0).order_by("position"))
+    return _in_browser(tab, states) + [
         Offer(state.instance, state.widget_type, state.label, name, action, state.state, stored=state)
-        for state in states.order_by("position")
+        for state in states
         if state.widget_type in registry
         for name, action in registry[state.widget_type].declared.actions.items()
         if action.personas
@@ -65,13 +77,12 @@ def propose(user_id: UserId, tab_key: UUID, instance: str, name: str, args: Args
     return Proposal.objects.create(
         user_id=user_id,
         proposed_by=by,
-        description=redact_text(offer.in_words(aimed)),
         tab_key=tab_key,
         widget_type=offer.widget_type,
         instance=instance,
         action=name,
-        args=ready,
         subject=offer.subject(ready),
+        **offer.record(aimed, ready),
     )
 
 
@@ -88,7 +99,7 @@ def arguments_now(proposal: Proposal, tab_key: UUID) -> Args:
 
 def public_reason(proposal: Proposal) -> str:
     """Why it failed, for anyone but its user. A widget's own refusal may quote what is private."""
-    return proposal.error if proposal.error in ("", CLOSED, CHANGED) else REFUSED
+    return proposal.error if proposal.error in ("", CLOSED, CHANGED, *outcomes.FAULTS.values()) else REFUSED
 
 
 def move(user_id: UserId, proposal_id: int, before: Status, after: Status, **fields: object) -> bool:
@@ -110,9 +121,14 @@ def decide(user_id: UserId, proposal_id: int, approve: bool, here: UUID | None =
     if not approve:
         return settle(Status.DECLINED)
     tab_key = here or proposal.tab_key
+    if proposal.runs_in_browser and tab_key != proposal.tab_key:
+        raise Refused(NOT_HERE)
     try:
         arguments_now(proposal, tab_key)
     except Conflict as objection:
+        # Nothing leads back to a visit that has ended.
+        if proposal.runs_in_browser:
+            return settle(Status.FAILED, error=outcomes.FAULTS["left"])
         if here:
             raise Refused(NOT_HERE) from None
         return settle(Status.FAILED, error=str(objection))
@@ -126,6 +142,7 @@ def fail_unclaimed(**kwargs: object) -> None:
     lost = Proposal.objects.filter(late | ~Exists(shown), status=Status.APPROVED)
     for user_id, pk in lost.values_list("user_id", "id"):
         move(user_id, pk, Status.APPROVED, Status.FAILED, error=CLOSED)
+    outcomes.end_abandoned()
 
 
 @receiver(upkeep.prune)

@@ -16,10 +16,14 @@ def _run(page: Page, proposal: Proposal) -> Reply:
     # The page commits its state before it does anything else, so the stored rows are the ones it holds.
     args = arguments_now(proposal, page.tab_key)
 
-    def claim() -> None:
-        if not move(proposal.user_id, proposal.pk, Status.APPROVED, Status.DONE, args=args):
+    def claim(status: Status = Status.DONE) -> None:
+        if not move(proposal.user_id, proposal.pk, Status.APPROVED, status, args=args):
             raise Conflict("This action has been run already.")
 
+    if proposal.runs_in_browser:
+        claim(Status.RUNNING)
+        task = {"proposal": proposal.pk, "kind": proposal.widget_type, "id": proposal.instance}
+        return {"effects": [["emit", "approved", "", task | {"args": proposal.details["args"]}]]}
     command = Command(
         type="command",
         id=1,

@@ -12,7 +12,7 @@ from django.db.models import Model
 from django.utils.text import Truncator
 
 from samepage_core.errors import Conflict, NotFound
-from samepage_core.redaction import redact
+from samepage_core.redaction import redact, redact_text
 from uistate.models import WidgetState
 from uistate.wording import words
 
@@ -239,6 +239,10 @@ class Offer:
         ready: Args = redact(self.arguments(aimed))
         self.action.validate(ready)
         return ready
+
+    def record(self, aimed: Args, ready: Args) -> dict[str, object]:
+        """What its proposal stores."""
+        return {"description": redact_text(self.in_words(aimed)), "args": ready}
 
     def in_words(self, aimed: Args) -> str:
         """Whole, and made from what would run, so that a persona cannot mislabel it."""

@@ -1,7 +1,7 @@
 // Calls to the HTTP API, and among them a question about this tab.
 import { flush } from "./bindings.js";
 import { request } from "./requests.js";
-import { config, isOnline, lacking, settled, tab } from "./socket.js";
+import { config, isOnline, lacking, reportView, settled, tab } from "./socket.js";
 
 const PATIENCE_MS = 30_000;
 
@@ -19,6 +19,7 @@ async function bringUpToDate() {
   const work = [];
   document.dispatchEvent(new CustomEvent("sp:asking"));
   flush();
+  reportView();
   document.dispatchEvent(new CustomEvent("sp:sending", { detail: { waitFor: (promise) => work.push(promise) } }));
   await Promise.all([...work, settled()]);
 }

@@ -3,7 +3,9 @@
   const [DEBOUNCE_MS, PATIENCE_MS] = [100, 5000];
   const { src, dataset, nonce } = document.currentScript;
   const Samepage = (window.Samepage ??= {});
-  const widgets = new Set();
+  const NAME = /^[A-Za-z][\w-]{0,49}$/;
+  const TYPES = ["string", "integer", "number", "boolean"];
+  const copies = new Set();
   const requests = new Set();
   const isOnline = () => document.documentElement.getAttribute("sp-status") === "online";
   let starting;
@@ -36,12 +38,13 @@
     }
   };
 
-  Samepage.widget = (widgetType, { label } = {}) => {
-    // New on every page, so that a late request from the last page cannot touch this one's widgets.
-    const id = `${widgetType.replace(/[^\w-]/g, "").slice(0, 100)}-${Math.random().toString(36).slice(2, 10)}`;
+  const newId = () => Math.random().toString(36).slice(2, 10);
+
+  // Keeps the server's copy of one thing in the tab current. The function that it returns takes the body, or nothing to delete it.
+  function mirror(name, place, { endsWithPage }) {
     let [wanted, stored, timer] = [];
     let last = Promise.resolve();
-    const path = () => `tabs/${Samepage.tab}/widgets/${id}`;
+    const path = () => `tabs/${Samepage.tab}/${place}`;
 
     async function write() {
       const body = wanted;
@@ -52,37 +55,63 @@
         document.documentElement.dispatchEvent(new CustomEvent("sp:updated", { bubbles: true }));
       } catch (error) {
         stored = null;
-        console.warn(`Samepage could not publish ${widgetType}: ${error.message}`);
+        console.warn(`Samepage could not publish ${name}: ${error.message}`);
       }
     }
 
-    const widget = {
+    const copy = {
       // One request at a time, so that an older state never overtakes a newer one.
       sync() {
         clearTimeout(timer);
         const request = (last = last.then(write).then(() => {
           requests.delete(request);
-          if (last === request && !wanted && stored === undefined) widgets.delete(widget);
+          if (last === request && !wanted && stored === undefined) copies.delete(copy);
         }));
         requests.add(request);
       },
       isBehind: () => wanted !== stored,
       forget: () => (stored = null),
-      leave: () => stored === undefined || Samepage.api("DELETE", path(), undefined, { keepalive: true }).catch(() => {}),
+      leave: () => endsWithPage || stored === undefined || Samepage.api("DELETE", path(), undefined, { keepalive: true }).catch(() => {}),
     };
 
-    function want(body) {
+    return (body) => {
       wanted = body;
-      widgets.add(widget);
+      copies.add(copy);
       clearTimeout(timer);
-      timer = setTimeout(widget.sync, body ? DEBOUNCE_MS : 0);
-    }
+      timer = setTimeout(copy.sync, body ? DEBOUNCE_MS : 0);
+    };
+  }
 
+  Samepage.widget = (widgetType, { label } = {}) => {
+    // New on every page, so that a late request from the last page cannot touch this one's widgets.
+    const id = `${widgetType.replace(/[^\w-]/g, "").slice(0, 100)}-${newId()}`;
+    const want = mirror(widgetType, `widgets/${id}`, { endsWithPage: false });
     return { id, publish: (state, summary) => want(JSON.stringify({ widgetType, label, state, summary })), remove: () => want() };
   };
 
+  const actions = new Map();
+  const wantActions = mirror("the page's actions", "actions", { endsWithPage: true });
+  const offerActions = () => wantActions(JSON.stringify({ actions: [...actions.values()] }));
+
+  function argumentOf([name, given]) {
+    const argument = typeof given === "string" ? { type: given } : Array.isArray(given) ? { choices: given } : given;
+    if (!NAME.test(name) || !TYPES.includes(argument?.type ?? "string")) throw new TypeError(`The argument "${name}" needs a plain name, and a list of choices or one of the types ${TYPES.join(", ")}.`);
+    return [name, argument];
+  }
+
+  Samepage.action = ({ name, description, arguments: declared = {}, handler }) => {
+    if (!NAME.test(name ?? "") || typeof handler !== "function") throw new TypeError("An action needs a name such as archive_ticket, and a handler.");
+    const action = { id: newId(), name, description, arguments: Object.fromEntries(Object.entries(declared).map(argumentOf)), handler };
+    actions.set(name, action);
+    offerActions();
+    return { remove: () => void (actions.get(name) === action && actions.delete(name) && offerActions()) };
+  };
+
+  // For the script that runs what the user has approved.
+  Samepage.handlerOf = (id) => [...actions.values()].find((action) => action.id === id)?.handler;
+
   function published() {
-    for (const widget of widgets) if (widget.isBehind()) widget.sync();
+    for (const copy of copies) if (copy.isBehind()) copy.sync();
     return requests.size ? Promise.all(requests) : undefined;
   }
 
@@ -94,9 +123,9 @@
 
   document.addEventListener("sp:sending", ({ detail }) => detail.waitFor(published()));
   document.addEventListener("sp:mounted", () => {
-    for (const widget of widgets) widget.forget();
+    for (const copy of copies) copy.forget();
     published();
   });
-  addEventListener("pagehide", () => widgets.forEach((widget) => widget.leave()));
+  addEventListener("pagehide", () => copies.forEach((copy) => copy.leave()));
   Samepage.start().catch((error) => console.warn(`Samepage could not start: ${error.message}`));
 })();
