@@ -135,7 +135,7 @@ class Web(Python):
 
     def ready(self) -> bool:
         with suppress(OSError), socket.create_connection(self.address, timeout=2) as probe:
-            static = urlsplit(settings.STATIC_URL).path
+            static = urlsplit(str(settings.STATIC_URL)).path
             probe.sendall(f"HEAD {static}admin/css/base.css HTTP/1.0\r\n\r\n".encode())
             return bool(probe.recv(1))
         return False

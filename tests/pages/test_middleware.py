@@ -39,7 +39,6 @@ def through(rf, owner):
         ({}, {"Content-Encoding": "br"}),
         ({}, {"Content-Disposition": "attachment; filename=orders.html"}),
     ],
-    ids=str,
 )
 def test_what_is_no_listed_page_is_untouched(through, asked, headers):
     before = HttpResponse(PAGE, headers={"ETag": '"1"', **headers}).serialize()
