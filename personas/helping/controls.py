@@ -13,6 +13,7 @@ from ..turns import Reply
 from .offered import Help
 
 MOST = 5
+EXACT = 10
 SYNONYMS = fields.SYNONYMS + synonyms(
     "add new create", "export download", "edit change modify", "save submit", "search find", "import upload"
 )
@@ -67,15 +68,18 @@ def spots_named(page: Page, said: str) -> list[Spot]:
             return 0
         own = words - (PRESSED | FILLED | EITHER | FILLER) - (ENTERING if is_field else frozenset())
         own |= words & spot.words
-        closest = max(closeness(each, spot.words, SYNONYMS) for each in (own, own - (subject - spot.words)))
+        # To "add an order", "Add order" is closer than "Add".
+        closest = max(
+            2 * closeness(own, spot.words, SYNONYMS),
+            2 * closeness(own - (subject - spot.words), spot.words, SYNONYMS) - 1,
+            0,
+        )
         # "Delete this order" is not the link "Orders".
         if spot.words <= subject and not own <= subject:
             return 0
-        return (
-            2 * (5 if key(said) == key(spot.name) else closest) + (is_field == wants_a_field)
-            if closest
-            else 0
-        )
+        if closest and key(said) == key(spot.name):
+            closest = EXACT
+        return 2 * closest + (is_field == wants_a_field) if closest else 0
 
     found = best(_spots(page), rank)
     # A field in a formset is told from the others by its row.

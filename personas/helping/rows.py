@@ -30,6 +30,7 @@ _OPENING = re.compile(
     r" (?P<what>.+)",
     re.IGNORECASE,
 )
+_FILTERING = re.compile(r"filter (?:(?:it|this|the \w+) )?(?:by|to|on|for) (.+)", re.IGNORECASE)
 _WHICH_LINK = re.compile(
     r"^(?:(?:what|where)(?: is|['’]?s)|(?:can|could|may) i(?: have| get)?) (?=(?:the|an?) (?:link|url) )",
     re.I,
@@ -147,6 +148,17 @@ def link_to(page: Page, said: str) -> Reply | None:
     return _of_rows(rows) if rows else _of_controls(page, said, least=2)
 
 
+def _filter_link(page: Page, said: str) -> Help | None:
+    """“Filter by status open”, where a link called “Open” changes this page's query."""
+    here = f"{page.address.partition('?')[0]}?"
+    words = terms(said) - terms(" ".join(heading for grid in page.tables for heading in grid.headings))
+    urls = {c.url: c.name for c in page.controls if c.url.startswith(here) and terms(c.name) == words}
+    if not words or len(urls) != 1 or not all(map(is_safe, urls)):
+        return None
+    [(url, name)] = urls.items()
+    return Help(Reply(f"Here is the list's link “{name}”.", "uiState", links=[link(name, url)]))
+
+
 def _names_several(said: str) -> bool:
     """“Open tickets” and “open orders from York” are questions."""
     return any(word.endswith("s") and stem(word) != word for word in split(said)[:2])
@@ -154,6 +166,8 @@ def _names_several(said: str) -> bool:
 
 def help_with(text: str, page: Page) -> Help | None:
     request = request_in(_WHICH_LINK.sub("get me ", text).rstrip("?") if _WHICH_LINK.match(text) else text)
+    if filtering := _FILTERING.fullmatch(request):
+        return _filter_link(page, filtering[1])
     if not (found := _OPENING.fullmatch(request)):
         return None
     said, reply = found["what"], link_to(page, found["what"])

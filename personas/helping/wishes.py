@@ -116,6 +116,8 @@ def _naming_no_field(text: str) -> Iterator[Wish]:
             yield Wish(record, person, needs="state")
         if _match("(?:re-?)?assign .+", text):
             yield Wish("assign", found[1], needs="state")
+    if found := _match(r"(de|re)?activate (.+)", text):
+        yield Wish(f"active {found[2]}", "no" if (found[1] or "").lower() == "de" else "yes", needs="flag")
     if found := _match(r"unassign\b(.*)", text):
         yield Wish(f"assign {found[1]}", "")
     if found := _match(

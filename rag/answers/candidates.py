@@ -10,7 +10,7 @@ from samepage_core.english.text import wordset
 from ..tables.queries import Filter, Pick, Query, select
 from ..tables.tables import Column
 from ..tables.terms import terms
-from .linking import Link, Linked
+from .linking import Link, Linked, is_owner
 from .question import NEGATIONS, Question
 
 Where = tuple[Filter, ...]
@@ -198,7 +198,8 @@ class Candidates:
             for column in dict.fromkeys([*self.asked_for, *own, *offered]):
                 yield Query(table, "show", column.name, where, pick)
         repeating = [column for column in self.columns if len(column.texts) < column.texts.total()]
-        for by in self.linked.best(repeating, 2 if where else 3):
+        owners = filter(is_owner, repeating if question.has(("who",)) else ())
+        for by in [*self.linked.best(repeating, 2 if where else 3), *owners]:
             yield from (
                 Query(table, operation, "", where, by=by.name) for operation in ("commonest", "rarest")
             )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..tables.queries import run
 from ..tables.terms import tokens
+from .grounding import grounded, is_of_a_page
 from .linking import naming, words_of
 from .question import NEGATIONS, Question
 from .readings import NOTHING, Ran, Reading
@@ -144,14 +145,23 @@ def _summary(best: Reading, likely: Sequence[Likely]) -> Likely | None:
     return None
 
 
-def choose(likely: Sequence[Likely], question: Question) -> Likely | None:
-    likely = [each for each in likely if each.probability > NEGLIGIBLE]
+def _spelt_out(likely: Sequence[Likely], question: Question) -> Likely | None:
+    """The one result that the question spells out, unless the scorer knows such screens and rules it out."""
+    found = pooled([Likely(p, grounded(each) or each) for p, each in likely if is_spelt_out(each, question)])
+    if len(found) != 1:
+        return None
+    probability, reading = found[0]
+    is_beyond_the_scorer = is_of_a_page(reading) or not isinstance(reading, Ran)
+    return found[0] if is_beyond_the_scorer or probability >= SPELT_OUT_THRESHOLD else None
+
+
+def choose(every: Sequence[Likely], question: Question) -> Likely | None:
+    likely = [Likely(p, grounded(each) or NOTHING) for p, each in every if p > NEGLIGIBLE]
     best = pooled([Likely(p, (_is_loose(each) and _evidence(each)) or each) for p, each in likely])[0]
     probability = best.probability + _backing(best, likely)
-    spelt_out = pooled([each for each in likely if is_spelt_out(each.reading, question)])
     is_unsure = probability < THRESHOLD or best.reading is NOTHING
-    if is_unsure and len(spelt_out) == 1 and spelt_out[0].probability >= SPELT_OUT_THRESHOLD:
-        return spelt_out[0]
+    if is_unsure and (spelt_out := _spelt_out(every, question)):
+        return spelt_out
     if probability >= (VERDICT_THRESHOLD if is_verdict(best.reading) else THRESHOLD):
         return best._replace(probability=probability)
     if summary := _summary(best.reading, likely):

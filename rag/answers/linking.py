@@ -27,7 +27,7 @@ BEFORE_A_NAME = wordset("the a an my our is of for on in at")
 ROLES = {
     word: role
     for role, spellings in {
-        "owner": "owner owns own owned assignee assigned responsible handling handles",
+        "owner": "owner owns own owned assignee assigned responsible handling handles working dealing",
         "submitter": "submitter submitted submit reporter reported requester requested raised",
     }.items()
     for word in spellings.split()
@@ -55,6 +55,10 @@ def words_of(name: str) -> tuple[str, ...]:
     """The last few that mean something, since English puts the noun last."""
     found = tokens(name[:200])
     return tuple([word for word in found if word not in FUNCTION_WORDS] or found)[-4:]
+
+
+def is_owner(column: Column) -> bool:
+    return "owner" in map(ROLES.get, words_of(column.heading))
 
 
 def naming(question: Question, name: str) -> Span:
@@ -108,10 +112,11 @@ class Linked:
 
     @cached_property
     def content(self) -> Span:
-        """Where a row is "you", the asker's "I" names it."""
+        """Where a widget's row is "you", the asker's "I" names it."""
         selves = {at for at, term in enumerate(self.question.terms) if term == "you"}
         named = any(column is self.table.key for column, _, _ in index_of(self.table).get("you", ()))
-        return self.question.content | (selves if named and not self.table.is_record else set())
+        may_be_the_asker = named and not (self.table.is_record or self.table.place)
+        return self.question.content | (selves if may_be_the_asker else set())
 
     @property
     def is_all_that_is_asked(self) -> bool:

@@ -3,8 +3,8 @@
 from samepage_core.english.text import wordset
 
 from .candidates import AVERAGING
-from .linking import ROLES, naming, words_of
-from .question import Question, Span
+from .linking import is_owner, naming, words_of
+from .question import DOWNWARDS, UPWARDS, Question, Span
 from .readings import Ran, Reading
 from .statements import Statement
 
@@ -14,7 +14,13 @@ OPERATIONS = {
     "sum": wordset("total sum combined altogether"),
     "average": AVERAGING,
     "commonest": wordset("most common"),
+    "highest": {word for word in UPWARDS if word.endswith(("st", "um"))},
+    "lowest": {word for word in DOWNWARDS if word.endswith(("st", "um"))},
 }
+# "The biggest order" is by its one amount.
+SIZES = wordset("biggest largest smallest")
+# As in "the total value".
+QUANTITIES = wordset("value amount worth")
 
 
 def _is_named(ran: Ran, name: str) -> bool:
@@ -23,11 +29,29 @@ def _is_named(ran: Ran, name: str) -> bool:
 
 
 def _operation(ran: Ran) -> Span:
-    """The words that ask for it. In "the total" of a column Total, there is none."""
-    linked, query = ran.linked, ran.query
-    wanted, words = OPERATIONS.get(query.operation, ()), linked.question.words
+    """The words that ask for it. Of several rows, "the total" both names a column Total and adds it up."""
+    query, words = ran.query, ran.linked.question.words
+    wanted = OPERATIONS.get(query.pick.end if query.pick else query.operation, ())
     found = frozenset(at for at, word in enumerate(words) if word in wanted)
-    return found.difference(*linked.headings.values())
+    return found | {at for at, word in enumerate(words) if found and query.column and word in QUANTITIES}
+
+
+def _asks_for_rows(question: Question) -> bool:
+    """The rows say more than a yes to "are there any…?" would."""
+    return question.words[0] in OPENINGS or (question.opens_with_a_verb and "any" in question.words[:3])
+
+
+def _is_the_pick_asked_for(ran: Ran) -> bool:
+    """The row in "which order has the highest total?", and the cell in "what is the highest total?"."""
+    linked, query, pick = ran.linked, ran.query, ran.query.pick
+    if not (pick and pick.place == linked.question.place and _operation(ran)):
+        return False
+    amounts = [column.name for column in linked.table.columns.values() if column.kind == "number"]
+    is_implied = amounts == [pick.column] and linked.question.has(SIZES)
+    if not (is_implied or _is_named(ran, pick.column)):
+        return False
+    wants_the_row = linked.question.words[0] in ("which", "who") or not _is_named(ran, pick.column)
+    return query.column == (linked.table.key.name if wants_the_row else pick.column)
 
 
 def _is_what_is_asked_for(ran: Ran) -> bool:
@@ -36,18 +60,20 @@ def _is_what_is_asked_for(ran: Ran) -> bool:
     says_more = bool(query.where or linked.is_all_that_is_asked)
     if words[:2] == ["how", "many"]:
         return query.operation == "count" and says_more
+    is_of_rows = query.operation == "show" and query.column == linked.table.key.name
+    if is_of_rows and not (query.pick or linked.table.is_record):
+        return says_more and _asks_for_rows(linked.question)
     if words[0] not in OPENINGS:
         return False
+    if query.pick:
+        return _is_the_pick_asked_for(ran)
     if query.operation == "commonest":
-        roles = map(ROLES.get, words_of(linked.table.columns[query.by].heading))
-        is_named = _is_named(ran, query.by) or (words[:2] == ["who", "has"] and "owner" in roles)
-        return bool(_operation(ran)) and not query.column and is_named
+        is_person = words[:2] == ["who", "has"] and is_owner(linked.table.columns[query.by])
+        return bool(_operation(ran)) and not query.column and (is_person or _is_named(ran, query.by))
     if query.operation in OPERATIONS:
         return bool(_operation(ran)) and _is_named(ran, query.column)
     if query.operation != "show":
         return False
-    if query.column == linked.table.key.name and not linked.table.is_record:
-        return says_more
     is_free = all(test.column != query.column for test in query.where)
     return _is_named(ran, query.column) and len(ran.result.rows) == 1 and is_free
 
@@ -62,15 +88,16 @@ def is_spelt_out(reading: Reading, question: Question) -> bool:
     """Whether it has every word of the question, and adds nothing that the question does not say."""
     if not isinstance(reading, Ran):
         return reading.kind == "summary" and _asks_what_it_is(question, reading)
-    if reading.query.pick or not _is_what_is_asked_for(reading):
+    if not _is_what_is_asked_for(reading):
         return False
     linked, query = reading.linked, reading.query
     links = [linked.links[test] for test in query.where]
     denials = sum(test.negated != (test.test == "empty") for test in query.where)
-    if any(test.anchor for test in query.where) or denials != linked.question.denies:
+    if any(test.anchor for test in query.where) or denials != question.denies:
         return False
     if not all(link.span and link.how in PLAIN_LINKS for link in links):
         return False
-    names = [query.column, query.by, *(test.column for test in query.where)]
+    names = [query.column, query.by, query.pick and query.pick.column, *(test.column for test in query.where)]
     spans = [*(linked.headings[name] for name in names if name), *(link.span for link in links)]
-    return linked.content <= linked.title.union(_operation(reading), *spans)
+    cues = {at for at, term in enumerate(question.terms) if term in linked.table.cues}
+    return linked.content <= linked.title.union({0}, _operation(reading), cues, *spans)

@@ -156,7 +156,7 @@ def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
         yield table
     chosen = {field.label: field for field in fields if field.options and field.kind != "lookup"}
     for label, field in chosen.items():
-        title, cues = f"{label.lower()} options", "option choice choose pick possible available allowed"
+        title, cues = f"{label.lower()} options", "option choice choose pick possible available allowed there"
         table = _list(f"{instance}.options.{label}", title, field.options, clock, cues)
         table.total = None if len(field.options) >= MOST_OPTIONS else table.size
         yield table

@@ -54,6 +54,10 @@ def plural_of(table: Table) -> str:
     return table.title if is_plural(table.title) else f"{table.title} entries"
 
 
+def as_a_noun(heading: str) -> str:
+    return f"“{heading}”" if _NO_NOUN.search(heading) else heading
+
+
 def be(many: bool) -> str:
     return "are" if many else "is"
 

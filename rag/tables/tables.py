@@ -41,7 +41,7 @@ UNIT_FORMS |= {unit: f"{{}} {unit.upper()}" for unit in ["kb", "mb", "gb", "tb",
 UNIT_FORMS |= {"pct": "{}%", "percent": "{}%", "c": "{}°C", "f": "{}°F", "kwh": "{} kWh"}
 _STATUS = re.compile(r"\b(?:status|state|result|health|outcome|availability|condition)$")
 # As in "INV-204", "#12" and "3. Printer jams".
-_CODED_NAME = re.compile(r"[^\W\d]|#|\d+\. [^\W\d]")
+_CODED_NAME = re.compile(r"/?[^\W\d]|#|\d+\. [^\W\d]")
 _CATEGORY = re.compile(rf"{_STATUS.pattern}|\b(?:type|kind|category)$")
 
 

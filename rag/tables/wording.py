@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .clock import Clock
 from .phrases import (
     amount,
+    as_a_noun,
     be,
     clip,
     fact,
@@ -26,6 +27,11 @@ MAX_CHARS = 240
 MAX_TITLE_CHARS = 120
 MAX_FILTERS_CHARS = 50
 _URGENCY = re.compile(r"\b(?:priority|severity|urgency)$")
+
+
+def _has_found_named_rows(table: Table, query: Query, result: Result) -> bool:
+    """Then it does not matter which other rows the list has."""
+    return names_rows(table, query) and size_of(result.rows) > 0
 
 
 def _is_name(table: Table, test: Filter) -> bool:
@@ -153,17 +159,15 @@ class _Wording:
         if query.operation == "group":
             each = series([f"{text} {amount(column, size)}" for text, size in groups], size=size_of(groups))
             return f"{f'the total {column.heading} of ' if column else ''}{those} by {by.heading}: {each}"
-        winners, size = (
-            series([text for text, _ in groups], 100, size_of(groups)),
-            amount(column, groups[0][1]),
-        )
+        winners = series([text for text, _ in groups], 100, size_of(groups))
+        size = amount(column, groups[0][1])
         most = query.operation == "commonest"
         if column:
             degree = f"the {'highest' if most else 'lowest'} total {column.heading}"
             return (
                 f"by {by.heading}, {winners} {'have' if groups[1:] else 'has'} {degree}, {size}, of {those}"
             )
-        degree = f"the {'most' if most else 'least'} common {by.heading} of {those}"
+        degree = f"the {'most' if most else 'least'} common {as_a_noun(by.heading)} of {those}"
         return f"{degree} {be(len(groups) > 1)} {winners}, with {size}"
 
     def difference(self) -> str:
@@ -199,7 +203,7 @@ class _Wording:
     def extent(self) -> str:
         table, query = self.table, self.query
         counts_all = query.operation == "count" and not query.where and table.total
-        if table.whole or counts_all or (names_rows(table, query) and self.result.rows):
+        if table.whole or counts_all or _has_found_named_rows(table, query, self.result):
             return ""
         size = f"{table.size} of {table.total}" if table.total else f"the first {table.size}"
         return f" That counts only the {plural_of(table)} shown, {size}."
@@ -228,10 +232,11 @@ def word(table: Table, query: Query, result: Result, clock: Clock) -> str:
         "absent": wording.absent,
     }
     clause, extent = ways.get(query.operation, wording.grouped)(), wording.extent()
-    if table.filters and not (names_rows(table, query) and result.rows):
+    is_of_named_rows = _has_found_named_rows(table, query, result)
+    if table.filters and not is_of_named_rows:
         extent += f" The list is filtered by {clip(table.filters, MAX_FILTERS_CHARS)}."
     # A host's list may leave out rows without saying so.
-    if table.place and not (table.is_record or table.cues or (names_rows(table, query) and result.rows)):
+    if table.place and not (table.is_record or table.cues or is_of_named_rows):
         clause = f"{table.place}, {clause}"
     if query.pick and query.pick.column and _URGENCY.search(table.columns[query.pick.column].heading):
         extent += " That is by its number, and a lower one may be the more urgent."

@@ -24,7 +24,6 @@ MAX_CHANGES = 20
 MAX_CHARS = 2000
 YES = wordset("yes true on 1 checked ticked enabled selected")
 NO = wordset("no false off 0 unchecked unticked disabled unselected")
-DATE_WORDS = terms("date due deadline expiry expires until")
 _NUMBER = re.compile(
     r"[$€£¥]? ?(-?(?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d+)?) ?(?:[%$€£]|dollars|euros|pounds|units)?"
 )
@@ -162,7 +161,7 @@ def _moment(found: Found, when: dates.When, clock: Clock) -> list[Change]:
 
 def holds_a_moment(field: FormField) -> bool:
     if field.kind == "text":
-        return bool(terms(field.label) & DATE_WORDS or _ISO.fullmatch(str(field.value)))
+        return bool(terms(field.label) & fields.DATE_WORDS or _ISO.fullmatch(str(field.value)))
     return field.kind in ("date", "time", "datetime")
 
 

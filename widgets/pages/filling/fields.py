@@ -32,6 +32,7 @@ CONTROL_WORDS = terms(
     "field box checkbox tickbox dropdown menu input value option flag toggle setting selector"
 )
 RECORD_WORDS = terms("record item entry form page current")
+DATE_WORDS = terms("date due deadline expiry expires until")
 FILTER_WORDS = terms("filter")
 ROW_WORDS = terms("row line item inline entry number")
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
@@ -117,6 +118,9 @@ def _rank(found: Found, said: str, subject: frozenset[str]) -> int:
     words = terms(said) - (CONTROL_WORDS - found.label)
     if found.is_filter:
         words -= FILTER_WORDS - found.label
+    # "The due date" is the field "Due on".
+    if len(words) > 1 and (found.field.kind in ("date", "datetime") or found.label & DATE_WORDS):
+        words -= terms("date") - found.label
     if key(" ".join(word for word in split(said) if terms(word) & words)) == key(found.field.label):
         naming, rest = found.label, frozenset[str]()
     else:
