@@ -12,9 +12,9 @@ SHARED = ("web_form", "web_page")
 
 
 def _states(tip: Tip) -> list[WidgetState]:
-    showing = [state_id for problem in tip.problems.values() for state_id in problem["shown_by"]]
     if tip.widget_type != KIND:
         return []
+    showing = [state_id for problem in tip.problems.values() for state_id in problem["shown_by"]]
     return list(WidgetState.objects.live().filter(user_id=tip.user_id, pk__in=showing))
 
 

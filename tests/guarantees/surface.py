@@ -8,8 +8,8 @@ from samepage_core.errors import Refused
 from widgets.base import registry
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
-# The test application's own.
-NOT_OURS = ("gate/", "test/")
+# The test application's own, and the example shop's.
+NOT_OURS = ("gate/", "test/", "shop/")
 
 
 def routes(patterns=None, prefix=""):

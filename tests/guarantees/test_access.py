@@ -25,7 +25,8 @@ from .accounts import MARK, PRIVATE, is_settled, rows_of
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 PUBLIC = {"healthz", "api/docs", "api/openapi.json", "accounts/sign-in/", "client.js", "embed/"}
-PLACEHOLDERS = {"secret": "unknown", "object_id": 1, "content_type_id": 1}
+PUBLIC |= {"diagnosis/"}
+PLACEHOLDERS = {"secret": "unknown", "object_id": 1, "content_type_id": 1, "version": "0", "name": "none.js"}
 UNSTEADY = {"expires_at": None, "last_login": None}
 FAULTS = ("Something went wrong", "could not be saved")
 

@@ -53,6 +53,7 @@ class Writing(Printing):
 
 class MaskingAdmin(OrderAdmin):
     list_display = ["number", "note"]
+    autocomplete_fields = []
 
     def changelist_view(self, request):
         response = super().changelist_view(request)

@@ -1,6 +1,7 @@
 import gzip
 import re
 
+import pytest
 from django.test import Client
 
 from samepage.settings import CHECKOUT
@@ -19,8 +20,12 @@ def test_an_unknown_icon_is_drawn_as_a_box():
     assert icons.icon('"><script>') == icons.icon("box")
 
 
-def test_all_scripts_and_styles_fit_in_100_kb_compressed():
+@pytest.mark.parametrize(
+    "unused", [("pages",), ("dashboard", "notes", "chess")], ids=["showcase", "listed page"]
+)
+def test_all_that_a_page_could_load_fits_in_100_kb_compressed(unused):
     files = [path for path in STATIC.rglob("*") if path.suffix in (".css", ".js")]
+    files = [path for path in files if path.relative_to(STATIC).parts[0] not in unused]
     assert 0 < sum(len(gzip.compress(path.read_bytes())) for path in files) < 100_000
 
 

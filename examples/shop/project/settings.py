@@ -9,7 +9,6 @@ SECRET_KEY = "only for the example shop"
 DEBUG = True
 ROOT_URLCONF = "project.urls"
 LOGIN_URL = "admin:login"
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
