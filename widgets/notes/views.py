@@ -4,6 +4,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
 
 from widgets.toolkit import SignedInRequest
 
@@ -16,6 +17,7 @@ def first(request: SignedInRequest) -> HttpResponse:
     return redirect(writes.first_workspace(request.user))
 
 
+@never_cache
 @login_required
 def workspace(request: SignedInRequest, workspace_id: int, note_id: int = 0) -> HttpResponse:
     found = get_object_or_404(Workspace, user=request.user, pk=workspace_id)
@@ -23,6 +25,7 @@ def workspace(request: SignedInRequest, workspace_id: int, note_id: int = 0) -> 
     return render(request, "samepage/notes/page.html", {"workspace": found, "note_id": note_id})
 
 
+@never_cache
 @login_required
 def attachment(request: SignedInRequest, workspace_id: int, attachment_id: int) -> HttpResponse:
     """Always a download: an imported page or image could hold a script."""

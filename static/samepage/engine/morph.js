@@ -2,7 +2,7 @@
 import { hostHtmx } from "./host.js";
 import htmx from "../vendor/htmx-4.0.2.min.js";
 import { formOf, hasFocus, lateFor, typingOn } from "./typing.js";
-import { hasUnsentText } from "./unsent.js";
+import { hasUnsentText, keepingText } from "./unsent.js";
 import { elementOf, instanceOf, isStandIn, prepareFor, specOf, stampOf, widgetsAround } from "./widgets.js";
 
 const OWN_ATTRIBUTES = ["sp-pending", "sp-spec"];
@@ -119,7 +119,7 @@ function paint(widget) {
   widget.dispatchEvent(new CustomEvent("sp:updating", { bubbles: true }));
   prepareFor(widget, content);
   const focusing = new Set(widget.querySelectorAll("[autofocus]"));
-  morph(widget, content, false);
+  keepingText(widget, () => morph(widget, content, false));
   window.htmx.process(widget);
   if (!typingOn()) [...widget.querySelectorAll("[autofocus]")].find((added) => !focusing.has(added))?.focus();
   for (const painted of [widget, ...widget.querySelectorAll("[sp-widget]")]) {

@@ -1,4 +1,5 @@
 // The tab's socket. A command stays queued until it is acknowledged, and is resent after a reconnect.
+import { lastAppliedOf, noteLeaving } from "./absence.js";
 import { diagnose } from "./diagnosis.js";
 import { gettext, language } from "./language.js";
 import { update } from "./morph.js";
@@ -67,7 +68,8 @@ export const unsettled = () => queue.some(isDue);
 export const wouldLoseCommands = () => queue.some(({ message, swap }) => !swap && !elementOf(message.widget)?.matches("[sp-kind=web_form], [sp-kind=listed_page]"));
 
 function transmit(message) {
-  socket.send(JSON.stringify(message));
+  // Half of an emoji is no Unicode, and the server would refuse the whole message.
+  socket.send(JSON.stringify(message, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)));
   if (message.type !== "view") askedAt ??= Date.now();
 }
 
@@ -215,6 +217,9 @@ function receive(reply) {
     if (signedOut) renewToken();
     signedOut = false;
     sequence = Math.max(sequence, reply.command);
+    const applied = lastAppliedOf(page, reply.command);
+    for (const unrun of queue.filter(({ id }) => id > applied)) unrun.id = undefined;
+    document.documentElement.removeAttribute("sp-departed");
     document.dispatchEvent(new CustomEvent("sp:mounted"));
   }
   for (const [name, ...args] of reply.effects ?? []) effects[name](...args);
@@ -241,6 +246,8 @@ function close() {
 function drop({ code } = {}) {
   close();
   signedOut = code === SIGNED_OUT;
+  // Back has brought this page up after a sign-out, perhaps for the next person.
+  if (signedOut && fresh) document.documentElement.setAttribute("sp-departed", "");
   if (signedOut) return showStatus("ended", gettext("You are signed out. To keep what you typed here, sign in from another tab and come back."));
   if (code === REFUSED) return showStatus("ended", lastError ?? gettext("The server refused this page. Reload it."));
   if (code === SUPERSEDED) tab = uuid();
@@ -301,10 +308,11 @@ addEventListener("online", () => isWaiting() && connect());
 addEventListener("focus", () => signedOut && !socket && connect());
 document.addEventListener("visibilitychange", () => document.hidden || (isWaiting() ? connect() : heartbeat()));
 addEventListener("popstate", ({ state }) => state?.samepage && location.reload());
-addEventListener("pagehide", () => {
+addEventListener("pagehide", ({ persisted }) => {
   sessionStorage.setItem(TAB_KEY, tab);
   // The last chance to send: everything goes at once, without waiting for acknowledgements.
   queue.filter((command) => isDue(command) && !command.swap && !isNeedless(command)).forEach(dispatch);
+  if (persisted && queue.some(({ id }) => id)) noteLeaving(page);
   close();
 });
 addEventListener("pageshow", ({ persisted }) => {

@@ -2,7 +2,7 @@
 import { gettext } from "./language.js";
 import { toast } from "./notices.js";
 import { findAbandoned, forget, keep, newKey } from "./store.js";
-import { isTyped } from "./typing.js";
+import { isTyped, isTypedSince, underWay } from "./typing.js";
 import { elementOf, instanceOf, isShelved, stampOf, targetOf, widgetsAround } from "./widgets.js";
 
 const SLOW_MS = 500;
@@ -186,6 +186,35 @@ export function followControls() {
 function isWorthKeeping(control) {
   if (!isText(control) || !control.matches("[sp-input], [sp-change], [sp-submit] *")) return false;
   return isDraft(control) || control.type !== "search";
+}
+
+// The user's own click or submit in its widget may replace a control's text, and so may the answer to that very text.
+function isAskedFor(control) {
+  const { message, source } = underWay();
+  return source === control || (message?.via !== "input" && Boolean(elementOf(message?.widget)?.contains(control)));
+}
+
+function putText(control, text, start, end) {
+  control.value = text;
+  if (start !== null) control.setSelectionRange(start, end);
+}
+
+// A morph gives a new default to every control but the one with the focus. What counts is whether the server has its text.
+export function keepingText(widget, morph) {
+  const controls = [...widget.querySelectorAll("input, textarea")].filter(isText);
+  const before = controls.map((control) => [control, control.value, control.defaultValue, control.selectionStart, control.selectionEnd]);
+  morph();
+  for (const [control, text, earlierDefault, ...selection] of before) {
+    if (!control.isConnected || control.defaultValue === earlierDefault) continue;
+    const entry = entries.get(control);
+    const isUnsent = isTypedSince(control) || (entry && !isAskedFor(control));
+    if (isUnsent && control.value !== text) {
+      if (!entry || entry.place === placeOf(control)) putText(control, text, ...selection);
+      else toast(gettext("Not sent: “%(text)s”", { text }), { error: true });
+    } else if (!entry && !isUnsent && !underWay().message && isWorthKeeping(control) && control.value !== control.defaultValue) {
+      putText(control, control.defaultValue, ...selection);
+    }
+  }
 }
 
 document.addEventListener("input", ({ target }) => isWorthKeeping(target) && track(target));

@@ -82,6 +82,7 @@ def test_an_unsent_message_and_capture_return_in_a_later_tab(visit):
     page.get_by_label("Message", exact=True).fill("half a question")
     page.get_by_role("button", name="Capture").click()
     page.get_by_label("Note", exact=True).fill("half a note")
+    page.evaluate("Samepage.settled()")
     assert not network.would_ask(page)
     page.close()
     page = visit("/")
@@ -255,3 +256,49 @@ def test_drafts_outlast_a_session_but_neither_their_account_nor_a_month(visit, o
     owner.delete()
     other.reload()
     assert other.evaluate("localStorage.length") == 0
+
+
+def options_of(page):
+    page.get_by_role("button", name="Chat options").click()
+    return page.locator("[name=rules]")
+
+
+def test_a_late_reply_leaves_the_text_of_a_field_that_has_lost_the_focus(visit):
+    page = visit("/")
+    rules = options_of(page)
+    page.evaluate("Samepage.settled()")
+    network.lose_replies(page)
+    rules.press_sequentially("Answer in")
+    page.evaluate("Samepage.flush()")
+    rules.press_sequentially(" German")
+    rules.evaluate("""box => {
+        window.shown = [];
+        document.addEventListener("sp:updated", () => shown.push(box.value));
+        box.blur();
+    }""")
+    network.restore(page)
+    page.evaluate("Samepage.flush(), Samepage.settled()")
+    assert set(page.evaluate("shown")) == {"Answer in German"}
+
+
+def test_another_tabs_edit_replaces_saved_text_and_leaves_unsent_text(visit):
+    first, second = visit("/"), visit("/")
+    for page, path in ((first, "typed"), (second, "saved")):
+        press(page, "Edit Chess puzzles")
+        page.locator("[sp-kind=quick-links] [name=url]").fill(f"https://example.org/{path}")
+        page.locator("[sp-kind=quick-links] [name=title]").click()
+    press(second, "Save link")
+    address = first.locator("[sp-kind=quick-links] [name=url]")
+    expect(address).to_have_attribute("value", "https://example.org/saved")
+    expect(address).to_have_value("https://example.org/typed")
+
+    rules = options_of(first)
+    rules.fill("Be brief.")
+    first.evaluate("Samepage.flush(), Samepage.settled()")
+    options_of(second).fill("Be brief. Answer in German.")
+    expect(rules).to_have_value("Be brief. Answer in German.")
+
+
+def test_half_of_an_emoji_does_not_stop_a_message(visit):
+    page = visit("/")
+    assert page.evaluate("Samepage.send('chat', 'ask', {text: 'Hello \\ud83d'})")
