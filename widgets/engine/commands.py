@@ -1,6 +1,7 @@
 """Running one action on one widget."""
 
 import logging
+import re
 import time
 import traceback
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Mapping
 import orjson
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import InterfaceError, OperationalError, connection
+from django.utils.html import escape
 from django.utils.translation import gettext
 from pydantic import ValidationError
 from pydantic_core import to_json
@@ -24,8 +26,8 @@ from ..context import Context
 from .broken import MISSING, NOT_YOURS
 from .rendering import Rendering, render
 
-# Anything shorter turns up in ordinary text by chance.
-SHORTEST_SECRET = 6
+# Anything shorter turns up by chance: as a word of its own, and within a word, a number or a date.
+SHORTEST_SECRET, SHORTEST_WITHIN_A_WORD = 4, 6
 
 QUICK_SECONDS = 0.05
 QUICK_RUNS = 10
@@ -40,30 +42,50 @@ class SignedOut(Exception):
     """The tab's user was deactivated or deleted."""
 
 
+class SecretInStateOrHtml(Exception):
+    """An action kept a `Secret` argument."""
+
+
 def find_action(rendering: Rendering, name: str) -> Action:
     if action := rendering.widget_class.declared.actions.get(name):
         return action
     raise NotFound(f"{rendering.label} has no action named “{redact_text(name)}”.")
 
 
-def _leaked(secret: str, before: Rendering, after: Rendering) -> bool:
+def _pattern_of(secret: str) -> re.Pattern[str]:
+    """As typed, and as JSON, HTML or a `repr` would spell it."""
+    spellings = {secret, orjson.dumps(secret).decode()[1:-1], escape(secret), repr(secret)[1:-1]}
+    either = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    if len(secret) >= SHORTEST_WITHIN_A_WORD:
+        return re.compile(either)
+    return re.compile(rf"(?<![\w.:/-])(?:{either})(?![\w:/-]|\.\w)")
+
+
+def _leaked(secret: re.Pattern[str], before: Rendering, after: Rendering) -> bool:
     def count(rendering: Rendering) -> int:
-        return rendering.html.count(secret) + rendering.encoded.count(secret.encode())
+        return len(secret.findall(f"{rendering.html} {rendering.encoded.decode()}"))
 
     return count(after) > count(before)
 
 
-def _masked(text: str, secrets: list[str]) -> str:
+def _masked(text: str, secrets: list[re.Pattern[str]]) -> str:
     for secret in secrets:
-        text = text.replace(secret, MASK)
+        text = secret.sub(MASK, text)
     return redact_text(scrubbed(text))
+
+
+def _trace(error: Exception, has_secrets: bool) -> str:
+    """An error's text may quote any part of a secret, in any spelling."""
+    if has_secrets:
+        return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+    return "".join(traceback.format_exception(error))
 
 
 def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Context | None) -> Rendering:
     """The widget after the action. Whatever goes wrong becomes a `Refused` that holds no secret."""
     arguments = action.validate(args)
     given = [secret.strip() for secret in found_in(arguments, Secret)]
-    secrets = [secret for secret in given if len(secret) >= SHORTEST_SECRET]
+    secrets = [_pattern_of(secret) for secret in given if len(secret) >= SHORTEST_SECRET]
     try:
         widget = before.revive()
         if ctx:
@@ -75,7 +97,7 @@ def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Cont
             action.method(widget, **arguments)
         after = render(before.spec, widget)
         if any(_leaked(secret, before, after) for secret in secrets):
-            raise RuntimeError("The action let a Secret argument into the widget's state or HTML.")
+            raise SecretInStateOrHtml()
         return after
     except (OperationalError, InterfaceError):
         raise
@@ -85,8 +107,9 @@ def run(before: Rendering, action: Action, args: Mapping[str, object], ctx: Cont
         raise Refused(_masked(explain(error), secrets)) from None
     except MISSING:
         raise NotFound(gettext(NOT_YOURS)) from None
-    except Exception:
-        logger.error("An action of %s failed\n%s", before.spec.kind, _masked(traceback.format_exc(), secrets))
+    except Exception as error:
+        trace = _masked(_trace(error, has_secrets=bool(given)), secrets)
+        logger.error("An action of %s failed\n%s", before.spec.kind, trace)
         message = gettext("Something went wrong in %(widget)s, so nothing was changed.")
         raise Refused(message % {"widget": before.label}) from None
 

@@ -1,4 +1,5 @@
 import logging
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.db import connection
 from pydantic import BaseModel
 
 from uistate.models import WidgetState
-from widgets import Context, Refused, Shared, Widget, action
+from widgets import Context, Refused, Secret, Shared, Widget, action
 from widgets.engine import tree
 from widgets.engine.rendering import Spec
 from widgets.testing import SocketClosed
@@ -83,7 +84,8 @@ def test_a_secret_that_reaches_state_fails_the_command(basket):
 def test_a_crash_changes_nothing_and_logs_no_secret(basket, caplog):
     with caplog.at_level(logging.ERROR), pytest.raises(Refused, match="nothing was changed"):
         basket.send("basket", "crash", card="4000123412341234")
-    assert "The gateway rejected [redacted]" in caplog.text
+    assert "RuntimeError" in caplog.text
+    assert "4000123412341234" not in caplog.text
     basket.click("Remove Cable")
     assert "Desk lamp" in basket.text
 
@@ -222,3 +224,24 @@ def test_a_number_that_is_not_finite_is_never_stored_as_none(declare, open_tab, 
     for nested in (False, True):
         with pytest.raises(Refused, match="must be finite"):
             tab.send("meter", "keep", nested=nested)
+
+
+@pytest.mark.parametrize("secret", ['hun"ter2', "hun\\ter2", "<hunter2>", "4821"])
+def test_a_secret_is_found_in_any_spelling_and_no_error_quotes_it(declare, open_tab, owner, caplog, secret):
+    class Careless(Widget, kind="careless", template="widgets/tally.html"):
+        tried: Shared[str] = ""
+
+        @action
+        def keep(self, code: Secret):
+            self.tried = f"Tried {code}."
+
+        @action
+        def parse(self, code: Secret):
+            raise ValueError(code[1:])
+
+    tab = open_tab(owner, '{% widget "careless" %}')
+    for name in ("keep", "parse"):
+        with pytest.raises(Refused):
+            tab.send("careless", name, code=secret)
+    assert "ValueError" in caplog.text
+    assert secret[-3:] not in re.sub(r"line \d+|py:\d+", "", caplog.text)

@@ -10,8 +10,8 @@ from ..layout import queries
 from ..models import Link
 
 SHARED_ADDRESS = 200
-# Where addresses keep their tokens: before the host, and in the query and fragment.
-PRIVATE_PARTS = re.compile(r"(?<=//)[^/?#]*@|[?#].*")
+# Where addresses keep their tokens: before the host, and in the parameters, query and fragment.
+PRIVATE_PARTS = re.compile(r"(?<=//)[^/?#]*@|[;?#].*")
 
 
 class SharedLink(BaseModel):
