@@ -14,7 +14,8 @@ from widgets.proposals.arguments import ADDING, ANY_TEXT, LOOKING, SEARCHING, ve
 from widgets.proposals.offers import Offer
 
 _QUOTED = re.compile(r"[\"“](.+?)[\"”]")
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+# Not the 5 of ".5".
+_NUMBER = re.compile(r"(?<![.\d])-?\d+(?:\.\d+)?")
 # Splitting into words loses what tells "C#" from "C++".
 _SIGNED = re.compile(r"\b[a-z]+[+#]+")
 _LEAD = r"(?:(?:the|my|an?|for|to|me|up|called|named)\s+)*"
@@ -64,7 +65,7 @@ def mention(name: str, text: str) -> str:
 
 def _point(filled: Filled, offer: Offer, parameter: str, text: str) -> bool:
     """False unless the text names exactly one row."""
-    if not (target := offer.pointers[parameter].named_in(text)):
+    if not (target := offer.pointers[parameter].named_in(text, parameter)):
         return False
     filled.args[parameter] = [target] if parameter in offer.key_lists else target
     filled.grounded += 1

@@ -284,3 +284,17 @@ def test_a_query_is_passed_as_typed(declare, owner, open_tab, ask_persona):
     ]:
         assert "once you approve" in ask_persona(tab, said).text, said
         assert [*Proposal.objects.filter(user=owner).latest("id").args.values()] == [text]
+
+
+@pytest.mark.parametrize(
+    ("request_", "proposed"),
+    [
+        ("Refund 20 on order 2041", [{"order_id": 1041, "amount": 20}]),
+        ("Refund $3041 on order 77", []),
+        ("Refund 3041 on order 77", []),
+        ("Refund order 2041 by .5", []),
+    ],
+)
+def test_an_amount_is_never_taken_for_the_row(worker, open_tab, owner, request_, proposed):
+    say(open_tab(owner, '{% widget "till" %}{% widget "chat" %}'), request_)
+    assert [proposal.args for proposal in Proposal.objects.filter(user=owner)] == proposed

@@ -304,3 +304,11 @@ class Tickets(Widget, kind="tickets", watches=["tickets"], addable=False):
     @action
     def pick(self, number: int):
         self.picked = number
+
+
+class Till(Widget, kind="till", template="widgets/tally.html", addable=False):
+    orders: Shared[list[Order]] = Purchases().orders
+
+    @action(personas=True)
+    def refund(self, order_id: int, amount: float):
+        """Refund an amount on an order."""

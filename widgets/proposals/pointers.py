@@ -1,13 +1,16 @@
 """An argument that names a row: from a persona's words to the row, and from the row to the value."""
 
+import re
 from dataclasses import dataclass, field
 
 from samepage_core.english.text import split, terms
 from samepage_core.errors import Conflict, NotFound
+from uistate.wording import words
 
 from .rows import Cell, Row, mentioned
 
 OFFERED = 5
+_NUMBERED = re.compile(r"([^\W\d]+) (?:#|no\.? |number )?0*(\d+)\b")
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,15 @@ class Pointer:
             raise Conflict(f"“{target.name}” is no longer on the screen, so nothing was proposed.")
         return target
 
-    def named_in(self, request: str) -> Target | None:
-        """The one row that a user's words name."""
+    def named_in(self, request: str, parameter: str) -> Target | None:
+        """The one row that a user's words name. In "refund 3041 on order 77", that can only be 77."""
         found = mentioned(list(self.values), request)
-        return self._target(list(found), next(iter(found.values()), ""))
+        said = next(iter(found.values()), "")
+        nouns = set(terms(" ".join([words(parameter), *(words(row.table[-1]) for row in found)])))
+        for noun, number in _NUMBERED.findall(request) if said.isdecimal() else ():
+            if nouns.intersection(terms(noun)) and number != said:
+                return None
+        return self._target(list(found), said)
 
     def find(self, given: object, question: str) -> Target:
         """`given` is a name, a number as shown, or a key. A number from the user's `question` is no key."""

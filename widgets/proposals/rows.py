@@ -20,7 +20,7 @@ CELL_CHARS = 120
 
 _CODE = re.compile(r"(?:[A-Za-z]{1,6}[-/#]?|#)\d[\d/-]*")
 _CHANGING = re.compile(r"status|state$|result|health|error|severity|level")
-_BARE_NUMBER = re.compile(r"(?<![\w.-])0*(\d+)(?![\w-]|\.\d)")
+_BARE_NUMBER = re.compile(r"(?<![\w.$€£¥-])0*(\d+)(?![\w%€-]|\.\d)")
 # "PO-2" and "Task 2" end in a number. "Release v1.2" does not.
 _LAST_NUMBER = re.compile(r"(?<![\d.])0*(\d+)$")
 
