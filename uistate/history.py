@@ -95,6 +95,12 @@ def is_paused(user_id: UserId) -> bool:
     return HistoryPause.objects.filter(user_id=user_id).exists()
 
 
+def began_after(user_id: UserId, moment: datetime | None) -> bool:
+    """Whether it was erased or resumed since then, or with no moment, ever."""
+    starts = HistoryStart.objects.filter(user_id=user_id)
+    return (starts.filter(at__gt=moment) if moment else starts).exists()
+
+
 def is_recording(user_id: UserId) -> bool:
     """Never waits. After a yes, a pause or an erasure waits for the caller's transaction."""
     with connection.cursor() as cursor:

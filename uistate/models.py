@@ -213,7 +213,10 @@ class HistoryStart(OnePerUser):
 
 
 class Denial(Owned):
-    """A widget refuses its user, and its past was withdrawn. Deleted once it shows them something again."""
+    """A widget refuses its user, and its past was withdrawn. Deleted once it shows them something again.
+
+    A row with no instance stays, for the whole type.
+    """
 
     widget_type = models.CharField(max_length=100)
     instance = models.CharField(max_length=200)

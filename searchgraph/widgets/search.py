@@ -1,6 +1,8 @@
+from datetime import datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
+from django.utils import timezone
 from pydantic import Field
 
 from rag.passages import HISTORY
@@ -52,6 +54,7 @@ class Search(
     # The latest search, and the latest one that has finished and stays up meanwhile.
     asked_id: UUID | None = None
     shown_id: UUID | None = None
+    asked_at: datetime | None = None
     # Part of the input's id: a new one replaces text that the user is typing in.
     revision: int = 0
 
@@ -68,6 +71,9 @@ class Search(
             self.collection, self.asked_id = names[0], None
         kept = Run.objects.filter(user=ctx.user, pk__in=filter(None, [self.asked_id, self.shown_id]))
         own: dict[UUID | None, Run] = {run.pk: run for run in kept}
+        if self.asked_id and self.asked_id not in own and history.began_after(ctx.user.pk, self.asked_at):
+            # Searching again would write the erased query back into history.
+            self.query, self.asked_id, self.revision = "", None, self.revision + 1
         asked = (own.get(self.asked_id) or self._ask(ctx)) if self.query.strip() else None
         shown = own.get(self.shown_id) if asked and asked.waiting else asked
         self.shown_id, self.search = (shown.pk, shown.state) if shown else (None, None)
@@ -92,7 +98,7 @@ class Search(
         )
         run = runs.ask(ctx.user.pk, request, waiting=True)
         workers.enqueue(runs.finish, str(run.pk))
-        self.asked_id = run.pk
+        self.asked_id, self.asked_at = run.pk, timezone.now()
         return run
 
     def _share(self, refusal: str) -> None:

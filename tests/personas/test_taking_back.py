@@ -115,3 +115,14 @@ def test_the_cutoff_moves_once_for_each_loss_of_a_right(right, drained, owner, o
     tab.visit(PAYROLL)
     drained()
     assert withholding.cutoff(owner.pk) > first
+
+
+def test_a_tab_that_moves_on_does_not_repeat_what_another_copy_showed(right, drained, owner, open_tab):
+    tab = open_tab(owner, '{% widget "payroll" id="march" %}')
+    drained()
+    tab.close()
+    owner.user_permissions.remove(right)
+    tab.visit('{% widget "payroll" id="april" %}')
+    drained()
+    assert history.timeline(owner.pk).exists()
+    assert not history.timeline(owner.pk).filter(summary__contains="98765").exists()

@@ -91,7 +91,6 @@ def test_erased_history_leaves_an_open_widget_and_does_not_come_back(open_tab, o
     assert search(tab, "appointment")["top_result"] == "Clinic"
     history.erase(owner.pk)
     tab.wait_for(lambda: "Oslo" not in tab.text)
-    settled(tab)
     assert "clinic" not in tab.screen.model_dump_json().lower()
     assert "appointment" not in tab.seen("search").summary
     assert not HistoryEntry.objects.filter(user=owner, summary__icontains="appointment").exists()
@@ -112,3 +111,14 @@ def test_a_failed_stage_is_logged_without_the_query(owner, tools, monkeypatch, c
     monkeypatch.setitem(graph.NODES, "intent", (lambda state, work: {}[work.request.query], "went on"))
     runs.search(owner, "xylophone", tools)
     assert "intent stage of a search failed with KeyError" in caplog.text and "xylophone" not in caplog.text
+
+
+def test_an_open_widget_does_not_write_an_erased_query_back(worker, open_tab, owner, eventually):
+    tab = open_tab(owner, '{% widget "search" %}')
+    tab.send("search", "enter", query="divorce lawyer")
+    tab.wait_for(lambda: tab.seen("search").state["status"] == "done")
+    history.erase(owner.pk)
+    tab.wait_for(lambda: tab.seen("search").state["query"] == "")
+    eventually(lambda: history.timeline(owner.pk).exists())
+    assert not history.timeline(owner.pk).filter(summary__contains="divorce").exists()
+    assert stored(owner) == []

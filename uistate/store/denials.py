@@ -1,6 +1,6 @@
 """Withdrawing what a widget showed, once its user has lost the right to see it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from samepage_core.users import UserId
 
@@ -11,6 +11,8 @@ from ..signals import access_lost
 Identity = tuple[UserId, str, str]
 
 SHOWN = (Kind.CREATED, Kind.UPDATED)
+# The instance of the row that lasts, and says when a type was last withdrawn.
+ANY = ""
 
 
 def _identity(row: Event | Denial) -> Identity:
@@ -30,21 +32,25 @@ def _types_within(user_id: UserId, widget_type: str) -> set[str]:
     return found
 
 
-def _withdraw(change: Event) -> Denial:
+def _withdraw(change: Event) -> Iterator[Denial]:
     """The whole type's past goes, since the right may cover copies of the widget that are on no open page."""
     user_id, widget_type, instance = _identity(change)
     for withdrawn in {widget_type} | _types_within(user_id, widget_type):
         history.erase_type(user_id, withdrawn)
         access_lost.send(Denial, user_id=user_id, widget_type=withdrawn)
-    denial, _ = Denial.objects.update_or_create(
-        user_id=user_id, widget_type=widget_type, instance=instance, defaults={"at": change.shown_at}
-    )
-    return denial
+    for denied in (instance, ANY):
+        yield Denial.objects.update_or_create(
+            user_id=user_id, widget_type=widget_type, instance=denied, defaults={"at": change.shown_at}
+        )[0]
 
 
-def _was_inside(change: Event, denial: Denial) -> bool:
-    around = denial.user_id == change.user_id and denial.widget_type in change.within
-    return around and change.shown_at <= denial.at
+def _was_withdrawn(change: Event, denial: Denial) -> bool:
+    """A tab that was away repeats its last summary as it moves on, however long ago that was shown."""
+    if denial.user_id != change.user_id:
+        return False
+    if denial.widget_type in change.within:
+        return change.shown_at <= denial.at
+    return denial.widget_type == change.widget_type and change.shown_at < denial.at and not _is_denied(change)
 
 
 def follow(changes: Sequence[Event]) -> None:
@@ -56,15 +62,9 @@ def follow(changes: Sequence[Event]) -> None:
             # A stored update is a change of problems: until then, its tab may have shown the widget.
             began_here = change.pk is not None and change.kind == Kind.UPDATED
             if began_here or _identity(change) not in denials:
-                denials[_identity(change)] = _withdraw(change)
+                denials |= {_identity(denial): denial for denial in _withdraw(change)}
     for change in changes:
-        if change.within and any(_was_inside(change, denial) for denial in denials.values()):
+        if any(_was_withdrawn(change, denial) for denial in denials.values()):
             history.blank(change)
-            continue
-        denial = denials.get(_identity(change))
-        if denial is None or _is_denied(change):
-            continue
-        if change.shown_at < denial.at:
-            history.blank(change)
-        elif change.kind in SHOWN:
-            Denial.objects.filter(pk=denial.pk).delete()
+        elif change.kind in SHOWN and not _is_denied(change) and (ended := denials.get(_identity(change))):
+            Denial.objects.filter(pk=ended.pk).delete()
