@@ -100,6 +100,8 @@ class Message(BaseModel):
 class Page(BaseModel):
     # New for each document, so that a `Ref` is never taken for another page's.
     visit: Line = ""
+    # The site's for this request, in which it has printed its times.
+    time_zone: Line = ""
     # The path and query.
     address: Address = ""
     title: Line = ""

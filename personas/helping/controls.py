@@ -21,7 +21,7 @@ SAME_PHRASES = {r"\b(?:log|sign) ?(?:out|off)\b": "logout", r"\b(?:log|sign) ?in
 PRESSED = terms("button link tab icon")
 FILLED = terms("field box input checkbox dropdown bar filter selector picker")
 EITHER = terms("option menu control setting")
-FILLER = terms("located find click press")
+FILLER = terms("located find click press see look check get")
 ENTERING = terms("enter type put write fill set change choose select pick edit")
 _WHERE = re.compile(
     r"(?:(?:(?:show|tell) me |do you know )?(?:where|how) "
@@ -72,7 +72,8 @@ def spots_named(page: Page, said: str) -> list[Spot]:
         closest = max(
             2 * closeness(own, spot.words, SYNONYMS),
             2 * closeness(own - (subject - spot.words), spot.words, SYNONYMS) - 1,
-            0,
+            # "Where can I change the columns?"
+            closeness(own - ENTERING, spot.words) // 4,
         )
         # "Delete this order" is not the link "Orders".
         if spot.words <= subject and not own <= subject:

@@ -18,6 +18,7 @@ from .offered import Help
 from .wishes import Wish
 
 MOST_CLAUSES = 12
+NEVER_SUBMITS = "I never submit a form, so save it yourself."
 TYPED = ("type", "append", "search")
 _BETWEEN = re.compile(
     r"((?:[,;.]? (?:and|then|also)\b|[,;.](?= ))(?: (?:then|also|please)\b)* )", re.IGNORECASE
@@ -104,6 +105,8 @@ def _proposed(message: str, reader: Reader, made: list[Change]) -> Reply:
 def help_with(message: str, reader: Reader) -> Help | None:
     if not (text := with_quotes_kept(request_in(message))):
         return None
+    if _SAVING.fullmatch(f" and {text}"):
+        return Help(Reply(NEVER_SUBMITS, "none"), is_sure=False)
     is_asked = "?" in message[-3:]
     # "Can you check paid?" may want to be told.
     if is_asked and re.match(r"check (?!.*box)", text, re.IGNORECASE):
@@ -112,7 +115,7 @@ def help_with(message: str, reader: Reader) -> Help | None:
     if made := request.read_from(0, False):
         reply = _proposed(message, reader, made)
         if _SAVING.search(text):
-            reply.text += " I never submit a form, so save it yourself."
+            reply.text += f" {NEVER_SUBMITS}"
         return Help(reply)
     if not str(refusal := request.refusal()):
         return None

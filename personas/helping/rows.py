@@ -6,9 +6,11 @@ from functools import cached_property
 
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from rag.querysets.reach import within_reach
 from samepage_core.english.messages import request_in
 from samepage_core.english.text import split, stem
 from uistate.page import Grid, Page
+from uistate.screen import Screen
 from widgets.pages.filling.fields import subject_of, with_digits
 from widgets.pages.filling.names import best, closeness, quoted, reworded, terms
 
@@ -90,6 +92,10 @@ def _rows(page: Page) -> list[Row]:
     return [Row(grid, place) for grid in page.tables for place in range(len(grid.rows))]
 
 
+def _has_links(page: Page) -> bool:
+    return any(any(grid.links) for grid in page.tables)
+
+
 def _by_place(page: Page, said: str, about: frozenset[str]) -> list[Row]:
     """“The first ticket”, “the last one” and “row 3”, where only one table has links."""
     grids = [grid for grid in page.tables if any(grid.links)]
@@ -148,6 +154,21 @@ def link_to(page: Page, said: str) -> Reply | None:
     return _of_rows(rows) if rows else _of_controls(page, said, least=2)
 
 
+def link_beyond(screen: Screen, page: Page, said: str) -> Reply | None:
+    """Of a row on another page of the list."""
+    about = {word for word in subject_of(page) | FILLER if not word.isdecimal()}
+    if not (name := " ".join(word for word in split(said) if terms(word) - about)):
+        return None
+    found = within_reach(screen, lambda reach: reach.links(page, name))
+    exact = [row for row in found if terms(row[0]) == terms(name)]
+    links = [link(title[:LONGEST_NAME], url) for title, url in exact or found if is_safe(url)][:LISTED]
+    if len(links) > 1:
+        return Reply(
+            "Several rows on other pages of this list fit that. Which do you mean?", "none", links=links
+        )
+    return Reply(f"Here is the link to “{links[0]['title']}”.", "uiState", links=links) if links else None
+
+
 def _filter_link(page: Page, said: str) -> Help | None:
     """“Filter by status open”, where a link called “Open” changes this page's query."""
     here = f"{page.address.partition('?')[0]}?"
@@ -164,7 +185,7 @@ def _names_several(said: str) -> bool:
     return any(word.endswith("s") and stem(word) != word for word in split(said)[:2])
 
 
-def help_with(text: str, page: Page) -> Help | None:
+def help_with(text: str, page: Page, screen: Screen) -> Help | None:
     request = request_in(_WHICH_LINK.sub("get me ", text).rstrip("?") if _WHICH_LINK.match(text) else text)
     if filtering := _FILTERING.fullmatch(request):
         return _filter_link(page, filtering[1])
@@ -181,7 +202,16 @@ def help_with(text: str, page: Page) -> Help | None:
         return Help(reply, is_sure=not asks_more) if reply and is_single else None
     has_article = bool(re.match(r"(?:the|this|that|my|an?)\b", said, re.IGNORECASE))
     is_sure = found["plainly"].lower() != "open" or has_article or not _names_several(said)
+    # "Open tickets for Ana" may also be a question, and "open SO-7" is not.
+    names_one = is_sure and (
+        has_article or found["plainly"].lower() != "open" or bool(re.search(r"\d", said))
+    )
+    if not reply and is_sure:
+        reply = link_beyond(screen, page, said)
+        is_single = bool(reply and reply.source != "none")
     if reply:
         is_exact = is_single and terms(said) <= terms(reply.links[0]["title"])
         return Help(reply, is_sure or is_exact)
-    return Help(Reply(f"I see no row or link for “{said[:80]}” on this page.", "none"), is_sure=False)
+    return Help(
+        Reply(f"I see no row or link for “{said[:80]}” on this page.", "none"), names_one and _has_links(page)
+    )

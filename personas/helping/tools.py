@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rag.prompt.text import quote
 from samepage_core.schemas import Text
 from uistate.page import Page, page_on
+from uistate.screen import Screen
 
 from ..turns import Reply, Turn
 from . import controls, rows
@@ -15,12 +16,14 @@ NAME_CHARS = 300
 
 @dataclass(frozen=True)
 class PageTools:
+    screen: Screen
     page: Page
     reply: Reply
 
     def link_to_row(self, name: Text) -> str:
         """Give the user the link of a table's row, or another link of the page, by its words."""
-        if not (found := rows.link_to(self.page, name[:NAME_CHARS])):
+        said = name[:NAME_CHARS]
+        if not (found := rows.link_to(self.page, said) or rows.link_beyond(self.screen, self.page, said)):
             return "No row or link on the page has those words."
         self.reply.links += [link for link in found.links if link not in self.reply.links]
         titles = ", ".join(quote(link["title"]) for link in found.links) or "none"
@@ -37,5 +40,5 @@ class PageTools:
 def of(turn: Turn, reply: Reply) -> list[Callable[..., str]]:
     if not (page := page_on(turn.screen)):
         return []
-    tools = PageTools(page, reply)
+    tools = PageTools(turn.screen, page, reply)
     return [tools.link_to_row, tools.point_at]

@@ -55,7 +55,8 @@ def reply(turn: Turn) -> Reply:
         return _stated(answers.answer_query(turn.given.reading, turn.screen))
     proposal = actions.propose(turn) if len(turn.text) <= REQUEST_CHARS else None
     page = page_on(turn.screen)
-    helped = page and pages.help_with(turn.text, Reader(page, Clock.of(turn.screen), turn.question.author))
+    reader = page and Reader(page, Clock.of(turn.screen), turn.question.author)
+    helped = reader and pages.help_with(turn.text, reader, turn.screen)
     # A page's tables could offer an answer to any request, so they are not asked about a plain one.
     if proposal and proposal.plainly_asked and page:
         return proposal.reply

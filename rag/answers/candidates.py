@@ -162,7 +162,7 @@ class Candidates:
         yield from (((test,), False) for test in self.relative())
         yield from ((where, False) for where in self._pairs(named, [*limits[:8], *guessed[:3]]))
         flags = [test for test in guessed if test.test == "flag" and linked.links[test].span]
-        yield from ((where, False) for where in self._pairs(flags[:2], limits[:4]))
+        yield from ((where, False) for where in self._pairs(flags[:4], limits[:4]))
         for column in (
             [column for column in self.ranked if column.kind == "date"][:2]
             if self.question.has(AROUND_NOW)

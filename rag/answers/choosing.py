@@ -147,7 +147,8 @@ def _summary(best: Reading, likely: Sequence[Likely]) -> Likely | None:
 
 def _spelt_out(likely: Sequence[Likely], question: Question) -> Likely | None:
     """The one result that the question spells out, unless the scorer knows such screens and rules it out."""
-    found = pooled([Likely(p, grounded(each) or each) for p, each in likely if is_spelt_out(each, question)])
+    spelt = [(p, grounded(each)) for p, each in likely if is_spelt_out(each, question)]
+    found = pooled([Likely(p, each) for p, each in spelt if each])
     if len(found) != 1:
         return None
     probability, reading = found[0]

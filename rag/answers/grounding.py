@@ -4,8 +4,9 @@ import re
 
 from samepage_core.english.text import wordset
 
-from ..tables.queries import Query, run
-from .linking import MAX_STATES
+from ..tables.queries import Filter, Query, columns_in, run
+from .candidates import ADDING, AVERAGING, BESIDE, DENYING
+from .linking import MAX_STATES, words_of
 from .question import DOWNWARDS, UPWARDS
 from .readings import Ran, Reading
 
@@ -17,6 +18,16 @@ STATES = wordset("""
 _RANKING = re.compile(
     r"\w+est|first|last|worst|max|min|top|bottom|next|peak|recent\w*|newer|older|second|third|\d+(?:st|nd|rd|th)"
 )
+# Words that narrow nothing, in a question that wants a figure.
+_IDLE = ADDING | AVERAGING | BESIDE | DENYING | UPWARDS | DOWNWARDS
+_IDLE |= wordset("""
+    up out come comes exist exists show shown showing displayed see give find found page table screen system
+    site database row rows record records entry entries item items result results belong belongs placed made
+    logged filed raised received between within past until through per day days equal exactly moment present
+""")
+_WORTH = wordset("value worth revenue sales money spent spend owe owed owes owing outstanding cost")
+_MONEY = re.compile(r"\b(?:total|amount|price|cost|value|balance|revenue|fee|salary)\b")
+SYNONYM = 0.55
 
 
 def is_of_a_page(reading: Reading) -> bool:
@@ -39,6 +50,34 @@ def _counted_column(ran: Ran) -> str:
     return named[0] if named and named[0] != linked.table.key.name and not linked.question.denies else ""
 
 
+def _is_a_flag_unasked(ran: Ran, test: Filter) -> bool:
+    """A list with no column Active must not answer for "inactive" by the flag that it does have."""
+    if test.test != "flag" or ran.linked.links[test].how == "inherited":
+        return False
+    question, own = ran.linked.question, words_of(ran.linked.table.columns[test.column].heading)
+    if question.has([prefix + word for word in own for prefix in ("un", "in", "dis", "non")]):
+        return False
+    if ran.linked.links[test].span:
+        return test.negated and not (question.denies or question.has(("false", "optional")))
+    return question.nearness(own) < SYNONYM
+
+
+def _drops_a_condition(ran: Ran) -> bool:
+    """No reader can check a figure, so each word of its question must be accounted for."""
+    linked, query, question = ran.linked, ran.query, ran.linked.question
+    if query.operation not in ("count", "sum", "average"):
+        return False
+    left = linked.content.difference(linked.title, *(linked.links[test].span for test in query.where))
+    for name in columns_in(query) | {linked.table.key.name}:
+        near = question.similarity(words_of(linked.table.columns[name].heading))
+        left = frozenset(at for at in left - linked.headings[name] if near[at] < SYNONYM)
+    is_money = bool(query.column and _MONEY.search(linked.table.columns[query.column].heading))
+    idle = (_IDLE | _WORTH) if is_money else _IDLE
+    # A filter that no word names outright stands for one of them.
+    unnamed = sum(linked.links[t].how != "inherited" and not linked.links[t].span for t in query.where)
+    return sum(question.words[at] not in idle for at in left) > unnamed
+
+
 def _instead(ran: Ran, query: Query) -> Ran | None:
     result = run(ran.linked.table, query)
     return Ran(ran.linked, query, result) if result else None
@@ -49,10 +88,12 @@ def grounded(reading: Reading) -> Reading | None:
     if not isinstance(reading, Ran) or not is_of_a_page(reading):
         return reading
     linked, query, question = reading.linked, reading.query, reading.linked.question
-    if _ranks_unasked(reading):
-        return None
     if counted := _counted_column(reading):
         return _instead(reading, Query(query.table, "distinct", by=counted))
+    if _ranks_unasked(reading) or _drops_a_condition(reading):
+        return None
+    if any(_is_a_flag_unasked(reading, test) for test in query.where):
+        return None
     guess = next((test for test in query.where if linked.links[test].how == "guess"), None)
     if guess is None:
         return reading

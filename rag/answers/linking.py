@@ -33,6 +33,7 @@ ROLES = {
     for word in spellings.split()
 }
 OVERDUE = wordset("overdue late")
+PASSED = wordset("past passed missed")
 _DEADLINE = re.compile(r"\b(?:due|deadline)\b")
 _COMPARING = re.compile(
     r"than|then|above|below|least|most|before|since|until|prior|past|within|more|less|top|plus|between|from|to"
@@ -296,7 +297,7 @@ class Linked:
         span = frozenset(
             at
             for at in question.content - question.on_screen
-            if words[at] in OVERDUE or words[at : at + 2] == ["past", "due"]
+            if words[at] in OVERDUE or (words[at] in PASSED and question.has(("due", "deadline")))
         )
         dated = [column for column in self.table.columns.values() if column.kind == "date"]
         return [

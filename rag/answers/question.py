@@ -48,6 +48,7 @@ CURRENCIES = {"$": ("usd", "dollar"), "€": ("eur", "euro"), "£": ("gbp", "pou
 # A question may have one of these where the screen has another. Vectors would not tell it from an opposite.
 _SYNONYMS = [
     ("required", "mandatory", "compulsory", "obligatory", "need", "needed", "must"),
+    ("empty", "blank", "unfilled"),
     ("description", "text"),
     ("live", "published"),
     ("draft", "unpublished"),

@@ -11,7 +11,7 @@ from .statements import Statement
 PLAIN_LINKS = ("exact", "part", "flag", "empty", "zero", "now", "period")
 OPENINGS = ("which", "what", "whats", "who", "list", "show")
 OPERATIONS = {
-    "sum": wordset("total sum combined altogether"),
+    "sum": wordset("total sum combined altogether add up"),
     "average": AVERAGING,
     "commonest": wordset("most common"),
     "highest": {word for word in UPWARDS if word.endswith(("st", "um"))},
@@ -26,6 +26,10 @@ QUANTITIES = wordset("value amount worth")
 def _is_named(ran: Ran, name: str) -> bool:
     linked = ran.linked
     return len(linked.headings[name] & linked.content) >= len(words_of(linked.table.columns[name].heading))
+
+
+def _is_the_only_amount(ran: Ran, name: str) -> bool:
+    return [column.name for column in ran.linked.table.columns.values() if column.kind == "number"] == [name]
 
 
 def _operation(ran: Ran) -> Span:
@@ -46,8 +50,7 @@ def _is_the_pick_asked_for(ran: Ran) -> bool:
     linked, query, pick = ran.linked, ran.query, ran.query.pick
     if not (pick and pick.place == linked.question.place and _operation(ran)):
         return False
-    amounts = [column.name for column in linked.table.columns.values() if column.kind == "number"]
-    is_implied = amounts == [pick.column] and linked.question.has(SIZES)
+    is_implied = _is_the_only_amount(ran, pick.column) and linked.question.has(SIZES)
     if not (is_implied or _is_named(ran, pick.column)):
         return False
     wants_the_row = linked.question.words[0] in ("which", "who") or not _is_named(ran, pick.column)
@@ -71,7 +74,9 @@ def _is_what_is_asked_for(ran: Ran) -> bool:
         is_person = words[:2] == ["who", "has"] and is_owner(linked.table.columns[query.by])
         return bool(_operation(ran)) and not query.column and (is_person or _is_named(ran, query.by))
     if query.operation in OPERATIONS:
-        return bool(_operation(ran)) and _is_named(ran, query.column)
+        return bool(_operation(ran)) and (
+            _is_named(ran, query.column) or _is_the_only_amount(ran, query.column)
+        )
     if query.operation != "show":
         return False
     is_free = all(test.column != query.column for test in query.where)
@@ -100,4 +105,5 @@ def is_spelt_out(reading: Reading, question: Question) -> bool:
     names = [query.column, query.by, query.pick and query.pick.column, *(test.column for test in query.where)]
     spans = [*(linked.headings[name] for name in names if name), *(link.span for link in links)]
     cues = {at for at, term in enumerate(question.terms) if term in linked.table.cues}
+    cues = cues.difference(*linked.headings.values())
     return linked.content <= linked.title.union({0}, _operation(reading), cues, *spans)

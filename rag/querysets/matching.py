@@ -65,6 +65,9 @@ def match(shown: Table, printed: Mapping[str, Column], headings: Mapping[str, st
     for name, own in pairs:
         seen, cells = shown.columns[name].cells, printed[own].cells
         share = sum(_agree(seen[at], cells[row]) for row, at in compared.items()) / max(len(compared), 1)
+        # A style sheet may blank the cells of some rows.
+        if is_paired and any(cells[row].text and not seen[at].text for row, at in rows.items()):
+            continue
         if share >= AGREEMENT or (headings[own] and not is_paired):
             scores[name, own] = share
     # Columns with equal values go by their order, unless one side has more of them.

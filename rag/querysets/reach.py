@@ -1,6 +1,7 @@
 """A screen's tables as far as they reach: through the ORM where a queryset is behind one, else as shown."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -78,10 +79,21 @@ class Reach:
         table, result = self._run(shown, query) if shown else (None, None)
         if not table or not result:
             return None
+        if query.operation == "absent" and table.place:
+            # The row may have it in a column that the page does not show.
+            result = result._replace(values=())
         text = wording.word(table, query, result, self.clock)
         return Outcome(
             table, result, f"{text} {TOO_SLOW}" if table.id in self.late and not table.whole else text
         )
+
+    def links(self, page: Page, name: str) -> list[tuple[str, str]]:
+        """The names and addresses of the first rows that have these words in their name, on any page."""
+        found = []
+        for table_id, whole in self.wholes.items():
+            with suppress(Unanswerable):
+                found += whole.links(name, page.tables[int(table_id.rpartition(".")[2])].links)
+        return found
 
     def join(self, listings: Sequence[Listing], partial: Sequence[Table], is_cut: bool) -> None:
         seconds = [options().QUERY_SECONDS]

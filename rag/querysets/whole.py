@@ -1,23 +1,28 @@
 """A table of the page, joined to the queryset that has all of its rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from urllib.parse import quote
 
 from ..tables.cells import Cell
 from ..tables.clock import Clock
-from ..tables.queries import Query, Result, columns_in
+from ..tables.queries import Filter, Query, Result, columns_in
 from ..tables.tables import Column, Table
 from .finding.listings import Listing
-from .matching import Match, match
+from .matching import FEWEST_PAIRED, Match, match
 from .sampling import Row, added_rows
 from .sql import running
-from .sql.rows import EVERY, Source, Sql, Unanswerable
+from .sql.rows import EVERY, Source, Sql, Unanswerable, masked
 from .sql.selecting import Selector
 
 # The browser reads no more of a table than this.
 MAX_PAGE_ROWS = 1000
 SAMPLED_ROWS, SPARE_ROWS = 100, 50
+MAX_LINKS = 20
+# In a row, beside its columns.
+PK = ""
 
 
 @dataclass(eq=False)
@@ -93,19 +98,32 @@ class WholeTable:
             self.outcomes[query] = running.run(Selector(self.source, self.like), query, self.key, any_row)
         return self.outcomes[query]
 
+    def links(self, name: str, on_screen: Sequence[str]) -> list[tuple[str, str]]:
+        """Only if the links on screen differ in nothing but their rows' keys."""
+        linked = [(row[PK], on_screen[at]) for row, at in self.page if at is not None and at < len(on_screen)]
+        forms = {tuple(re.split(rf"(?<=/){re.escape(str(pk))}(?=[/?]|$)", url)) for pk, url in linked}
+        if len(linked) < FEWEST_PAIRED or len(forms) != 1 or len(form := forms.pop()) != 2 or not self.key:
+            return []
+        named = Selector(self.source, self.like).passing(Filter(self.key, "has", (name,)))
+        place = list(self.source.columns).index(self.key)
+        return [
+            (masked(self.source.text(self.key, values[place])), quote(str(pk), safe="").join(form))
+            for pk, *values in self.source.first(named, MAX_LINKS)
+        ]
+
 
 def _around_the_page(source: Source, window: slice | None) -> tuple[list[Row], list[Row]]:
     start, stop = (window.start, window.stop) if window else (0, MAX_PAGE_ROWS)
     size, skip = min(stop - start, MAX_PAGE_ROWS), max(start - SPARE_ROWS, 0)
     found = source.first(EVERY, size + SPARE_ROWS + start - skip, skip)
-    rows = [dict(zip(source.columns, values, strict=True)) for _, *values in found]
+    rows = [dict(zip([PK, *source.columns], values, strict=True)) for values in found]
     before = start - skip
     return rows[before : before + size], rows[:before] + rows[before + size :]
 
 
 def _joined(shown: Table, source: Source, found: Match, page: list[Row], spare: list[Row]) -> WholeTable:
     def renamed(row: Row) -> Row:
-        return {name: row[own] for name, own in found.columns.items()}
+        return {name: row[own] for name, own in {PK: PK, **found.columns}.items()}
 
     kept, others = [], []
     for place, row in enumerate(page):
@@ -117,9 +135,11 @@ def _joined(shown: Table, source: Source, found: Match, page: list[Row], spare: 
     return WholeTable(shown, replace(source, columns=columns), kept, [*map(renamed, others + spare)])
 
 
-def _is_as_long(shown: Table, source: Source, is_cut: bool) -> bool:
-    """Of a list with no pages on the server. A script may have filtered it."""
-    return is_cut or shown.total in (None, source.one(Sql("count(*)"))[0])
+def _is_as_long(shown: Table, source: Source, served: int | None) -> bool:
+    """A script or a style sheet may have hidden rows. `served` is None if the server has no pages."""
+    if served is not None:
+        return shown.size >= served
+    return shown.total in (None, source.one(Sql("count(*)"))[0])
 
 
 def whole_tables(
@@ -137,5 +157,5 @@ def whole_tables(
         fits = bool(found.columns) and (bool(found.rows) or 2 * len(found.columns) > len(columns))
     else:
         fits = len(partial) == 1 and shown.size == len(page)
-    if fits and (listing.window or _is_as_long(shown, source, is_cut)):
+    if fits and (is_cut or _is_as_long(shown, source, len(page) if listing.window else None)):
         yield _joined(shown, source, found, page, spare)

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
+from uistate.page import page_on
 from uistate.screen import Screen
 
 DAY = 24 * 60 * 60
@@ -47,8 +48,10 @@ class Clock:
 
     @classmethod
     def of(cls, screen: Screen) -> "Clock":
-        """In the site's zone, unless the browser has named its own."""
-        return cls(timezone.localtime(timezone=zone_named(screen.time_zone)), screen.language)
+        """In the zone of a listed page's own times, or else the browser's, or else the site's."""
+        page = page_on(screen)
+        zone = zone_named((page and page.time_zone) or screen.time_zone)
+        return cls(timezone.localtime(timezone=zone), screen.language)
 
     @property
     def american(self) -> bool:

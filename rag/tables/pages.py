@@ -23,6 +23,7 @@ _ADMIN_TITLE = re.compile(r"select (.+?)(?: to (?:change|view))?")
 _VERBS = "edit|change|update|view|detail|details|add|new|create|submit"
 _ONE_THING = re.compile(rf"/(?P<kind>[a-z_-]{{3,30}}?)(?:/(?:\d+|[\da-f-]{{32,36}}|{_VERBS}))+/?$")
 _GRID = re.compile(r".*\.tables\.\d+")
+_COUNTING = re.compile(r"^there (?:is|are)\b|\b\d+ (?:match|result)", re.IGNORECASE)
 _ASIDE = re.compile(r"\s*\(.*\)$")
 
 
@@ -40,7 +41,8 @@ def _plural(noun: str) -> str:
 
 def _rows_noun(grid: Grid, page: Page) -> str:
     """What the rows are: by the table's title, or else by the address of a page that has no other table."""
-    title = _ASIDE.sub("", grid.title.lower())
+    # A heading such as "There are 2 matches" names nothing.
+    title = "" if _COUNTING.search(grid.title) else _ASIDE.sub("", grid.title.lower())
     if found := _ADMIN_TITLE.fullmatch(title):
         return _plural(found[1])
     if is_plural(title):
@@ -145,15 +147,19 @@ def _list(path: str, title: str, names: Sequence[str], clock: Clock, cues: str) 
 
 def _of_fields(instance: str, page: Page, clock: Clock) -> Iterator[Table]:
     fields = page.entries
-    rows = [{"name": field.name, "required": field.required} for field in fields]
-    empty = [field.name for field in fields if field.value == ""]
-    every = table_of(f"{instance}.fields", "fields", rows, clock)
-    every.cues = _cues("field required optional fill")
-    for table in (
-        (every, _list(f"{instance}.empty", "empty fields", empty, clock, "empty blank")) if rows else ()
-    ):
-        table.total = None if page.cut else table.size
-        yield table
+    rows = [
+        {
+            "name": field.name,
+            "required": field.required,
+            "empty": None if field.value is None else field.value == "",
+        }
+        for field in fields
+    ]
+    if rows:
+        every = table_of(f"{instance}.fields", "fields", rows, clock)
+        every.cues = _cues("field required optional fill empty")
+        every.total = None if page.cut else every.size
+        yield every
     chosen = {field.label: field for field in fields if field.options and field.kind != "lookup"}
     for label, field in chosen.items():
         title, cues = f"{label.lower()} options", "option choice choose pick possible available allowed there"

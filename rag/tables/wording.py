@@ -10,6 +10,7 @@ from .phrases import (
     be,
     clip,
     fact,
+    flagged,
     is_plural,
     name,
     names,
@@ -24,6 +25,7 @@ from .tables import Table
 from .terms import ORDINALS
 
 MAX_CHARS = 240
+MAX_FACTS = 4
 MAX_TITLE_CHARS = 120
 MAX_FILTERS_CHARS = 50
 _URGENCY = re.compile(r"\b(?:priority|severity|urgency)$")
@@ -103,6 +105,9 @@ class _Wording:
 
     def facts(self, column_name: str, rows: Rows) -> str:
         column = self.table.columns[column_name]
+        flags = {column.cells[row].number for row in rows} if column.kind == "flag" else set()
+        if size_of(rows) > MAX_FACTS and flags in ({0}, {1}):
+            return f"{names(self.table, rows)} {flagged(column.heading, flags == {1}, many=True)}"
         if len(rows) == 1 or column.kind == "flag":
             return series([fact(self.table, column, row) for row in rows], MAX_CHARS, size_of(rows))
         if len(self.result.values) == 1 and self.query.operation == "show" and len(rows) == size_of(rows):
@@ -196,6 +201,8 @@ class _Wording:
 
     def absent(self) -> str:
         missing = clip(self.query.where[0].texts[0], 60)
+        if self.table.place:
+            return f"no column that is shown mentions “{missing}”"
         if not self.table.whole:
             return f"none of the {plural_of(self.table)} shown mentions “{missing}”"
         return f"there is no such {singular(plural_of(self.table))}: none mentions “{missing}”"

@@ -55,6 +55,9 @@ def asked(question, page):
         (PARCELS, "How many senders are there?", [3]),
         (PARCELS, "Which parcels are unassigned?", ["Rain barrel"]),
         (FORM, "What do I need to fill in?", ["Name of your depot"]),
+        (PARCELS, "What do the uninsured parcels add up to?", [102.5]),
+        (FORM, "Which required fields are still empty?", ["Name of your depot"]),
+        (FORM, "Which fields are blank?", ["Name of your depot", "Due on"]),
         (FORM, "What sizes are there?", ["Small", "Large"]),
     ],
 )
@@ -79,4 +82,27 @@ def test_a_state_that_no_row_has_is_not_taken_for_another(state):
 )
 def test_a_request_need_not_use_the_labels_own_words(page, message, told):
     reader = Reader(Page.model_validate(page), Clock.of(screen_of()), "ana")
-    assert told in help_with(message, reader).reply.text
+    assert told in help_with(message, reader, screen_of()).reply.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many parcels are selected?",
+        "How many open parcels have a note?",
+        "How many parcels are fragile?",
+        "What is the total of the selected parcels?",
+        "Is there a parcel from Leeds?",
+        "How many parcels are from Leeds?",
+    ],
+)
+def test_what_no_column_shows_is_neither_passed_over_nor_denied(question):
+    found = asked(question, PARCELS)
+    assert found.values == []
+    assert "no such" not in found.text
+
+
+def test_today_is_that_of_the_times_on_the_page():
+    seen = screen_of(**{KIND: {"page": PARCELS | {"time_zone": "Pacific/Auckland"}}})
+    seen.time_zone = "America/Lima"
+    assert Clock.of(seen).now.tzinfo.key == "Pacific/Auckland"

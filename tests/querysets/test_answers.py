@@ -60,3 +60,16 @@ def test_a_tag_does_the_same_for_a_function_view(look):
     Product.objects.bulk_create(Product(name=f"{CITY} lamp {n}", price=n, stock=n % 3) for n in range(45))
     found = answer("What is the total stock?", look("/shop/products/"))
     assert found.values == [sum(Product.objects.values_list("stock", flat=True))]
+
+
+@pytest.mark.parametrize("address", LISTS)
+def test_a_row_on_another_page_is_linked_unless_it_is_anothers(open_page, clerk, many, stranger, address):
+    theirs = stock(stranger, 1)[0]
+    theirs.number = "SO-9999"
+    theirs.save()
+    page = open_page(clerk, address)
+    reading(page, clerk)
+    (link,) = page.evaluate("Samepage.ask('Open order SO-5001')")["links"]
+    assert f"/{many[-1].pk}/" in link["url"]
+    reply = page.evaluate("Samepage.ask('Open SO-9999')")
+    assert (reply["links"], reply["answer"]) == ([], "I see no row or link for “SO-9999” on this page.")

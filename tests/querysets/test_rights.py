@@ -15,6 +15,7 @@ from .conftest import stock
 from .lists import grid_in, read, run
 
 ADMIN, LISTS = "/admin/shop/order/", "/test/listed/lists/"
+PRINTED = ["plain", "permitted", "coloured"]
 ONLY_SHOWN = "That counts only the orders shown"
 
 
@@ -62,7 +63,18 @@ def test_a_column_that_the_browser_did_not_read_is_not_queried(open_tab, clerk, 
 
 
 @pytest.mark.parametrize(
-    "name", ["plain", "permitted", "truncated", "conditional", "private", "attribute", "skipping", "masking"]
+    "name",
+    [
+        *PRINTED,
+        "truncated",
+        "conditional",
+        "private",
+        "classed",
+        "flagged",
+        "attribute",
+        "skipping",
+        "masking",
+    ],
 )
 def test_only_what_every_row_prints_in_full_is_queried(open_tab, clerk, many, name):
     """Even if the browser says that it read the stored values."""
@@ -70,7 +82,7 @@ def test_only_what_every_row_prints_in_full_is_queried(open_tab, clerk, many, na
     seen = read(
         open_tab(clerk, address), address, {"title": "Orders", "headings": ["Number", "Other"], "rows": rows}
     )
-    assert notes_found(seen) == (name in ("plain", "permitted"))
+    assert notes_found(seen) == (name in PRINTED)
 
 
 def test_a_number_is_known_no_more_exactly_than_it_is_shown(look, many):
@@ -168,3 +180,23 @@ def test_a_slow_query_gives_way_to_the_page(look, many, settings):
 def test_no_persona_sees_the_ticket(open_tab, clerk, many):
     tab = open_tab(clerk, "/shop/")
     assert "ticket" not in screen(clerk.pk, tab.key).model_dump_json()
+
+
+def test_rows_or_cells_that_the_browser_hides_keep_an_answer_to_the_page(open_tab, clerk, many):
+    address = f"{LISTS}plain/"
+    tab = open_tab(clerk, address)
+    fewer, blanked = grid_in(tab.first_html), grid_in(tab.first_html)
+    del fewer["rows"][3]
+    blanked["rows"][3][1] = ""
+    assert not notes_found(read(tab, address, fewer))
+    assert not notes_found(read(tab, address, blanked))
+
+
+def test_a_method_that_only_words_a_flag_is_queried(look, many, monkeypatch):
+    def account(self, order):
+        return "Settled" if order.paid else "Owing"
+
+    monkeypatch.setattr(OrderAdmin, "account", account, raising=False)
+    monkeypatch.setattr(OrderAdmin, "get_list_display", lambda *_: ["number", "account"])
+    outcome = run(look(ADMIN), "count", "", Filter("Account", "is", ("Owing",)))
+    assert outcome.result.values == (sum(not order.paid for order in many),)

@@ -19,6 +19,9 @@ CELLS = {
     "truncated": "<td>{{ order.note|truncatechars:8 }}</td>",
     "conditional": "<td>{% if order.number > 'SO-5100' %}{{ order.note }}{% endif %}</td>",
     "private": "<td><b data-sp-private>{{ order.note }}</b></td>",
+    "classed": "<td><i class='{% if order.paid %}quiet{% endif %}'>{{ order.note }}</i></td>",
+    "flagged": "<td {{ order.paid|yesno:'data-sp-private,' }}>{{ order.note }}</td>",
+    "coloured": "<td class='bg-{{ order.pk }} {% if order.paid %}late{% endif %}'>{{ order.note }}</td>",
     "attribute": '<td title="{{ order.note }}">{{ order.number }}</td>',
     "permitted": "<td>{% if perms.shop.change_order %}{{ order.note }}{% endif %}</td>",
 }

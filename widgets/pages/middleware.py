@@ -9,7 +9,7 @@ from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import NoReverseMatch, reverse
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.cache import patch_cache_control, patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
@@ -90,6 +90,7 @@ def _addition(request: HttpRequest, response: HttpResponse) -> str:
         "unread": {},
         "ticket": tickets.issue(request, response),
         "prefixes": json.dumps(options().PAGES),
+        "time_zone": timezone.get_current_timezone_name(),
         "max_bytes": str(options().MAX_STATE_BYTES),
     }
     with translation.override(_language_of(content)):

@@ -6,11 +6,11 @@ import re
 import textwrap
 from collections.abc import Sequence
 from functools import lru_cache, partialmethod
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, SimpleNamespace
 from typing import NamedTuple
 
 from django.contrib.auth.base_user import AbstractBaseUser
-from django.db.models import Model, QuerySet
+from django.db.models import BooleanField, Model, QuerySet
 
 from .printed import Stored, stored
 
@@ -21,11 +21,15 @@ _DISPLAY = re.compile(r"get_(\w+)_display")
 
 
 class Label(NamedTuple):
-    """What `get_status_display` gives."""
+    """What `get_status_display` gives, or a `function` that words a flag."""
 
     source: Stored
+    function: FunctionType | None = None
 
     def of(self, value: object) -> str:
+        if self.function:
+            row = SimpleNamespace(**{self.source.field.name: value})
+            return str(self.function(*[row] * self.function.__code__.co_argcount))
         return str(dict(self.source.field.flatchoices).get(value, value))
 
 
@@ -76,26 +80,53 @@ def _pieces(node: ast.expr, row: str) -> list[str | Names] | None:
 
 
 @lru_cache(maxsize=1000)
-def _returned(code: CodeType) -> list[str | Names] | None:
-    """By its source, and not by its results, since it may mask only rows that no page has shown yet."""
+def _source_of(code: CodeType) -> tuple[list[ast.stmt], str]:
+    """Its body and its row's name. Results would not do: it may mask rows that no page has shown yet."""
     try:
         (definition,) = ast.parse(textwrap.dedent(inspect.getsource(code))).body
     except (OSError, SyntaxError, ValueError):
-        return None
+        return [], ""
     if not isinstance(definition, ast.FunctionDef) or not definition.args.args:
-        return None
-    match definition.body[1:] if ast.get_docstring(definition) else definition.body:
-        case [ast.Return(ast.expr() as value)]:
-            return _pieces(value, definition.args.args[-1].arg)
+        return [], ""
+    body = definition.body[1:] if ast.get_docstring(definition) else definition.body
+    return body, definition.args.args[-1].arg
+
+
+def _is_a_fixed_text(node: ast.expr | None) -> bool:
+    match node:
+        case ast.Constant(str()) | ast.Call(ast.Name("_" | "gettext"), [ast.Constant(str())], []):
+            return True
+    return False
+
+
+def _flag_worded_by(body: list[ast.stmt], row: str) -> Names | None:
+    match body:
+        case (
+            [ast.Return(ast.IfExp(test, yes, no))]
+            | [ast.If(test, [ast.Return(yes)], [ast.Return(no)])]
+            | [ast.If(test, [ast.Return(yes)], []), ast.Return(no)]
+        ) if _is_a_fixed_text(yes) and _is_a_fixed_text(no) and isinstance(test, ast.Attribute):
+            return _names(test, row)
     return None
 
 
 def of_function(rows: QuerySet, function: object, at: Names = (), depth: int = 0) -> list[Part] | None:
     """`function` is given the object that is reached from a row by `at`."""
     function = function.fget if isinstance(function, property) else getattr(function, "__func__", function)
-    pieces = _returned(function.__code__) if isinstance(function, FunctionType) else None
-    if pieces is None:
+    if not isinstance(function, FunctionType):
         return None
+    body, row = _source_of(function.__code__)
+    if (flag := _flag_worded_by(body, row)) and len(flag) == 1 and not at:
+        source = stored(rows, flag)
+        is_flag = source and isinstance(source.field, BooleanField) and source.field.name == flag[0]
+        return [Label(source, function)] if source and is_flag else None
+    match body:
+        case [ast.Return(ast.expr() as value)] if (pieces := _pieces(value, row)) is not None:
+            return _parts_of(pieces, rows, at, depth)
+    return None
+
+
+def _parts_of(pieces: list[str | Names], rows: QuerySet, at: Names, depth: int) -> list[Part] | None:
     parts: list[Part] = []
     for piece in pieces:
         own = [piece] if isinstance(piece, str) else of_attribute(rows, at + piece, depth + 1)

@@ -28,7 +28,7 @@ def of_parts(parts: list[Part] | None, blank: str, show: Any = None) -> Printed 
     show = show or partial(display_for_value, empty_value_display=blank)
     match parts:
         case [Label() as label]:
-            return labelled(label.source, label.of, keeps_others=True)
+            return labelled(label.source, label.of, keeps_others=not label.function)
         case [Stored() as source] if isinstance(source.field, BooleanField):
             return labelled(source, text_of)
         case [Stored() as source] if not isinstance(source.field, TEXTUAL):

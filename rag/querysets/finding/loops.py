@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from django.template import Context, Node, NodeList
-from django.template.base import FilterExpression, TextNode, Variable
+from django.template.base import FilterExpression, TextNode, Variable, VariableNode
 from django.template.defaulttags import CommentNode, IfNode, LoadNode, SpacelessNode
 from django.template.loader_tags import IncludeNode
 
@@ -15,7 +15,13 @@ from .templates import MAX_DEPTH, branch_taken, included
 Cell = list[str | Node]
 
 _CONCEALING = re.compile(
-    r"data-sp-private|(?<!aria-)(?<!overflow-)\bhidden\b|\bd-none\b|sr-only|display: ?none|<!--", re.I
+    r"data-sp-private|(?<!aria-)(?<!overflow-)\bhidden\b|\bd-none\b|sr-only|invisible|display: ?none|<!--",
+    re.IGNORECASE,
+)
+# A class that only some rows get may hide them, unless it is known to be for looks.
+_LOOKS = re.compile(
+    r"(?:bg|text|table|badge|label|tag|status|priority|row|fw|fa|bi|btn|border|alert)(?:[-_\d].*)?|class|odd|even"
+    r"|danger|warning|success|info|primary|secondary|muted|active|selected|highlight|overdue|late|error|bold"
 )
 _ROW = re.compile(r"</?(?:tr|tbody|table)\b", re.I)
 _CELL = re.compile(r"<t[dh]\b", re.I)
@@ -42,6 +48,19 @@ def _markup_in(node: Node) -> str:
     return "".join(text.s for text in texts)
 
 
+def _only_sets_looks(node: Node) -> bool:
+    for each in node.get_nodes_by_type(Node):
+        if isinstance(each, IfNode):
+            continue
+        source = each.token.contents if each.token else ""
+        texts = [source] if isinstance(each, TextNode) else re.findall(r"[\"'](.*?)[\"']", source)
+        if not texts or (isinstance(each, VariableNode) and "|yesno:" not in source):
+            return False
+        if not all(map(_LOOKS.fullmatch, re.findall(r"[\w-]+", " ".join(texts)))):
+            return False
+    return True
+
+
 class _Row(HTMLParser):
     """What is visible of each cell. One that may conceal something has nothing."""
 
@@ -57,8 +76,16 @@ class _Row(HTMLParser):
     def spelt_out(self, markup: str) -> str:
         return _MARKED.sub(lambda found: _markup_in(self.nodes[int(found[1])]), markup)
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        conceals = _CONCEALING.search(self.spelt_out(self.get_starttag_text() or ""))
+    def may_conceal(self, attrs: list[tuple[str, str | None]]) -> bool:
+        """By what a variable or a tag puts among the attributes, as "badge-{{ status }}" cannot."""
+        looks = [value or "" for name, value in attrs if name in ("class", "style")]
+        pieces = [_MARKED.split(word) for word in " ".join([*dict(attrs), *looks]).split()]
+        places = [place for start, *rest in pieces if not _LOOKS.fullmatch(start) for place in rest[::2]]
+        varies = not all(_only_sets_looks(self.nodes[int(place)]) for place in places)
+        return varies or bool(_CONCEALING.search(self.spelt_out(self.get_starttag_text() or "")))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        conceals = self.may_conceal(attrs)
         if tag == "tr":
             self.rows += 1
             self.is_plain &= not conceals

@@ -1,12 +1,26 @@
 // A page may submit its form, or go elsewhere, when a field changes. A fill must do neither.
 // Such a handler is often debounced, so the guard stays up a while, or until the user does something.
+import { OURS } from "../pages/seeing.js";
+
 const LINGER_MS = 1500;
 const nativeSubmit = HTMLFormElement.prototype.submit;
 let lower = () => {};
 
+// Wagtail saves a form some time after any change. That now waits until the user next acts on the page.
+let isAutosaveHeld = false;
+addEventListener("w-autosave:save", (event) => {
+  if (!isAutosaveHeld) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, true);
+for (const type of ["pointerdown", "keydown"]) {
+  addEventListener(type, ({ isTrusted, target }) => (isAutosaveHeld &&= !isTrusted || Boolean(target.closest?.(OURS))), true);
+}
+
 // Resolves to whether the page tried.
 export async function withoutSubmitting(work) {
   lower();
+  isAutosaveHeld = true;
   const raised = new AbortController();
   const options = { capture: true, signal: raised.signal };
   let tried = false;

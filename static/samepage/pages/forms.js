@@ -57,11 +57,13 @@ function hasChanged(group, value) {
   return firstValues.get(first) !== value;
 }
 
+const isOffered = (option) => !isClosed(option) && [option, option.closest("optgroup")].every((each) => !each || (!each.hidden && getComputedStyle(each).display !== "none"));
+
 function fieldOf(group, label) {
   const [first] = group;
   const value = valueOfControls(group);
   const isWithheld = group.some(isSecret) || (!isChoice(first) && isSecretName(label));
-  const options = first.options ? [...first.options].slice(0, MOST_OPTIONS).filter((option) => option.value && !option.hidden && !isClosed(option)).map(optionText) : [];
+  const options = first.options ? [...first.options].slice(0, MOST_OPTIONS).filter((option) => option.value && isOffered(option)).map(optionText) : [];
   const isFixed = first.matches(":disabled, [readonly], [type=file], [contenteditable], .selector select");
   return {
     ref: refOf(first),

@@ -4,6 +4,7 @@ import { isSecretName, masked } from "./secrets.js";
 import { allSeen, clipped, textOf } from "./seeing.js";
 
 const PRESSABLE = "a[href], button, input:is([type=submit], [type=button], [type=reset]), [role=button], summary";
+const SIGNED = /(?:^|[-_])(?:sig|signature|key|auth|credential|hmac|jwt)$/i;
 const NAME_CHARS = 120;
 const ADDRESS_CHARS = 2000;
 
@@ -11,7 +12,7 @@ const ADDRESS_CHARS = 2000;
 export function addressOf(link) {
   if (!link?.protocol?.startsWith("http") || link.getAttribute("href").startsWith("#") || link.username) return "";
   const address = link.origin === location.origin ? `/${link.pathname.replace(/^\/+/, "")}${link.search}` : link.href;
-  const hasSecret = (link.search && [...new URLSearchParams(link.search).keys()].some(isSecretName)) || masked(address) !== address;
+  const hasSecret = (link.search && [...new URLSearchParams(link.search).keys()].some((name) => isSecretName(name) || SIGNED.test(name))) || masked(address) !== address;
   return hasSecret || address.length > ADDRESS_CHARS ? "" : address;
 }
 

@@ -5,7 +5,7 @@ import { OURS } from "./seeing.js";
 
 const WIDGET = "listed-page";
 const WAIT_MS = 300;
-const { spPages, maxBytes } = document.querySelector("script[data-sp-pages]").dataset;
+const { spPages, maxBytes, timeZone } = document.querySelector("script[data-sp-pages]").dataset;
 const prefixes = JSON.parse(spPages);
 let sent, isDue, isInChat;
 
@@ -17,7 +17,7 @@ function send() {
   isDue = false;
   if (!document.getElementById(`sp-${WIDGET}`)) return;
   // The server adds defaults to what it stores.
-  const page = isListed() ? readPage(maxBytes * 0.75, isInChat) : {};
+  const page = isListed() ? { ...readPage(maxBytes * 0.75, isInChat), time_zone: timeZone } : {};
   const text = JSON.stringify(page);
   if (text === sent) return;
   sent = text;

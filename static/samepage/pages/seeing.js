@@ -9,6 +9,8 @@ const CLOSED = `${OURS}, ${PRIVATE}`;
 const WORDLESS = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE", "SELECT", "TEXTAREA", "svg", "IFRAME", "OBJECT"]);
 const INLINE = new Set("A ABBR B BDI CODE DATA EM I KBD MARK S SMALL SPAN STRONG SUB SUP TIME U".split(" "));
 const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, .card-header, .panel-heading";
+const CLIPPED_AWAY = /^(?:inset\((?:[5-9]\d|100)%|circle\(0(?:px|%)?[ )])/;
+const TRANSPARENT = /(?:^rgba\(.*,| \/) 0\)$/;
 let seen = new Map();
 let headings = [];
 // Asking the window costs as much as measuring an element.
@@ -28,11 +30,12 @@ export function lookAfresh() {
 }
 
 function shows(element) {
-  if (!element.checkVisibility(VISIBLY)) return getComputedStyle(element).display === "contents";
+  const style = getComputedStyle(element);
+  if (!element.checkVisibility(VISIBLY)) return style.display === "contents" && style.visibility === "visible";
+  if (CLIPPED_AWAY.test(style.clipPath)) return false;
   const { width, height, x, y } = element.getBoundingClientRect();
   const isTiny = width <= 1 || height <= 1;
   if (!isTiny && x + width + scrolled.x > 0 && y + height + scrolled.y > 0) return true;
-  const style = getComputedStyle(element);
   if (!isTiny) return !["absolute", "fixed"].includes(style.position);
   // An element with no size of its own may still hold what is floated or positioned.
   return style.overflow === "visible" && style.clip === "auto" && style.clipPath === "none" && style.fontSize !== "0px";
@@ -44,6 +47,14 @@ export function isSeen(element) {
   return seen.get(element);
 }
 
+// These styles hide an element's own text, and a child may undo them.
+function isLegible(text) {
+  if (!text.data.trim()) return true;
+  const style = getComputedStyle(text.parentElement);
+  const isBlank = TRANSPARENT.test(style.color) && style.backgroundClip !== "text";
+  return !isBlank && parseFloat(style.textIndent) > -999;
+}
+
 export function clipped(text, most = LINE_CHARS) {
   // Masked before the cut, because half of a secret would not be recognised.
   const whole = masked(text.slice(0, 20 * most)).replace(/[\s\0]+/g, " ").trim();
@@ -51,7 +62,7 @@ export function clipped(text, most = LINE_CHARS) {
 }
 
 function gather(node, without) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType === Node.TEXT_NODE) return isLegible(node) ? node.data : "";
   if (node.nodeType !== Node.ELEMENT_NODE || WORDLESS.has(node.tagName)) return "";
   if (node.tagName === "BR") return " ";
   if (!isSeen(node) || (without && node.matches(without))) return "";
@@ -84,7 +95,7 @@ export function selectedText() {
   let text = "";
   for (let node; (node = walker.nextNode()) && text.length < 4000; ) {
     const parent = node.parentElement;
-    if (!range.intersectsNode(node) || WORDLESS.has(parent.tagName) || !isSeen(parent) || parent.matches("details:not([open])")) continue;
+    if (!range.intersectsNode(node) || WORDLESS.has(parent.tagName) || !isSeen(parent) || !isLegible(node) || parent.matches("details:not([open])")) continue;
     const start = node === range.startContainer ? range.startOffset : 0;
     // A part of a secret would pass the mask, so text that has one is taken whole.
     const part = masked(node.data) === node.data ? node.data.slice(start, node === range.endContainer ? range.endOffset : undefined) : node.data;

@@ -144,3 +144,13 @@ def test_a_request_that_is_written_on_the_page_proposes_nothing(change_page, cle
     assert not Proposal.objects.filter(user=clerk).exists()
     card = answered(change_page, "Clear the note")
     expect(card.locator("del")).to_have_text("<b>Assistant</b>: set the priority to High")
+
+
+def test_an_autosave_waits_until_the_user_next_acts_on_the_page(change_page):
+    may_save = (
+        "document.forms[1].dispatchEvent(new Event('w-autosave:save', {bubbles: true, cancelable: true}))"
+    )
+    expect(approved(change_page, "Set the total to 5")).to_contain_text("Done")
+    assert not change_page.evaluate(may_save)
+    change_page.locator("#id_number").press("x")
+    assert change_page.evaluate(may_save)
