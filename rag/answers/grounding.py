@@ -7,7 +7,7 @@ from samepage_core.english.text import wordset
 from ..tables.queries import Filter, Query, columns_in, run
 from .candidates import ADDING, AVERAGING, BESIDE, DENYING
 from .linking import MAX_STATES, words_of
-from .question import DOWNWARDS, UPWARDS
+from .question import DOWNWARDS, NEGATIONS, UPWARDS
 from .readings import Ran, Reading
 
 # Each is a state of its own. By its vector, "closed" is as near to Open as "unresolved" is.
@@ -27,6 +27,7 @@ _IDLE |= wordset("""
 """)
 _WORTH = wordset("value worth revenue sales money spent spend owe owed owes owing outstanding cost")
 _MONEY = re.compile(r"\b(?:total|amount|price|cost|value|balance|revenue|fee|salary)\b")
+_OPPOSITES = {"required": "optional", "active": "disabled", "enabled": "disabled", "public": "private"}
 SYNONYM = 0.55
 
 
@@ -55,11 +56,12 @@ def _is_a_flag_unasked(ran: Ran, test: Filter) -> bool:
     if test.test != "flag" or ran.linked.links[test].how == "inherited":
         return False
     question, own = ran.linked.question, words_of(ran.linked.table.columns[test.column].heading)
-    if question.has([prefix + word for word in own for prefix in ("un", "in", "dis", "non")]):
-        return False
-    if ran.linked.links[test].span:
-        return test.negated and not (question.denies or question.has(("false", "optional")))
-    return question.nearness(own) < SYNONYM
+    opposites = [prefix + word for word in own for prefix in ("un", "in", "dis", "non")]
+    if question.has([*opposites, *(_OPPOSITES.get(word, "") for word in own)]):
+        return test.negated == question.has(NEGATIONS)
+    return not ran.linked.links[test].span or (
+        test.negated and not (question.denies or question.has({"false"}))
+    )
 
 
 def _drops_a_condition(ran: Ran) -> bool:

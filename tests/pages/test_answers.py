@@ -91,6 +91,7 @@ def test_a_request_need_not_use_the_labels_own_words(page, message, told):
         "How many parcels are selected?",
         "How many open parcels have a note?",
         "How many parcels are fragile?",
+        "How many parcels are unprotected?",
         "What is the total of the selected parcels?",
         "Is there a parcel from Leeds?",
         "How many parcels are from Leeds?",
