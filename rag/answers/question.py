@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,8 @@ _SYNONYMS = [
     ("quantity", "qty"),
     ("superuser", "superadmin"),
 ]
+_LIMITING = UPWARDS | DOWNWARDS | {"than"}
+_OPERATING = _LIMITING | wordset("add up sum average altogether overdue show")
 _DAYS_AWAY = {"yesterday": -1, "today": 0, "todays": 0, "tonight": 0, "tomorrow": 1, "tomorrows": 1}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
@@ -236,7 +239,12 @@ def _as_on_screen(word: str, on_screen: Collection[str]) -> str:
 
 def naming_terms(text: str) -> list[str]:
     """Those that a cell might be meant by, before any word is taken for a typo."""
-    return [term_of(word) for word in tokens(text)[:MAX_WORDS] if word not in FUNCTION_WORDS]
+    words = tokens(text)[:MAX_WORDS]
+    return [
+        term_of(word)
+        for before, word in pairwise(["", *words])
+        if word not in FUNCTION_WORDS | _OPERATING and not (word[0].isdigit() and before in _LIMITING)
+    ]
 
 
 def parse(text: str, on_screen: Collection[str], vectors: Vectors, clock: Clock) -> Question:

@@ -10,6 +10,7 @@ from ..tables.cells import Cell
 from ..tables.clock import Clock
 from ..tables.queries import Filter, Query, Result, columns_in
 from ..tables.tables import Column, Table
+from ..tables.terms import terms
 from .finding.listings import Listing
 from .matching import FEWEST_PAIRED, Match, match
 from .sampling import Row, added_rows
@@ -35,8 +36,10 @@ class WholeTable:
     spare: list[Row]
     outcomes: dict[Query, tuple[Table, Result | None]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.like = self._table(self.page)
+    @cached_property
+    def like(self) -> Table:
+        """Says of what kind each column is. A sample takes its place."""
+        return self._table(self.page)
 
     def _computed(self, column: Column, rows: Sequence[tuple[Row, int | None]]) -> Column:
         """Rows that are not on screen borrow a cell, so that a question can still be about this column."""
@@ -79,7 +82,12 @@ class WholeTable:
         if len(self.spare) >= SPARE_ROWS:
             key = self.shown.key
             unique = key.name if len(key.texts) > self.shown.size / 2 else ""
-            added = added_rows(self.source, unique, [row for row, _ in self.page], self.spare, asked)
+            # Looking for a word means going through every row, and these are meant as the list's own.
+            own = terms(
+                " ".join([self.shown.title, *(column.heading for column in self.shown.columns.values())])
+            )
+            named = [term for term in asked if term not in own and term.removeprefix("un") not in own]
+            added = added_rows(self.source, unique, [row for row, _ in self.page], self.spare, named)
         self.like = self._table([*self.page, *((row, None) for row in added)])
         return self.like
 

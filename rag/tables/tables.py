@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from samepage_core.redaction import MASK
@@ -156,9 +156,17 @@ def _in_one_unit(column: Column) -> None:
                 column.kind = "text"
 
 
+# One question types the same texts several times: as shown, as served and as sampled.
+_read_text = lru_cache(maxsize=5000)(cells.read)
+
+
 def column_of(name: str, values: Sequence[object], clock: Clock) -> Column:
-    habits = _habits([value for value in values if isinstance(value, str)], clock)
-    read = [cells.read(value, habits, clock) for value in values]
+    texts = list({value for value in values if isinstance(value, str)})
+    habits = _habits(texts, clock)
+    read = [
+        _read_text(value, habits, clock) if isinstance(value, str) else cells.read(value, habits, clock)
+        for value in values
+    ]
     kinds: Counter[Kind] = Counter(cell.kind for cell in read if cell.kind != "empty")
     kind: Kind = max(kinds, key=kinds.__getitem__, default="empty")
     count = kinds[kind]

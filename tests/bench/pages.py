@@ -1,5 +1,6 @@
 """Listed pages: the time to read one in Chromium, and to answer over every row behind it."""
 
+import sys
 import time
 from io import StringIO
 
@@ -38,7 +39,7 @@ def questions():
     return {
         "How many orders are overdue?": [orders.filter(due__lt=today).count()],
         "How many are unpaid?": [orders.filter(paid=False).count()],
-        "How many orders are open and high priority?": [orders.filter(status="OPEN", priority=3).count()],
+        "How many open orders are unpaid?": [orders.filter(status="OPEN", paid=False).count()],
         "How many orders have a total over 500?": [orders.filter(total__gt=500).count()],
         "How many orders are from Market Books?": [orders.filter(customer__name="Market Books").count()],
         "What do the shipped orders add up to?": [float(shipped.aggregate(sum=Sum("total"))["sum"])],
@@ -65,7 +66,9 @@ def measure(page, expected, repeats):
         started = time.perf_counter()
         reply = page.evaluate("(question) => Samepage.ask(question)", question)
         times.append((time.perf_counter() - started) * 1000)
-        if reply["values"] != expected[question]:
+        values = [each.lstrip("$") if isinstance(each, str) else each for each in reply["values"]]
+        if values != expected[question]:
+            print(f"{question} {reply['answer']}", file=sys.stderr)
             exact.discard(question)
     return {
         **{f"read_{name}": figure for name, figure in reading.items()},

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -41,6 +41,8 @@ class Printed:
     labels: tuple[str, ...] = ()
     # Empty where the server cannot tell.
     heading: str = ""
+    # What `show` has given so far, which for a date or a template is slow.
+    printed: dict[object, str] = field(default_factory=dict, compare=False)
 
     def headed(self, heading: str) -> "Printed":
         return replace(self, heading=" ".join(heading.split()))

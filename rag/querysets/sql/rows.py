@@ -164,7 +164,10 @@ class Source:
 
     def text(self, name: str, value: object) -> str:
         """As the page prints it."""
-        return "" if value is None else cells.text_of(self.columns[name].show(value))
+        column = self.columns[name]
+        if value not in column.printed:
+            column.printed[value] = "" if value is None else cells.text_of(column.show(value))
+        return column.printed[value]
 
     def column(self, name: str, values: Sequence[Any], masks: bool = True) -> Column:
         """Typed as a column of the page is, but a number or a date is never misread."""

@@ -24,7 +24,7 @@ function standsApart(caption, nodes) {
 // A figure on a card comes before its caption as often as after it.
 function partsOf(block) {
   const [first, ...rest] = [...block.childNodes].filter((node) => !isBlank(node));
-  if (!first?.matches?.(`${CAPTIONS}, h2, h3`)) return undefined;
+  if (!first?.matches?.(`${CAPTIONS}, h2, h3`) || first.querySelector("table, form")) return undefined;
   const [caption, nodes] = rest.length === 1 && FIGURE.test(textOf(first)) ? [rest[0], [first]] : [first, rest];
   if (!caption.matches?.(CAPTIONS) || caption.control || caption.querySelector("a, button, input, select, div, p")) return undefined;
   const label = labelFrom(textOf(caption));

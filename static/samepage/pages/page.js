@@ -12,7 +12,7 @@ import { readTables } from "./tables.js";
 const MOST = { headings: 40, tables: 20, details: 20, forms: 20, messages: 20, filters: 30, controls: 200 };
 let selected = "";
 
-const sizeOf = (value) => new Blob([JSON.stringify(value)]).size;
+const sizeOf = (value) => new TextEncoder().encode(JSON.stringify(value)).length;
 
 // Halves the longest list until the page fits. A table keeps its total, and so knows that it is not whole.
 function cutTo(page, bytes) {

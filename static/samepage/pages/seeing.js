@@ -33,6 +33,8 @@ function shows(element) {
   const style = getComputedStyle(element);
   if (!element.checkVisibility(VISIBLY)) return style.display === "contents" && style.visibility === "visible";
   if (CLIPPED_AWAY.test(style.clipPath)) return false;
+  // Measuring is slow, and a cell that is in its place has room for its text.
+  if (element.cellIndex >= 0 && style.position === "static" && style.overflow === "visible") return true;
   const { width, height, x, y } = element.getBoundingClientRect();
   const isTiny = width <= 1 || height <= 1;
   if (!isTiny && x + width + scrolled.x > 0 && y + height + scrolled.y > 0) return true;
@@ -52,7 +54,7 @@ function isLegible(text) {
   if (!text.data.trim()) return true;
   const style = getComputedStyle(text.parentElement);
   const isBlank = TRANSPARENT.test(style.color) && style.backgroundClip !== "text";
-  return !isBlank && parseFloat(style.textIndent) > -999;
+  return !isBlank && parseFloat(style.textIndent) > -999 && style.fontSize !== "0px";
 }
 
 export function clipped(text, most = LINE_CHARS) {

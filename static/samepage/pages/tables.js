@@ -57,14 +57,14 @@ function isWithheld({ heading, cells, values }) {
   return isSecretName(heading) || values.includes(MASK) || cells.some(isPrivate);
 }
 
-// Buttons act on rows. So do links and checkboxes without a heading, and the admin names an inline's row there.
+// Buttons act on rows. So do links without a heading, and the admin names an inline's row there.
 function holdsData({ heading, cells, values }) {
   const filled = values.filter((value) => value !== "");
   const hasControls = () => cells.some((cell) => cell?.querySelector(CONTROLS));
   if (heading) return filled.length > 0 || hasControls() || !cells.some((cell) => textOf(cell));
   if (cells.some((cell) => cell?.matches(".original"))) return false;
   const repeatsALink = new Set(filled).size === 1 && cells.some((cell) => cell?.querySelector("a"));
-  return filled.length > 0 && !repeatsALink && !hasControls();
+  return filled.length > 0 && !repeatsALink;
 }
 
 function columnsOf(head, body) {
@@ -73,11 +73,13 @@ function columnsOf(head, body) {
     const above = [...new Set(head.map((line) => line[place]))].filter(Boolean);
     const cells = body.map((line) => line[place]);
     const heading = labelFrom(above.map((cell) => textOf(cell, SORTING, 100).replace(COUNTER, "")).filter(Boolean).slice(-2).join(" "));
+    // Checkboxes without a heading act on rows.
+    if (!heading && cells.some((cell) => cell?.querySelector(CONTROLS))) return undefined;
     // A cell that spans columns belongs to the first, or a sum would count it in each.
     const values = cells.map((cell, row) => (cell && cell !== body[row][place - 1] ? valueOf(cell) : ""));
     return { place, heading, cells, values, isPrivate: above.some((cell) => cell.matches(PRIVATE)) };
   });
-  return columns.filter((column) => !column.isPrivate && holdsData(column) && !isWithheld(column));
+  return columns.filter((column) => column && !column.isPrivate && holdsData(column) && !isWithheld(column));
 }
 
 function totalsOf(foot, columns) {
