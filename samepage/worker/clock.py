@@ -1,6 +1,7 @@
 """What every worker does beside its tasks: warm up, report its health, sweep and prune."""
 
 import ctypes
+import gc
 import logging
 import threading
 import time
@@ -61,6 +62,8 @@ def warm_up() -> bool:
         for model in embeddings.indexed_models():
             embeddings.embed(["Ready"], model)
         upkeep.warming.send(None)
+        # Otherwise each full collection goes through all of torch's objects, in the middle of some answer.
+        gc.freeze()
     except OperationalError:
         logger.warning("The worker waits for the database")
         return False

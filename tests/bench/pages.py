@@ -35,7 +35,8 @@ def questions():
     """With the values that Django's own queries give."""
     orders, today = Order.objects.all(), timezone.localdate()
     shipped = orders.filter(status="SHIPPED")
-    busiest = orders.values_list("customer__name").annotate(n=Count("pk")).order_by("-n")[0][0]
+    counts = dict(orders.values_list("customer__name").annotate(Count("pk")).order_by("customer__name"))
+    busiest = [name for name, count in counts.items() if count == max(counts.values())]
     return {
         "How many orders are overdue?": [orders.filter(due__lt=today).count()],
         "How many are unpaid?": [orders.filter(paid=False).count()],
@@ -45,7 +46,7 @@ def questions():
         "What do the shipped orders add up to?": [float(shipped.aggregate(sum=Sum("total"))["sum"])],
         "What is the highest total?": [str(orders.aggregate(most=Max("total"))["most"])],
         "What is the status of SO-1234?": [orders.get(number="SO-1234").get_status_display()],
-        "Which customer has the most orders?": [busiest],
+        "Which customer has the most orders?": busiest,
     }
 
 
