@@ -5,8 +5,9 @@ import re
 from samepage_core.english.text import wordset
 
 from ..tables.queries import Filter, Query, columns_in, run
+from ..tables.terms import terms
 from .candidates import ADDING, AVERAGING, BESIDE, DENYING
-from .linking import MAX_STATES, words_of
+from .linking import MAX_STATES, is_owner, words_of
 from .question import DOWNWARDS, NEGATIONS, UPWARDS
 from .readings import Ran, Reading
 
@@ -19,15 +20,18 @@ _RANKING = re.compile(
     r"\w+est|first|last|worst|max|min|top|bottom|next|peak|recent\w*|newer|older|second|third|\d+(?:st|nd|rd|th)"
 )
 # Words that narrow nothing, in a question that wants a figure.
-_IDLE = ADDING | AVERAGING | BESIDE | DENYING | UPWARDS | DOWNWARDS
+_IDLE = ADDING | AVERAGING | BESIDE | DENYING
 _IDLE |= wordset("""
     up out come comes exist exists show shown showing displayed see give find found page table screen system
-    site database row rows record records entry entries item items result results belong belongs placed made
-    logged filed raised received between within past until through per day days equal exactly moment present
+    site database row rows record records entry entries item items result results belong belongs between
+    within past until through per day days equal exactly moment present
 """)
+_BEGINNING = wordset("placed made logged filed raised received")
+_BEGUN = re.compile(r"creat|added|opened|^date$")
 _WORTH = wordset("value worth revenue sales money spent spend owe owed owes owing outstanding cost")
 _MONEY = re.compile(r"\b(?:total|amount|price|cost|value|balance|revenue|fee|salary)\b")
 _OPPOSITES = {"required": "optional", "active": "disabled", "enabled": "disabled", "public": "private"}
+_OWN = re.compile(r"\b(?:(?:to|by|for) me|my|mine|(?:do|am|have) i|i (?:have|own))\b")
 SYNONYM = 0.55
 
 
@@ -51,17 +55,82 @@ def _counted_column(ran: Ran) -> str:
     return named[0] if named and named[0] != linked.table.key.name and not linked.question.denies else ""
 
 
+def _opposites_of(heading: str) -> list[str]:
+    own = words_of(heading)
+    prefixed = [prefix + word for word in own for prefix in ("un", "in", "dis", "non")]
+    return prefixed + [_OPPOSITES[word] for word in own if word in _OPPOSITES]
+
+
 def _is_a_flag_unasked(ran: Ran, test: Filter) -> bool:
     """A list with no column Active must not answer for "inactive" by the flag that it does have."""
     if test.test != "flag" or ran.linked.links[test].how == "inherited":
         return False
-    question, own = ran.linked.question, words_of(ran.linked.table.columns[test.column].heading)
-    opposites = [prefix + word for word in own for prefix in ("un", "in", "dis", "non")]
-    if question.has([*opposites, *(_OPPOSITES.get(word, "") for word in own)]):
+    question = ran.linked.question
+    if question.has(_opposites_of(ran.linked.table.columns[test.column].heading)):
         return test.negated == question.has(NEGATIONS)
     return not ran.linked.links[test].span or (
         test.negated and not (question.denies or question.has({"false"}))
     )
+
+
+def _shows_another_flag(ran: Ran) -> bool:
+    linked, name, question = ran.linked, ran.query.column, ran.linked.question
+    if not name or linked.table.columns[name].kind != "flag" or linked.headings[name]:
+        return False
+    return question.has(STATES) and not question.has(_opposites_of(linked.table.columns[name].heading))
+
+
+def _idle_in(ran: Ran) -> frozenset[str]:
+    query, columns = ran.query, ran.linked.table.columns
+    idle = _IDLE
+    if query.column and _MONEY.search(columns[query.column].heading):
+        idle |= _WORTH
+    if any(test.bounds or test.anchor for test in query.where):
+        idle |= UPWARDS | DOWNWARDS
+    # What was "placed in May" is not what is due then.
+    dates = [
+        columns[test.column] for test in query.where if test.column and columns[test.column].kind == "date"
+    ]
+    return idle | _BEGINNING if all(_BEGUN.search(column.heading) for column in dates) else idle
+
+
+def _misreads_a_number(ran: Ran) -> bool:
+    """The 5 of "the 5 biggest" is no day of a month, and cannot be passed over either."""
+    linked, query, question = ran.linked, ran.query, ran.linked.question
+    numbers = {at for at in question.content if question.terms[at].isdigit()}
+    for test in query.where:
+        span = linked.links[test].span
+        if test.texts and set() < span <= numbers and linked.table.columns[test.column].kind == "date":
+            return True
+    unused = numbers.difference(linked.title, *(linked.links[test].span for test in query.where))
+    return any(question.terms[at] != str(query.pick.place) for at in unused) if query.pick else False
+
+
+def _passes_over_the_asker(ran: Ran) -> bool:
+    """Which of a column's names is the user's is not known."""
+    table, text = ran.linked.table, " ".join(ran.linked.question.words)
+    if table.is_record or not _OWN.search(text) or "you" in terms(table.title):
+        return False
+    owners = {column.name for column in table.columns.values() if is_owner(column)}
+    return bool(owners) and not any(
+        ran.linked.links[test].how in ("exact", "part") for test in ran.query.where
+    )
+
+
+def _drops_a_filter(ran: Ran) -> bool:
+    """One that the question plainly has, as "unpaid orders by status" does."""
+    linked, query = ran.linked, ran.query
+    if linked.table.is_record or query.operation == "absent":
+        return False
+    tests = [*query.where, *filter(None, [query.other])]
+    used = linked.title.union(
+        *(linked.links[test].span for test in tests), *(linked.headings[name] for name in columns_in(query))
+    )
+    # The cell itself answers "is SO-7 overdue?".
+    stated = query.column if len(ran.result.rows) == 1 and not query.pick else None
+    links = [link for test, link in linked.links.items() if test.column != stated]
+    plain = [link.span for link in links if link.how in ("exact", "flag", "now")]
+    return any(span & linked.content and not span & used for span in plain)
 
 
 def _drops_a_condition(ran: Ran) -> bool:
@@ -73,11 +142,20 @@ def _drops_a_condition(ran: Ran) -> bool:
     for name in columns_in(query) | {linked.table.key.name}:
         near = question.similarity(words_of(linked.table.columns[name].heading))
         left = frozenset(at for at in left - linked.headings[name] if near[at] < SYNONYM)
-    is_money = bool(query.column and _MONEY.search(linked.table.columns[query.column].heading))
-    idle = (_IDLE | _WORTH) if is_money else _IDLE
+    idle = _idle_in(ran)
     # A filter that no word names outright stands for one of them.
     unnamed = sum(linked.links[t].how != "inherited" and not linked.links[t].span for t in query.where)
     return sum(question.words[at] not in idle for at in left) > unnamed
+
+
+_FAULTS = (
+    _ranks_unasked,
+    _misreads_a_number,
+    _passes_over_the_asker,
+    _drops_a_filter,
+    _drops_a_condition,
+    _shows_another_flag,
+)
 
 
 def _instead(ran: Ran, query: Query) -> Ran | None:
@@ -92,9 +170,7 @@ def grounded(reading: Reading) -> Reading | None:
     linked, query, question = reading.linked, reading.query, reading.linked.question
     if counted := _counted_column(reading):
         return _instead(reading, Query(query.table, "distinct", by=counted))
-    if _ranks_unasked(reading) or _drops_a_condition(reading):
-        return None
-    if any(_is_a_flag_unasked(reading, test) for test in query.where):
+    if any(fault(reading) for fault in _FAULTS) or any(_is_a_flag_unasked(reading, t) for t in query.where):
         return None
     guess = next((test for test in query.where if linked.links[test].how == "guess"), None)
     if guess is None:

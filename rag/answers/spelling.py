@@ -1,8 +1,10 @@
 """Readings that a question spells out, word for word. They stand where the scorer is unsure."""
 
+from itertools import pairwise
+
 from samepage_core.english.text import wordset
 
-from .candidates import AVERAGING
+from .candidates import AVERAGING, GROUPING
 from .linking import is_owner, naming, words_of
 from .question import DOWNWARDS, UPWARDS, Question, Span
 from .readings import Ran, Reading
@@ -13,10 +15,12 @@ OPENINGS = ("which", "what", "whats", "who", "list", "show")
 OPERATIONS = {
     "sum": wordset("total sum combined altogether add up"),
     "average": AVERAGING,
+    "group": GROUPING,
     "commonest": wordset("most common"),
     "highest": {word for word in UPWARDS if word.endswith(("st", "um"))},
     "lowest": {word for word in DOWNWARDS if word.endswith(("st", "um"))},
 }
+COMPOUNDS = {("email", "address"), ("phone", "number")}
 # "The biggest order" is by its one amount.
 SIZES = wordset("biggest largest smallest")
 # As in "the total value".
@@ -63,6 +67,8 @@ def _is_what_is_asked_for(ran: Ran) -> bool:
     says_more = bool(query.where or linked.is_all_that_is_asked)
     if words[:2] == ["how", "many"]:
         return query.operation == "count" and says_more
+    if query.operation == "group":
+        return not query.column and _is_named(ran, query.by)
     is_of_rows = query.operation == "show" and query.column == linked.table.key.name
     if is_of_rows and not (query.pick or linked.table.is_record):
         return says_more and _asks_for_rows(linked.question)
@@ -77,7 +83,10 @@ def _is_what_is_asked_for(ran: Ran) -> bool:
         return bool(_operation(ran)) and (
             _is_named(ran, query.column) or _is_the_only_amount(ran, query.column)
         )
-    if query.operation != "show":
+    # "Which fields are empty?" asks for rows, and not for their flags.
+    if query.operation != "show" or (
+        words[0] == "which" and linked.table.columns[query.column].kind == "flag"
+    ):
         return False
     is_free = all(test.column != query.column for test in query.where)
     return _is_named(ran, query.column) and len(ran.result.rows) == 1 and is_free
@@ -106,4 +115,8 @@ def is_spelt_out(reading: Reading, question: Question) -> bool:
     spans = [*(linked.headings[name] for name in names if name), *(link.span for link in links)]
     cues = {at for at, term in enumerate(question.terms) if term in linked.table.cues}
     cues = cues.difference(*linked.headings.values())
-    return linked.content <= linked.title.union({0}, _operation(reading), cues, *spans)
+    # The "second" of a rank, an opening "show", and the "address" of an email.
+    own = {at for at, term in enumerate(question.terms) if query.pick and term == str(query.pick.place)}
+    own |= {0} if question.words[0] in OPENINGS else set()
+    own |= {at for at, pair in enumerate(pairwise(question.words), 1) if pair in COMPOUNDS}
+    return linked.content <= linked.title.union(own, _operation(reading), cues, *spans)

@@ -51,6 +51,8 @@ def asked(question, page):
     [
         (PARCELS, "What's the total value of the uninsured parcels?", [102.5]),
         (PARCELS, "What's the biggest parcel?", ["Wall clock"]),
+        (PARCELS, "What's the second biggest parcel?", ["Piano stool"]),
+        (PARCELS, "Insured parcels by status", ["Open"]),
         (PARCELS, "Who has the most parcels?", ["Ana"]),
         (PARCELS, "How many senders are there?", [3]),
         (PARCELS, "Which parcels are unassigned?", ["Rain barrel"]),
@@ -91,6 +93,9 @@ def test_a_request_need_not_use_the_labels_own_words(page, message, told):
         "How many parcels are selected?",
         "How many open parcels have a note?",
         "How many parcels are fragile?",
+        "How many parcels are assigned to me?",
+        "What are the 3 biggest parcels?",
+        "How many parcels are at least reopened?",
         "How many parcels are unprotected?",
         "What is the total of the selected parcels?",
         "Is there a parcel from Leeds?",
