@@ -120,10 +120,12 @@ def _preference(heading: str) -> int:
     return HEADINGS[field].index(_heading(heading)) if field else 0
 
 
-def _price(row: Cells, heading: str, mark: str | None) -> prices.Price:
+def _price(row: Cells, heading: str, mark: str | None, earlier: Cells) -> prices.Price:
     stated = (money.code(_text(value)) for name, value in row.items() if column(name) == "currency")
     currency = next(filter(None, stated), None) or money.currency_in(heading)
-    periods = (heading, *prices.periods_in(row, prices.PERIOD_COLUMNS))
+    present = set(map(_folded, row))
+    kept = {name: value for name, value in earlier.items() if _folded(name) not in present}
+    periods = (heading, *prices.periods_in(kept | row, prices.PERIOD_COLUMNS))
     others = {name: value for name, value in row.items() if not column(name)}
     # A period in another amount, as in `$96/year`, belongs to that one.
     unread = tuple(
@@ -134,14 +136,18 @@ def _price(row: Cells, heading: str, mark: str | None) -> prices.Price:
     return prices.lowest(row[heading], prices.Terms(mark, periods, currency, unread))
 
 
-def _fields(row: Cells, mark: str | None) -> tuple[Data, list[str]]:
+def _fields(row: Cells, mark: str | None, known: Stored, apart: set[str]) -> tuple[Data, list[str]]:
     """The row's fields, and the prices in it that cannot be read for sure."""
     fields: Data = {"attributes": {}}
     unread = []
+    keys = (_text(row[heading]) for field in ("id", "name") for heading in row if column(heading) == field)
+    earlier = known.get(next(keys, ""), {}).get("attributes", {})
+    currencies = [heading for heading in row if column(heading) == "currency"]
     for heading in sorted(row, key=_preference):
         field, value = column(heading), row[heading]
         # Beside a price, a cost is what the seller pays.
-        if "price" in fields and _heading(heading) == "cost":
+        is_cost = "price" in fields and _heading(heading) == "cost"
+        if is_cost or heading in currencies[1:] or _folded(heading) in apart:
             field = None
         if field in LISTS:
             # An interface or a deployment has no comma in its name, as a category or an example may.
@@ -149,7 +155,10 @@ def _fields(row: Cells, mark: str | None) -> tuple[Data, list[str]]:
             fields[field] = list(dict.fromkeys([*fields.get(field, []), *items]))
         elif field == "price" and fields.get("price") is None:
             try:
-                (fields["price"], currency), text = _price(row, heading, mark), ""
+                (fields["price"], currency), text = _price(row, heading, mark, earlier), ""
+                # Such as "Contact sales".
+                if fields["price"] is None and isinstance(value, str) and re.search(r"\w{3} \w", value):
+                    text = _text(value)
             except prices.Unsure:
                 fields["price"], currency, text = None, None, _text(value)
                 unread.append(f"“{text[:40]}” under “{heading[:60]}”")
@@ -219,6 +228,32 @@ def _drop_unused_ids(rows: list[Cells]) -> None:
                 row.pop(heading, None)
 
 
+def _held_apart(known: Stored) -> set[str]:
+    """Headings such as `title`, which could be a field's but which the catalog has beside that field."""
+    return {
+        _folded(name)
+        for data in known.values()
+        for name in data.get("attributes", {})
+        if data.get(column(name) or "") is not None
+    }
+
+
+def _require_plain_headings(row: Cells, apart: set[str]) -> None:
+    """For a file that only updates. `Description (German)` may be the description, or another column."""
+    fields = [column(heading) for heading in row]
+    for heading, field in zip(row, fields, strict=True):
+        is_qualified = field in ("description", "url") and re.search(r"[(\[]", heading)
+        if (
+            is_qualified
+            and fields.count(field) == 1
+            and "name" not in fields
+            and _folded(heading) not in apart
+        ):
+            raise Refused(
+                f"“{heading[:60]}” would replace each {field}. Call it “{field}” for that, or else rename it."
+            )
+
+
 def parse(rows: Iterable[Row], known: Stored, unpriced: list[str] | None = None) -> list[Entry]:
     """The rows as entries. A column that the file lacks keeps its value in `known`, the stored data by id.
 
@@ -230,11 +265,14 @@ def parse(rows: Iterable[Row], known: Stored, unpriced: list[str] | None = None)
     mark = prices.decimal_mark(
         value for _, row in flat for heading, value in row.items() if column(heading) == "price"
     )
+    apart = _held_apart(known)
+    for _, row in flat[:1] if known else ():
+        _require_plain_headings(row, apart)
     entries: dict[str, tuple[str, Entry]] = {}
     errors = []
     for place, row in flat:
         try:
-            fields, unread = _fields(row, mark)
+            fields, unread = _fields(row, mark, known, apart)
             entry = _entry(row, fields, known, spellings)
             if unpriced is not None:
                 unpriced += [f"{place}, {text}" for text in unread]
