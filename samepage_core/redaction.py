@@ -24,6 +24,7 @@ _SHAPES = re.compile(
 _INTRODUCED = re.compile(
     r"""
     (?P<lead>\bbearer\ )(?=[a-z._~+/=-]{0,200}\d)[\w.~+/=-]{20,}
+    | (?P<basic>\bbasic\ )(?=[a-z+/]{0,200}[\d=])[a-z0-9+/]{12,}={0,2}
     | (?P<name>(?:api[ _-]?key|secret|token|\bkey)["']?(?:\ is\ |\ ?[:=]\ ?|\ )["']?)
       (?=[a-z]{0,200}\d)[a-z0-9]{24,}
     | (?P<word>pass(?:word|wd|phrase)["']?(?:\ ?=\ ?|(?::\ ?|\ is\ )(?=[a-z]{0,200}[\d!@$%^&*_]))["']?)
@@ -40,7 +41,12 @@ _BARE = re.compile(
 _SECRET_NAME = re.compile(
     r"(?:pass(?:word|wd|phrase|code)(?:confirm(?:ation)?|again)?\d?|^pwd|secret(?:key|accesskey)?"
     r"|apikey|privatekey|(?:access|refresh|auth|api|session|bearer|csrf|^)token|authorization"
-    r"|cardnumber|^cv[cv]|^pin)$"
+    r"|cardnumber|^cv[cv]|^pin|passwords|apikeys|secrets)$"
+)
+# Under a secret's name, these describe it, as a form's field or a tool's schema does. All else may be it.
+_DESCRIBING = re.compile(
+    r"name|label|title|type|field|description|placeholder|hint|help(?:text)?|errors?|message|status|state"
+    r"|strength|required|format|pattern|(?:min|max)(?:length|imum|items)|\w+(?:at|count)"
 )
 # A name and its value in JSON or Python that is written inside text, and may have been cut off.
 _PAIR = re.compile(
@@ -68,20 +74,28 @@ def redact_text(text: str) -> str:
     return _INTRODUCED.sub(lambda match: match[match.lastgroup or 0] + MASK, text)
 
 
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
 def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(re.sub(r"[^a-z0-9]", "", name.lower())))
+    return bool(_SECRET_NAME.search(_letters(name)))
+
+
+def _holds_a_secret(key: str, within_one: bool, is_named_as_one: bool) -> bool:
+    if is_secret_name(key) or (key == "value" and is_named_as_one):
+        return True
+    return within_one and not _DESCRIBING.fullmatch(_letters(key))
 
 
 def redact(value: Any, *, secret: bool = False) -> Any:
     """A copy of JSON data without secret-looking text, and without the values of secret-looking names."""
     if isinstance(value, dict):
         # A form field is often given as {"name": "password", "value": ...}.
-        names = [value.get(key) for key in ("name", "type", "label", "field")]
+        names = [value.get(key) for key in ("name", "type", "label", "field", "key")]
         named = any(isinstance(name, str) and is_secret_name(name) for name in names)
         return {
-            redact_text(key): redact(
-                item, secret=is_secret_name(key) or (key == "value" and (named or secret))
-            )
+            redact_text(key): redact(item, secret=_holds_a_secret(key, secret, named))
             for key, item in value.items()
         }
     if isinstance(value, list):

@@ -103,3 +103,17 @@ def test_the_quick_check_hides_nothing_from_the_full_one(value):
 def test_names_count_in_data_that_is_written_as_text(text):
     redacted = orjson.loads(redact_json(orjson.dumps(text)))
     assert "sesame" not in redacted and "4242" not in redacted and redact_text(redacted) == redacted
+
+
+def test_all_under_a_secrets_name_is_redacted_but_for_what_describes_it():
+    state = {
+        "password": {"current": "hunterA", "error": "Too short"},
+        "apiKeys": [{"name": "Stripe", "live": "hunterB"}],
+        "env": [{"key": "DB_PASSWORD", "value": "hunterC"}],
+        "headers": [["Authorization", "Basic aHVudGVyOmh1bnRlcjI="]],
+    }
+    redacted = str(redact(state))
+    assert "hunter" not in redacted
+    assert "aHVu" not in redacted
+    assert "Too short" in redacted
+    assert "Stripe" in redacted
