@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from itertools import accumulate
 from typing import Annotated, Literal
 
+import orjson
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.db import Error as DatabaseError
 from django.db import transaction
@@ -15,6 +17,7 @@ from samepage_core.errors import Refused, TooFast, TooLarge
 from samepage_core.messaging import notices
 from samepage_core.messaging.waiting import Bell, listening
 from samepage_core.schemas import Camel, Text
+from uistate.screen import Screen
 from widgets.actions import explain
 from widgets.engine import protocol
 
@@ -26,6 +29,9 @@ from .turns import Reply, Turn
 
 # Unsettled items of each kind on one socket, so that a backlog of changes never holds up a question.
 WINDOW = 20
+# Clients commonly refuse a frame of 1 MiB, and one that cannot be sent would hold up all the others.
+MAX_SCREEN_BYTES = 700_000
+TAKEN_BACK = "You erased or took something back while this was waiting, so it was withdrawn."
 
 logger = logging.getLogger(__name__)
 
@@ -39,13 +45,16 @@ class Frame(Camel):
 def _items(persona: Persona) -> QuerySet[InboxItem]:
     """Empty once the persona has another account than the one that it was loaded with."""
     own = inbox.waiting().filter(persona=persona, persona__outside=True, persona__account=persona.account_id)
-    return own.select_related("persona", "tip", "answer__question", "answer__room")
+    return own.select_related("user", "persona", "tip", "answer__question", "answer__room")
 
 
 def _allowed(item: InboxItem) -> bool:
     """An item that may not be sent is ended, so that it neither waits for ever nor fills the window."""
     room_id = item.answer.room_id if item.answer else None
-    wanted = item.outside and not (item.tip and item.tip.fixed)
+    wanted = item.outside and item.user.is_active and not (item.tip and item.tip.fixed)
+    if item.answer and withholding.covers(item.user_id, item.created_at):
+        delivery.give_up(item, TAKEN_BACK)
+        return False
     if wanted and consent.allows(item.user_id, consent.ToProgram(item.persona_id, room_id)):
         return True
     if item.answer:
@@ -72,6 +81,15 @@ def _change(item: InboxItem) -> dict[str, object]:
     return item.change | {"summary": "", "problems": standing, "error": error}
 
 
+def _within_a_frame(screen: Screen) -> dict[str, object]:
+    """The largest widgets are left out first, and counted."""
+    shown = screen.model_dump(mode="json")
+    sizes = sorted((len(orjson.dumps(widget)), place) for place, widget in enumerate(shown["widgets"]))
+    totals = accumulate(size for size, _ in sizes)
+    kept = sorted(place for (_, place), total in zip(sizes, totals, strict=True) if total <= MAX_SCREEN_BYTES)
+    return shown | {"widgets": [shown["widgets"][place] for place in kept], "leftOut": len(sizes) - len(kept)}
+
+
 def _described(item: InboxItem) -> dict[str, object]:
     frame: dict[str, object] = {
         "type": "item",
@@ -85,7 +103,7 @@ def _described(item: InboxItem) -> dict[str, object]:
     turn = Turn(item)
     prompt = briefing.prompt_of(turn, briefing.lines_for(turn), model=f"@{item.persona.handle}")
     delivery.record(turn, prompt)
-    context = {"screen": turn.screen.model_dump(mode="json"), "prompt": prompt.turns}
+    context = {"screen": _within_a_frame(turn.screen), "prompt": prompt.turns}
     return frame | {
         "room": turn.room.key,
         "author": turn.question.author,
@@ -125,6 +143,10 @@ def _settle(persona: Persona, frame: Frame, text: str) -> None:
 class PersonaConsumer(AsyncJsonWebsocketConsumer):
     feeding: asyncio.Task[None] | None = None
     bell: Bell | None = None
+
+    @classmethod
+    async def encode_json(cls, content: object) -> str:
+        return orjson.dumps(content).decode()
 
     async def connect(self) -> None:
         await self.accept()

@@ -51,11 +51,10 @@ def prune(**kwargs: object) -> None:
     _delete_older(Prompt.objects.all(), limits.HISTORY_DAYS)
     _delete_older(InboxItem.objects.exclude(kind=InboxItem.Kind.QUESTION, failure=""), limits.HISTORY_DAYS)
     _delete_older(Message.objects.all(), limits.CHAT_DAYS)
-    Room.objects.filter(key__startswith=THREAD_ROOM, messages=None).delete()
     cutoff = timezone.now() - timedelta(days=limits.CHAT_DAYS)
     over = Q(fixed=True, changed_at__lt=timezone.now() - timedelta(days=1))
     Tip.objects.filter(over | Q(changed_at__lt=cutoff)).delete()
-    idle = Room.objects.filter(active_at__lt=cutoff)
+    idle = Room.objects.filter(Q(active_at__lt=cutoff) | Q(key__startswith=THREAD_ROOM))
     idle.filter(messages=None, guests=None, rules="", attached=[], notes_allowed=False).delete()
     Usage.objects.filter(day__lt=timezone.now().date() - timedelta(days=USAGE_DAYS)).delete()
 

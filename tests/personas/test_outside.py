@@ -14,6 +14,7 @@ from personas.models import InboxItem, Memory, Message, Persona, Tip
 from personas.roster import shipped
 from samepage.models import Token
 from uistate import history
+from uistate.store import publishing
 
 from .conftest import last_reply, say, send
 
@@ -159,3 +160,18 @@ def test_erasing_history_leaves_only_the_problems_that_stand(guest, remote, owne
     kept = str([outside._unsent(guest, set())[1], list(tips.values())])
     assert "Door open" in kept and "Quokka" not in kept
     assert "Fridge" not in str(tips.get())
+
+
+def test_a_question_that_waits_through_an_erasure_is_withdrawn(chat, guest, owner):
+    send(chat, f"@{guest.handle} tell me")
+    history.erase(owner.pk)
+    assert outside._unsent(guest, set())[1] == {}
+    chat.wait_for("so it was withdrawn")
+
+
+def test_a_large_screen_is_cut_to_fit_a_frame(chat, guest, dial, owner):
+    for number in range(6):
+        publishing.publish(owner.pk, chat.key, f"log{number}", "log", {"lines": ["строка " * 20] * 800})
+    send(chat, f"@{guest.handle} tell me")
+    with dial(guest.token) as socket:
+        assert hear(socket, kind="question")["context"]["screen"]["leftOut"] == 3
