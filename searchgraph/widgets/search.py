@@ -71,8 +71,8 @@ class Search(
             self.collection, self.asked_id = names[0], None
         kept = Run.objects.filter(user=ctx.user, pk__in=filter(None, [self.asked_id, self.shown_id]))
         own: dict[UUID | None, Run] = {run.pk: run for run in kept}
-        if self.asked_id and self.asked_id not in own and history.began_after(ctx.user.pk, self.asked_at):
-            # Searching again would write the erased query back into history.
+        if self.asked_id and history.began_after(ctx.user.pk, self.asked_at):
+            # A query from before an erasure, or from a pause, must not be written into history now.
             self.query, self.asked_id, self.revision = "", None, self.revision + 1
         asked = (own.get(self.asked_id) or self._ask(ctx)) if self.query.strip() else None
         shown = own.get(self.shown_id) if asked and asked.waiting else asked

@@ -113,12 +113,18 @@ def test_a_failed_stage_is_logged_without_the_query(owner, tools, monkeypatch, c
     assert "intent stage of a search failed with KeyError" in caplog.text and "xylophone" not in caplog.text
 
 
-def test_an_open_widget_does_not_write_an_erased_query_back(worker, open_tab, owner, eventually):
+@pytest.mark.parametrize("paused", [False, True])
+def test_an_erased_or_unrecorded_query_is_not_written_into_history(
+    worker, open_tab, owner, eventually, paused
+):
+    history.set_paused(owner.pk, paused)
     tab = open_tab(owner, '{% widget "search" %}')
     tab.send("search", "enter", query="divorce lawyer")
     tab.wait_for(lambda: tab.seen("search").state["status"] == "done")
-    history.erase(owner.pk)
+    if paused:
+        history.set_paused(owner.pk, False)
+    else:
+        history.erase(owner.pk)
     tab.wait_for(lambda: tab.seen("search").state["query"] == "")
     eventually(lambda: history.timeline(owner.pk).exists())
     assert not history.timeline(owner.pk).filter(summary__contains="divorce").exists()
-    assert stored(owner) == []

@@ -2,7 +2,7 @@
 // Whichever page mounts next is told the last id that ran, and notes it for the page that is away.
 const PREFIX = "samepage.applied.";
 
-export const noteLeaving = (page) => sessionStorage.setItem(PREFIX + page, "");
+export const noteLeaving = (page) => sessionStorage.setItem(PREFIX + page, sessionStorage.getItem(PREFIX + page) ?? "");
 
 // The last of this page's own ids that the server has run.
 export function lastAppliedOf(page, lastOfTab) {

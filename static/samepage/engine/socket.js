@@ -247,7 +247,7 @@ function drop({ code } = {}) {
   close();
   signedOut = code === SIGNED_OUT;
   // Back has brought this page up after a sign-out, perhaps for the next person.
-  if (signedOut && fresh) document.documentElement.setAttribute("sp-departed", "");
+  if (fresh && (signedOut || code === REFUSED)) document.documentElement.setAttribute("sp-departed", "");
   if (signedOut) return showStatus("ended", gettext("You are signed out. To keep what you typed here, sign in from another tab and come back."));
   if (code === REFUSED) return showStatus("ended", lastError ?? gettext("The server refused this page. Reload it."));
   if (code === SUPERSEDED) tab = uuid();

@@ -52,10 +52,15 @@ def test_an_unanswered_command_runs_once_though_another_page_has_used_its_id(pag
     assert "Count 1" in value_in(page, "document.body.innerText")
 
 
-def test_back_after_a_sign_out_shows_no_widget(page, client, owner, eventually):
+@pytest.mark.parametrize("another_signs_in", [False, True])
+def test_back_after_a_sign_out_shows_no_widget(
+    page, site, client, owner, stranger, eventually, another_signs_in
+):
     page.goto(COUNTER)
     online(page).goto("/accounts/")
     page.context.clear_cookies()
+    if another_signs_in:
+        page.context.add_cookies([session_cookie(stranger, site.url)])
     go_back(page, eventually)
     eventually(lambda: "Count" not in value_in(page, "document.body.innerText"))
 
