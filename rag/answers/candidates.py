@@ -148,7 +148,8 @@ class Candidates:
         yield from (
             ((test,), True) for test in [*named[:4], *(self._either(*pair) for pair in self.alternatives)]
         )
-        yield from (((test,), place < 2) for place, test in enumerate(guessed))
+        flags = [test for test in guessed if test.test == "flag" and linked.links[test].span]
+        yield from (((test,), place < 2 or test in flags) for place, test in enumerate(guessed))
         yield from (((test,), test.test == "between") for test in [*named[4:], *limits])
         denied = (
             [*named[:3], *(test for test in guessed if test.test == "is")]
@@ -161,7 +162,6 @@ class Candidates:
                 yield (linked.add(test._replace(negated=True), linked.links[test]),), place < 2
         yield from (((test,), False) for test in self.relative())
         yield from ((where, False) for where in self._pairs(named, [*limits[:8], *guessed[:3]]))
-        flags = [test for test in guessed if test.test == "flag" and linked.links[test].span]
         yield from ((where, False) for where in self._pairs(flags[:4], limits[:4]))
         for column in (
             [column for column in self.ranked if column.kind == "date"][:2]
