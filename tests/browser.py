@@ -11,7 +11,8 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+# The shell first: it opens a page in a third of the time.
+NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 NAMES += ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"]
 TIMEOUT_MS = 20_000
 # axe leaves this rule out by default. Someone who uses speech input says a control's visible text.
