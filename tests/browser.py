@@ -11,16 +11,17 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-# The shell first: it opens a page in a third of the time.
-NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
+# It opens a page in a third of the time, but has no back/forward cache.
+SHELL = "chromium-headless-shell"
+NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 NAMES += ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"]
 TIMEOUT_MS = 20_000
 # axe leaves this rule out by default. Someone who uses speech input says a control's visible text.
 AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"label-content-name-mismatch": {"enabled": True}}}
 
 
-def find_chromium():
-    names = [os.environ["CHROMIUM"]] if "CHROMIUM" in os.environ else NAMES
+def find_chromium(names=(SHELL, *NAMES)):
+    names = [os.environ["CHROMIUM"]] if "CHROMIUM" in os.environ else names
     return next(filter(None, map(shutil.which, names)), None)
 
 

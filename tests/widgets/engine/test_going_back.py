@@ -3,7 +3,7 @@
 import pytest
 
 from tests import network
-from tests.browser import find_chromium, session_cookie
+from tests.browser import NAMES, find_chromium, session_cookie
 from tests.widgets.test_browser import online
 from widgets.notes import writes
 
@@ -13,7 +13,7 @@ COUNTER = "/test/counter/"
 @pytest.fixture
 def page(browser, site, owner):
     caching = browser.browser_type.launch(
-        executable_path=find_chromium(), ignore_default_args=["--disable-back-forward-cache"]
+        executable_path=find_chromium(NAMES), ignore_default_args=["--disable-back-forward-cache"]
     )
     page = caching.new_page(base_url=site.url)
     page.context.add_cookies([session_cookie(owner, site.url)])
