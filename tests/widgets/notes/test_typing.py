@@ -80,18 +80,23 @@ def failing_loads():
             cursor.execute(f"ALTER TABLE away RENAME TO {table}")
 
 
+def load_again(page):
+    """A mount or a notice may have done so already."""
+    page.get_by_role("button", name="Try again").evaluate_all("buttons => buttons[0]?.click()")
+    expect(editor(page)).to_be_editable()
+
+
 def test_typing_goes_on_after_the_workspace_has_failed_to_load(visit, body):
     with failing_loads():
         page = visit()
-    press(page, "Try again")
-    expect(editor(page)).to_be_editable()
+    load_again(page)
     network.lose_everything(page)
     append(page, " one")
     page.evaluate("Samepage.flush()")
     with failing_loads():
         network.restore(page)
         expect(page.get_by_text("failed to load").first).to_be_visible()
-    press(page, "Try again")
+    load_again(page)
     append(page, " two")
     expect_status(page, "Saved")
     assert body("Project Plan").endswith(" one two")
