@@ -111,9 +111,12 @@ def _by_place(page: Page, said: str, about: frozenset[str]) -> list[Row]:
     return [Row(grid, int(word) - 1)] if is_there else []
 
 
+def _words_for_any_row(page: Page) -> frozenset[str]:
+    return frozenset(word for word in subject_of(page) | FILLER if not word.isdecimal())
+
+
 def rows_named(page: Page, said: str) -> list[Row]:
-    about, words = subject_of(page) | FILLER, terms(said)
-    about = frozenset(word for word in about if not word.isdecimal())
+    about, words = _words_for_any_row(page), terms(said)
     found = _by_place(page, said, about) or best(_rows(page), lambda row: row.rank(words, about))
     # A dashboard may list one record in two tables.
     return list({row.url or id(row): row for row in found}.values())
@@ -156,7 +159,7 @@ def link_to(page: Page, said: str) -> Reply | None:
 
 def link_beyond(screen: Screen, page: Page, said: str) -> Reply | None:
     """Of a row on another page of the list."""
-    about = {word for word in subject_of(page) | FILLER if not word.isdecimal()}
+    about = _words_for_any_row(page)
     if not (name := " ".join(word for word in split(said) if terms(word) - about)):
         return None
     found = within_reach(screen, lambda reach: reach.links(page, name))
@@ -208,7 +211,6 @@ def help_with(text: str, page: Page, screen: Screen) -> Help | None:
     )
     if not reply and is_sure:
         reply = link_beyond(screen, page, said)
-        is_single = bool(reply and reply.source != "none")
     if reply:
         is_exact = is_single and terms(said) <= terms(reply.links[0]["title"])
         return Help(reply, is_sure or is_exact)
